@@ -1,0 +1,43 @@
+find_package(Threads REQUIRED)
+find_package(spdlog REQUIRED)
+
+weft_add_library(runtime
+  src/classic.cpp
+  src/core.cpp
+  src/device/device_queue.cpp
+  src/device/device_watcher.cpp
+  src/event.cpp
+  src/graph/bulk.cpp
+  src/graph/ending.cpp
+  src/graph/epochs.cpp
+  src/graph/failure.cpp
+  src/graph/launching.cpp
+  src/graph/node.cpp
+  src/graph/node_pool.cpp
+  src/graph/running.cpp
+  src/lane.cpp
+  src/log.cpp
+  src/platform/cpu_limit.cpp
+  src/platform/parker.cpp
+  src/schedulers/pool.cpp
+  src/schedulers/ready_queue.cpp
+  src/schedulers/serial.cpp
+  src/schedulers/spawn.cpp
+  src/settings.cpp
+  src/task_system.cpp
+  src/waiting/sync.cpp
+  src/waiting/wait.cpp
+  src/waiting/wait_graph.cpp)
+target_include_directories(weft_runtime PRIVATE src)
+target_link_libraries(weft_runtime PUBLIC Threads::Threads PRIVATE spdlog::spdlog)
+# Exit hooks of other threads point into the library, so it must outlast dlclose.
+target_link_options(weft_runtime PRIVATE "LINKER:-z,nodelete")
+
+if(WEFT_HAS_CUDA)
+  weft_add_library(cuda src/cuda/buffer_pool.cpp src/cuda/cuda_api.cpp src/cuda/device.cpp src/cuda/staged_copy.cpp)
+  target_include_directories(weft_cuda PRIVATE src)
+  target_link_libraries(weft_cuda PUBLIC weft::runtime CUDA::cudart)
+  install(DIRECTORY include/ TYPE INCLUDE)
+else()
+  install(DIRECTORY include/ TYPE INCLUDE REGEX "/weft/cuda" EXCLUDE)
+endif()

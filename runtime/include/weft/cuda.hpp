@@ -1,0 +1,7 @@
+#pragma once
+
+// GPU launches, pooled buffers and staged copies. Link weft::cuda.
+
+#include <weft/cuda/buffer.hpp>
+#include <weft/cuda/device.hpp>
+#include <weft/cuda/error.hpp>

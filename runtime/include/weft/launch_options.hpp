@@ -1,0 +1,67 @@
+#pragma once
+
+#include <weft/launch.hpp>
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <iterator>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace weft {
+
+namespace detail {
+/// An element of a braced list. It borrows the handle, which spares a reference count's round trip.
+struct ListedLaunch {
+  ListedLaunch(const Launch& listed) noexcept : launch(&listed) {}
+  const Launch* launch;
+};
+}  // namespace detail
+
+/// The launches that a launch depends on: a braced list or a vector. Up to four need no allocation.
+class Dependencies {
+ public:
+  Dependencies() noexcept = default;
+  Dependencies(std::initializer_list<detail::ListedLaunch> launches) {
+    for (const detail::ListedLaunch listed : launches) push_back(*listed.launch);
+  }
+  Dependencies(std::vector<Launch> launches) noexcept : many_(std::move(launches)) {}
+  Dependencies(const std::vector<Event>& events) : many_(events.begin(), events.end()) {}
+
+  void push_back(Launch launch) {
+    if (many_.empty() && few_count_ < few_.size()) {
+      few_[few_count_++] = std::move(launch);
+      return;
+    }
+    if (many_.empty()) {
+      many_.assign(std::make_move_iterator(few_.begin()), std::make_move_iterator(few_.end()));
+      few_count_ = 0;
+    }
+    many_.push_back(std::move(launch));
+  }
+
+  [[nodiscard]] const Launch* begin() const noexcept { return many_.empty() ? few_.data() : many_.data(); }
+  [[nodiscard]] const Launch* end() const noexcept { return begin() + (many_.empty() ? few_count_ : many_.size()); }
+
+ private:
+  std::array<Launch, 4> few_;
+  std::size_t few_count_ = 0;
+  std::vector<Launch> many_;
+};
+
+/// Which ready launch a free thread takes first. It never overrides a dependency or interrupts a task.
+enum class Priority : std::uint8_t { high, normal, low };
+
+struct LaunchOptions {
+  /// Shown in errors and in the log.
+  std::string name{};
+  /// Finished, repeated and empty handles are fine; one from another TaskSystem is `std::invalid_argument`.
+  Dependencies after{};
+  Priority priority = Priority::normal;
+};
+
+}  // namespace weft

@@ -1,0 +1,9 @@
+#pragma once
+
+// Everything in weft that needs no CUDA.
+
+#include <weft/errors.hpp>
+#include <weft/launch.hpp>
+#include <weft/launch_options.hpp>
+#include <weft/options.hpp>
+#include <weft/task_system.hpp>

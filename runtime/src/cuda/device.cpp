@@ -1,0 +1,73 @@
+#include <weft/cuda/device.hpp>
+
+#include "cuda/buffer_pool.hpp"
+#include "cuda/cuda_api.hpp"
+#include "device/device_queue.hpp"
+
+#include <weft/cuda/error.hpp>
+
+#include <cstdint>
+#include <stdexcept>
+
+namespace weft::cuda {
+namespace {
+
+/// One GPU in one TaskSystem. It keeps the buffer pool, so that the pool's last owner is never a closure that the
+/// watcher destroys: freeing the pool would hold the watcher until the whole device is idle.
+class CudaQueue : public detail::DeviceQueue {
+ public:
+  CudaQueue(detail::Core& core, int ordinal, std::shared_ptr<detail::BufferPool> buffers)
+      : DeviceQueue(core, detail::make_cuda_api(ordinal), ordinal), buffers_(std::move(buffers)) {}
+
+  void stop() noexcept override {
+    DeviceQueue::stop();
+    buffers_.reset();
+  }
+
+ private:
+  std::shared_ptr<detail::BufferPool> buffers_;
+};
+
+int checked_ordinal(int ordinal) {
+  int count = 0;
+  cudaError_t code = cudaGetDeviceCount(&count);
+  if (code == cudaSuccess && (ordinal < 0 || ordinal >= count)) code = cudaErrorInvalidDevice;
+  if (code == cudaSuccess) {
+    const detail::CudaScope scope(ordinal);
+    code = cudaSetDevice(ordinal);  // Creates the context now, not inside the first launch.
+  }
+  if (code != cudaSuccess) cudaGetLastError();
+  check(code, "cannot use GPU " + std::to_string(ordinal));
+  return ordinal;
+}
+
+}  // namespace
+
+int device_count() noexcept {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
+  cudaGetLastError();
+  return 0;
+}
+
+Device::Device(TaskSystem& tasks, int ordinal)
+    : ordinal_(checked_ordinal(ordinal)),
+      core_(detail::Handles::core(tasks)),
+      buffers_(detail::BufferPool::of(ordinal)),
+      queue_(&static_cast<detail::DeviceQueue&>(
+          core_->service(ordinal, [&] { return std::make_unique<CudaQueue>(*core_, ordinal, buffers_); }))) {}
+
+Launch Device::launch_closure(detail::Closure closure, const LaunchOptions& options, std::source_location where) {
+  core_->require_open();
+  return queue_->launch(closure, options, where);
+}
+
+detail::PooledBlock Device::allocate(detail::Memory memory, std::size_t count, std::size_t element_size) {
+  if (count > PTRDIFF_MAX / element_size) {
+    throw Error(cudaErrorMemoryAllocation,
+                "cannot allocate " + std::to_string(count) + " elements of " + std::to_string(element_size) + " bytes");
+  }
+  return buffers_->allocate(memory, count * element_size);
+}
+
+}  // namespace weft::cuda

@@ -1,0 +1,119 @@
+// Copies between pageable memory and the device. The driver stages such copies on one thread, at a tenth of the link's
+// speed. Here each chunk is a CPU launch and a GPU launch, and a small ring of pinned slots keeps both sides busy.
+
+#include <weft/cuda/device.hpp>
+
+#include "core.hpp"
+#include "graph/launching.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <stdexcept>
+
+namespace weft::cuda {
+namespace {
+
+constexpr std::size_t chunk_bytes = std::size_t{4} << 20;
+constexpr std::size_t task_bytes = std::size_t{256} << 10;
+constexpr std::size_t slots = 6;
+
+class StagedCopy {
+ public:
+  StagedCopy(Device& gpu, detail::Core& core, std::span<const std::byte> from, std::span<std::byte> to,
+             const LaunchOptions& options, std::source_location where)
+      : gpu_(gpu), core_(core), from_(from), to_(to), options_(options), where_(where) {
+    core.require_open();
+    if (from.size() != to.size()) {
+      throw std::invalid_argument("cannot copy " + std::to_string(from.size()) + " bytes into a span of " +
+                                  std::to_string(to.size()));
+    }
+    ring_ = std::make_shared<PinnedBuffer<std::byte>>(
+        gpu.pinned_buffer<std::byte>(std::min(from.size(), slots * chunk_bytes)));
+  }
+
+  Launch upload() {
+    const Launch start = join(options_.after);
+    std::array<Launch, slots> slot_free;
+    Launch sent = start;
+    for (std::size_t chunk = 0; chunk < chunks(); ++chunk) {
+      const Launch staged = on_host(slot(chunk), part(from_, chunk), {start, slot_free[chunk % slots]});
+      slot_free[chunk % slots] = sent = on_device(part(to_, chunk), slot(chunk), {staged, sent});
+    }
+    return sent;
+  }
+
+  Launch download() {
+    if (chunks() == 0) return join(options_.after);
+    std::array<Launch, slots> slot_free;
+    Launch fetched;
+    for (std::size_t chunk = 0; chunk < chunks(); ++chunk) {
+      fetched = on_device(slot(chunk), part(from_, chunk),
+                          chunk == 0 ? options_.after : Dependencies{fetched, slot_free[chunk % slots]});
+      slot_free[chunk % slots] = on_host(part(to_, chunk), slot(chunk), {fetched});
+    }
+    return join(std::vector(slot_free.begin(), slot_free.end()));
+  }
+
+ private:
+  [[nodiscard]] std::size_t chunks() const { return (from_.size() + chunk_bytes - 1) / chunk_bytes; }
+
+  template <class Byte>
+  [[nodiscard]] static std::span<Byte> part(std::span<Byte> whole, std::size_t index, std::size_t size = chunk_bytes) {
+    return whole.subspan(index * size, std::min(size, whole.size() - index * size));
+  }
+
+  [[nodiscard]] std::span<std::byte> slot(std::size_t chunk) const {
+    return part(ring_->span(), chunk % slots).first(part(from_, chunk).size());
+  }
+
+  Launch add(std::size_t count, detail::Closure closure, const Dependencies& after) {
+    return detail::add_launch(core_.lane(), {.count = count,
+                                             .closure = closure,
+                                             .name = options_.name,
+                                             .priority = options_.priority,
+                                             .where = where_,
+                                             .after = after});
+  }
+
+  Launch join(const Dependencies& after) { return add(0, {}, after); }
+
+  Launch on_host(std::span<std::byte> to, std::span<const std::byte> from, const Dependencies& after) {
+    auto task = [to, from, ring = ring_](std::size_t index) {
+      const auto source = part(from, index, task_bytes);
+      std::memcpy(part(to, index, task_bytes).data(), source.data(), source.size());
+    };
+    return add((from.size() + task_bytes - 1) / task_bytes, detail::stored<decltype(task)>(task), after);
+  }
+
+  Launch on_device(std::span<std::byte> to, std::span<const std::byte> from, Dependencies after) {
+    return gpu_.launch(
+        [to, from, ring = ring_](cudaStream_t stream) {
+          // The launch reports an error, under its name.
+          cudaMemcpyAsync(to.data(), from.data(), from.size(), cudaMemcpyDefault, stream);
+        },
+        {.name = options_.name, .after = std::move(after), .priority = options_.priority}, where_);
+  }
+
+  Device& gpu_;
+  detail::Core& core_;
+  std::span<const std::byte> from_;
+  std::span<std::byte> to_;
+  const LaunchOptions& options_;
+  std::source_location where_;
+  std::shared_ptr<PinnedBuffer<std::byte>> ring_;  ///< Every launch keeps it.
+};
+
+}  // namespace
+
+Launch Device::upload_bytes(std::span<const std::byte> host, std::span<std::byte> device, const LaunchOptions& options,
+                            std::source_location where) {
+  return StagedCopy(*this, *core_, host, device, options, where).upload();
+}
+
+Launch Device::download_bytes(std::span<const std::byte> device, std::span<std::byte> host,
+                              const LaunchOptions& options, std::source_location where) {
+  return StagedCopy(*this, *core_, device, host, options, where).download();
+}
+
+}  // namespace weft::cuda

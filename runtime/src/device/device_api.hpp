@@ -1,0 +1,41 @@
+#pragma once
+
+#include <exception>
+#include <string>
+
+namespace weft::detail {
+
+/// Every call that scheduling makes to one GPU. weft::cuda implements it with CUDA, and the tests with a stand-in.
+class DeviceApi {
+ public:
+  using Stream = void*;
+  using Marker = void*;  ///< A CUDA event.
+  using Code = int;
+  static constexpr Code success = 0;
+  static constexpr Code not_ready = -1;
+
+  virtual ~DeviceApi() = default;
+
+  /// Makes this GPU the calling thread's and discards the thread's last error. `leave` takes the result.
+  [[nodiscard]] virtual int enter() noexcept = 0;
+  virtual void leave(int previous) noexcept = 0;
+  /// Readies the calling thread for `query`, which must not disturb another thread's stream capture.
+  virtual void become_watcher() noexcept = 0;
+
+  [[nodiscard]] virtual Code create_stream(Stream& stream) noexcept = 0;
+  [[nodiscard]] virtual Code create_marker(Marker& marker) noexcept = 0;
+  virtual void destroy_stream(Stream stream) noexcept = 0;
+  virtual void destroy_marker(Marker marker) noexcept = 0;
+
+  [[nodiscard]] virtual Code record(Marker marker, Stream stream) noexcept = 0;
+  /// Work enqueued on `stream` from now on waits for the marker's latest record.
+  [[nodiscard]] virtual Code wait(Stream stream, Marker marker) noexcept = 0;
+  /// `success`, `not_ready`, or the device's fault.
+  [[nodiscard]] virtual Code query(Marker marker) noexcept = 0;
+  virtual void synchronize(Stream stream) noexcept = 0;
+
+  [[nodiscard]] virtual Code take_last_error() noexcept = 0;
+  [[nodiscard]] virtual std::exception_ptr error(Code code, const std::string& context) const = 0;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,142 @@
+// The watching half of DeviceQueue. It polls markers, because a host callback takes twice as long to arrive and never
+// does after a fault.
+
+#include "device/device_queue.hpp"
+
+#include "graph/ending.hpp"
+#include "platform/jitter.hpp"
+
+#include <pthread.h>
+#include <sys/prctl.h>
+
+#include <algorithm>
+
+namespace weft::detail {
+namespace {
+
+using std::chrono::microseconds;
+
+/// Once the spin budget is spent, a nap is this share of the time since anything happened, so that noticing late costs
+/// a kernel a few percent whatever its length.
+constexpr int nap_divisor = 8;
+constexpr Nanoseconds shortest_nap = microseconds(20);
+constexpr Nanoseconds longest_nap = microseconds(4000);
+/// A query contends with an enqueue for the driver's lock, so while a thread enqueues they are this far apart.
+constexpr Nanoseconds poll_period_beside_enqueue = microseconds(25);
+
+}  // namespace
+
+void DeviceQueue::watch() noexcept {
+  pthread_setname_np(pthread_self(), "weft-gpu");
+  prctl(PR_SET_TIMERSLACK, 1000UL);  // The default 50 µs would triple the shortest nap.
+  api_->become_watcher();
+  Lane& lane = core_.lane();
+  const SpinPolicy& spin = core_.settings.spin;
+  std::vector<GpuLaunch*> oldest;
+  auto last_change = Clock::now();
+  auto last_poll = last_change;
+  while (!stopping_.load()) {
+    const auto now = Clock::now();
+    if (enqueueing_.load(std::memory_order_relaxed) == 0 || now - last_poll >= poll_period_beside_enqueue) {
+      while (poll(oldest, lane)) last_change = Clock::now();
+      last_poll = Clock::now();
+    }
+    if (const Nanoseconds quiet = now - last_change; quiet < 2 * spin.budget || has_news_.load()) {
+      spin.pause();
+    } else if (oldest.empty()) {
+      watcher_parker_.park();
+    } else {
+      watcher_parker_.park(std::clamp(quiet / nap_divisor, shortest_nap, longest_nap));
+    }
+  }
+}
+
+// `oldest` holds the oldest launch of each stream. Only this thread retires launches, so it can query them unlocked.
+bool DeviceQueue::poll(std::vector<GpuLaunch*>& oldest, Lane& lane) {
+  DeviceApi::Code fault = DeviceApi::success;
+  const auto passed = std::ranges::partition(oldest, [&](const GpuLaunch* launch) {
+    const DeviceApi::Code code = api_->query(launch->marker);
+    if (code != DeviceApi::success && code != DeviceApi::not_ready) fault = code;
+    return code != DeviceApi::success;
+  });
+  if (passed.empty() && fault == DeviceApi::success && !has_news_.load()) return false;
+
+  jitter();
+  const Busy busy(lane);
+  static thread_local std::vector<Node*> to_release;
+  to_release.clear();
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const GpuLaunch* launch : passed) retire_oldest(*launch->stream.load(), to_release);
+    if (fault != DeviceApi::success) fail_in_flight(fault, to_release);
+
+    const std::size_t retries = std::min(free_streams_.size(), waiting_for_stream_.size());
+    to_release.insert(to_release.end(), waiting_for_stream_.begin(),
+                      waiting_for_stream_.begin() + std::ptrdiff_t(retries));
+    waiting_for_stream_.erase(waiting_for_stream_.begin(), waiting_for_stream_.begin() + std::ptrdiff_t(retries));
+    // A launch that is released may be cancelled, or wait long for a thread, so the others cannot count on it to
+    // take the stream and bring us back here.
+    has_news_.store(retries != 0 && !waiting_for_stream_.empty());
+
+    oldest.clear();
+    for (const Stream& stream : streams_) {
+      if (!stream.in_flight.empty()) oldest.push_back(stream.in_flight.front());
+    }
+  }
+  for (Node* node : to_release) release_hold(lane, *node);
+  return true;
+}
+
+void DeviceQueue::retire_oldest(Stream& stream, std::vector<Node*>& to_release) {
+  GpuLaunch& launch = *stream.in_flight.front();
+  stream.in_flight.pop_front();
+  launch.stream.store(nullptr);
+  free_markers_.push_back(launch.marker);
+  to_release.push_back(launch.node);
+  if (stream.in_flight.size() <= max_in_flight_per_stream / 2) {
+    to_release.insert(to_release.end(), stream.waiting_room.begin(), stream.waiting_room.end());
+    stream.waiting_room.clear();
+  }
+  if (stream.in_flight.empty() && !stream.is_taken) free_streams_.push_back(&stream);
+}
+
+void DeviceQueue::fail_in_flight(DeviceApi::Code fault, std::vector<Node*>& to_release) {
+  if (fault_ == DeviceApi::success) {
+    constexpr std::size_t most_listed = 8;
+    std::string list;
+    std::size_t count = 0;
+    for (const Stream& stream : streams_) {
+      for (const GpuLaunch* launch : stream.in_flight) {
+        if (++count <= most_listed) list += (list.empty() ? "" : ", ") + describe(*launch->node);
+      }
+    }
+    if (count > most_listed) list += " and " + std::to_string(count - most_listed) + " more";
+    fault_ = fault;
+    fault_context_ = "device " + std::to_string(ordinal_) + " faulted with these in flight: " + list;
+  }
+  const std::exception_ptr error = api_->error(fault_, fault_context_);
+  const FailureRef failure(error, "device " + std::to_string(ordinal_));
+  for (Stream& stream : streams_) {
+    while (!stream.in_flight.empty()) {
+      fail_node(*stream.in_flight.front()->node, *failure);
+      retire_oldest(stream, to_release);
+    }
+  }
+}
+
+bool DeviceQueue::is_idle() {
+  const std::scoped_lock lock(mutex_);
+  // Launches that wait for a stream are not work of the device's while every stream is in a blocked callback.
+  return std::ranges::all_of(streams_, [](const Stream& stream) { return stream.in_flight.empty(); }) &&
+         (waiting_for_stream_.empty() || free_streams_.empty());
+}
+
+void DeviceQueue::stop() noexcept {
+  stopping_.store(true);
+  watcher_parker_.unpark();
+  watcher_.join();
+  for (const DeviceApi::Marker marker : free_markers_) api_->destroy_marker(marker);
+  for (const Stream& stream : streams_) api_->destroy_stream(stream.handle);
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,110 @@
+#pragma once
+
+// What `sync` waits for. A launch made outside a task joins the open epoch; one made by a task joins that task's epoch.
+// A sync closes the open epoch and waits until it has drained, so it covers what earlier launches go on to launch and
+// is not held up by later ones.
+//
+// An epoch counts its unfinished launches, plus one until the epoch before it has drained. Only a task of a closed
+// epoch can add to it, and that task keeps the count above zero. So a closed epoch reaches zero once, and in order.
+
+#include "platform/processor.hpp"
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <limits>
+#include <mutex>
+#include <utility>
+
+namespace weft::detail {
+
+class Bystanders;
+
+inline constexpr std::uint64_t no_epoch = 0;
+inline constexpr std::uint64_t every_epoch = std::numeric_limits<std::uint64_t>::max();
+
+struct Epoch {
+  static constexpr std::uint64_t closed = std::uint64_t{1} << 63;
+
+  alignas(line_pair) std::atomic<std::uint64_t> count{closed};  ///< With the `closed` bit.
+  alignas(line_pair) std::uint64_t number = no_epoch;           ///< Fixed while anything is counted.
+  Epoch* next = nullptr;                                        ///< Under the mutex.
+};
+
+class Epochs {
+ public:
+  /// `bystanders` are woken when an epoch has drained.
+  explicit Epochs(Bystanders& bystanders);
+
+  /// Counts one launch in the open epoch.
+  [[nodiscard]] Epoch& enter() noexcept {
+    for (;;) {
+      // If this epoch is closed and reopened before the exchange, it is the open one again: memory is kept for that.
+      Epoch& epoch = *open_.load(std::memory_order_acquire);
+      std::uint64_t count = epoch.count.load(std::memory_order_relaxed);
+      while ((count & Epoch::closed) == 0) {
+        if (epoch.count.compare_exchange_weak(count, count + 1, std::memory_order_acquire)) return epoch;
+      }
+    }
+  }
+
+  void leave(Epoch& epoch, std::uint64_t launches) noexcept {
+    if (epoch.count.fetch_sub(launches, std::memory_order_acq_rel) == (Epoch::closed | launches)) retire(epoch);
+  }
+
+  /// Opens a new epoch and returns the number of the one it closed.
+  [[nodiscard]] std::uint64_t close();
+  [[nodiscard]] bool has_drained(std::uint64_t number) const noexcept { return drained_.load() >= number; }
+  /// Nothing is outstanding in any epoch.
+  [[nodiscard]] bool is_idle() noexcept;
+
+ private:
+  void retire(Epoch& epoch) noexcept;
+
+  Bystanders& bystanders_;
+  std::atomic<Epoch*> open_;
+  std::atomic<std::uint64_t> drained_{no_epoch};
+  std::mutex mutex_;
+  std::deque<Epoch> storage_;
+  Epoch* unused_ = nullptr;  ///< Linked through `next`.
+};
+
+/// One thread's share of one epoch's count, so that a run of launches and ends touches the shared word once.
+/// Holding it delays a sync, so the thread settles before it idles or starts on another epoch's work.
+class EpochCredit {
+ public:
+  explicit EpochCredit(Epochs& epochs) noexcept : epochs_(epochs) {}
+
+  void switch_to(Epoch* epoch) noexcept {
+    if (epoch == epoch_) return;
+    if (balance_ != 0) epochs_.leave(*epoch_, std::exchange(balance_, 0));
+    epoch_ = epoch;
+  }
+  void settle() noexcept { switch_to(nullptr); }
+
+  /// Counts one launch in the epoch of a task that this thread is running.
+  void enter(Epoch& epoch) noexcept {
+    constexpr std::uint64_t batch = 64;
+    if (&epoch != epoch_) {
+      epoch.count.fetch_add(1, std::memory_order_relaxed);
+      return;
+    }
+    if (balance_ == 0) epoch.count.fetch_add(balance_ = batch, std::memory_order_relaxed);
+    --balance_;
+  }
+
+  void leave(Epoch& epoch) noexcept {
+    if (&epoch == epoch_) {
+      ++balance_;
+    } else {
+      epochs_.leave(epoch, 1);
+    }
+  }
+
+ private:
+  Epochs& epochs_;
+  Epoch* epoch_ = nullptr;
+  std::uint64_t balance_ = 0;
+};
+
+}  // namespace weft::detail

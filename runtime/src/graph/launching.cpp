@@ -1,0 +1,220 @@
+#include "graph/launching.hpp"
+
+#include "core.hpp"
+#include "graph/ending.hpp"
+#include "graph/node_pool.hpp"
+#include "platform/jitter.hpp"
+
+#include <cstring>
+#include <stdexcept>
+
+namespace weft::detail {
+namespace {
+
+constexpr auto relaxed = std::memory_order_relaxed;
+
+/// Hands out the node's tail, front to back.
+class Tail {
+ public:
+  explicit Tail(Node& node) noexcept : node_(node) {}
+
+  /// Null when it does not fit.
+  [[nodiscard]] void* take(std::size_t bytes) noexcept {
+    if (bytes > Node::tail_size - used_) return nullptr;
+    const std::size_t rounded = (bytes + alignof(Edge) - 1) / alignof(Edge) * alignof(Edge);
+    return node_.tail.data() + std::exchange(used_, used_ + rounded);
+  }
+
+ private:
+  Node& node_;
+  std::size_t used_ = 0;
+};
+
+Node& blank_node(const Core& core, const Blueprint& blueprint) {
+  Node& node = allocate_node();
+  node.successors.store(nullptr, relaxed);
+  node.watches = nullptr;
+  node.owner.store(core.id, relaxed);
+  node.failure = nullptr;
+  node.kind = blueprint.kind;
+  node.priority = blueprint.priority;
+  node.outcome = Phase::done;
+  node.stop.store(false, relaxed);
+  node.edge_count = 0;
+  node.closure_in_tail = node.owns_edges = node.owns_name = false;
+  node.count = blueprint.count;
+  node.closure_type = nullptr;
+  node.name = "";
+  node.where = blueprint.where;
+  node.bulk = nullptr;
+  node.edges = nullptr;
+  return node;
+}
+
+void store_closure(Node& node, Tail& tail, const Closure& closure) {
+  const ClosureType* type = closure.type;
+  if (type == nullptr) return;
+  if (type->construct == nullptr) {
+    ::new (tail.take(sizeof(void*))) void*(closure.source);
+  } else if (type->size <= Node::tail_size - sizeof(Edge) && type->alignment <= Node::tail_alignment) {
+    type->construct(tail.take(type->size), closure.source);
+    node.closure_in_tail = true;
+  } else {
+    void* storage = ::operator new(type->size, std::align_val_t{type->alignment});
+    try {
+      type->construct(storage, closure.source);
+    } catch (...) {
+      ::operator delete(storage, std::align_val_t{type->alignment});
+      throw;
+    }
+    ::new (tail.take(sizeof(void*))) void*(storage);
+  }
+  node.closure_type = type;
+}
+
+void store_edges(Node& node, Tail& tail, std::size_t count, Edge* lent) {
+  if (count == 0) return;
+  if (count > Node::max_edges) throw std::length_error("a launch cannot depend on more than 2^29 - 1 others");
+  void* room = lent != nullptr ? lent : tail.take(count * sizeof(Edge));
+  if (room == nullptr) {
+    room = ::operator new(count * sizeof(Edge));
+    node.owns_edges = true;
+  }
+  node.edges = static_cast<Edge*>(room);
+  node.edge_count = count & Node::max_edges;
+  for (Edge& edge : std::span(node.edges, count)) ::new (&edge) Edge{nullptr, &node, nullptr};
+}
+
+void store_name(Node& node, Tail& tail, const std::string& name) {
+  if (name.empty()) return;
+  void* room = tail.take(name.size() + 1);
+  if (room == nullptr) {
+    room = new char[name.size() + 1];
+    node.owns_name = true;
+  }
+  node.name = static_cast<const char*>(std::memcpy(room, name.c_str(), name.size() + 1));
+}
+
+Epoch& enter_epoch(Lane& lane) noexcept {
+  if (lane.frame == nullptr) return lane.core.epochs.enter();
+  lane.credit.enter(lane.frame->epoch);
+  return lane.frame->epoch;
+}
+
+/// Links an edge to each predecessor that has not ended, and returns how many edges were left over.
+std::uint32_t link_edges(Node& node, std::span<const Launch> after) noexcept {
+  // Once the last edge is linked the node may run and free its edges, so count in locals.
+  Edge* edge = node.edges;
+  std::uint32_t unlinked = node.edge_count;
+  for (const Launch& launch : after) {
+    Node* predecessor = Handles::node(launch);
+    if (unlinked == 0) break;
+    if (predecessor == nullptr) continue;
+    jitter();
+    if (const NodeLock lock{*predecessor}) {
+      edge->predecessor.store(predecessor, std::memory_order_release);
+      edge->next = predecessor->successors.load(relaxed);
+      predecessor->successors.store(edge++, relaxed);
+      --unlinked;
+      continue;
+    }
+    if (predecessor->failure != nullptr) inherit_failure(node, *predecessor);
+  }
+  return unlinked;
+}
+
+}  // namespace
+
+Node* own_node(const Core& core, const Launch& launch) {
+  Node* node = Handles::node(launch);
+  if (node != nullptr && node->owner.load(relaxed) != core.id) {
+    throw std::invalid_argument("this launch belongs to another TaskSystem");
+  }
+  return node;
+}
+
+Launch add_launch(Lane& lane, const Blueprint& blueprint) {
+  Core& core = lane.core;
+  std::size_t unfinished = 0;
+  const Node* failed = nullptr;
+  for (const Launch& launch : blueprint.after) {
+    const Node* predecessor = own_node(core, launch);
+    const Phase phase = predecessor != nullptr ? predecessor->phase() : Phase::done;
+    if (!has_ended(phase)) {
+      ++unfinished;
+    } else if (phase != Phase::done && failed == nullptr) {
+      failed = predecessor;
+    }
+  }
+
+  Node& node = blank_node(core, blueprint);
+  try {
+    Tail tail(node);
+    store_closure(node, tail, blueprint.closure);
+    store_edges(node, tail, unfinished, blueprint.lent_edges);
+    if (blueprint.lent_edges != nullptr) {
+      node.name = blueprint.name.c_str();
+    } else {
+      store_name(node, tail, blueprint.name);
+    }
+  } catch (...) {
+    destroy_closure(node);
+    free_spill(node);
+    free_node(node);
+    throw;
+  }
+
+  node.references.store(2, relaxed);
+  node.epoch = blueprint.kind == Kind::event ? nullptr : &enter_epoch(lane);
+  if (blueprint.kind == Kind::device) node.offload = blueprint.offload;
+  if (blueprint.kind == Kind::event) {
+    node.is_unset = true;
+    ++core.unset_events;
+  }
+  Launch handle = Handles::adopt(node);
+  const std::uint64_t id = next_node_id(core.is_serial());
+
+  if (unfinished == 0 && !blueprint.held && failed == nullptr && blueprint.count != 0) {
+    const Ready ready{{&node, id}, node.epoch->number, node.priority};
+    node.pending.store(0, relaxed);
+    node.state.store(State(id, Phase::ready), std::memory_order_release);
+    submit(lane, ready);
+    return handle;
+  }
+
+  // With neither an edge nor a hold, one count of our own takes the node through the usual path.
+  const std::uint32_t own_count = unfinished == 0 && !blueprint.held ? 1 : 0;
+  node.pending.store(node.edge_count + own_count + (blueprint.held ? 1 : 0), relaxed);
+  node.state.store(State(id, Phase::waiting), std::memory_order_release);
+  if (failed != nullptr) inherit_failure(node, *failed);
+  if (const std::uint32_t ours = own_count + link_edges(node, blueprint.after); ours != 0) count_down(lane, node, ours);
+  return handle;
+}
+
+Node& add_blocking_node(Lane& lane, const Blueprint& blueprint) {
+  Node& node = blank_node(lane.core, blueprint);
+  Tail tail(node);
+  store_closure(node, tail, blueprint.closure);
+  node.name = blueprint.name.c_str();
+  node.references.store(1, relaxed);
+  node.pending.store(0, relaxed);
+  node.epoch = &enter_epoch(lane);
+  node.state.store(State(next_node_id(false), Phase::running), std::memory_order_release);
+  return node;
+}
+
+void destroy_closure(Node& node) noexcept {
+  const ClosureType* type = node.closure_type;
+  if (type == nullptr || type->construct == nullptr) return;
+  node.closure_type = nullptr;
+  void* closure = node.closure();
+  if (type->destroy != nullptr) type->destroy(closure);
+  if (!node.closure_in_tail) ::operator delete(closure, std::align_val_t{type->alignment});
+}
+
+void free_spill(Node& node) noexcept {
+  if (node.owns_edges) ::operator delete(node.edges);
+  if (node.owns_name) delete[] node.name;
+}
+
+}  // namespace weft::detail

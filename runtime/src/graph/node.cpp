@@ -1,0 +1,48 @@
+#include "graph/node.hpp"
+
+#include "graph/failure.hpp"
+#include "graph/node_pool.hpp"
+
+namespace weft {
+
+Status Launch::status() const noexcept {
+  switch (node_ != nullptr ? node_->phase() : detail::Phase::done) {
+    case detail::Phase::done:
+      return Status::done;
+    case detail::Phase::failed:
+      return Status::failed;
+    case detail::Phase::skipped:
+      return Status::skipped;
+    case detail::Phase::cancelled:
+      return Status::cancelled;
+    default:
+      return Status::pending;
+  }
+}
+
+namespace detail {
+
+void retain(Node& node) noexcept { node.references.fetch_add(1, std::memory_order_relaxed); }
+
+void release(Node& node) noexcept {
+  // References are made only from references, so the holder of the last one has no one to race with.
+  if (node.references.load(std::memory_order_acquire) != 1 &&
+      node.references.fetch_sub(1, std::memory_order_acq_rel) != 1) {
+    return;
+  }
+  if (node.failure != nullptr) release(*node.failure);
+  if (node.kind == Kind::device) delete node.offload;
+  free_node(node);
+}
+
+std::string describe(const Node& node) { return describe(node.name, node.where, node.kind); }
+
+std::string describe(std::string_view name, const std::source_location& where, Kind kind) {
+  std::string text = kind == Kind::event ? "event " : "launch ";
+  if (kind == Kind::enqueue || kind == Kind::device) text = "GPU launch ";
+  if (!name.empty()) text.append("'").append(name).append("' ");
+  return text + "(" + where.file_name() + ":" + std::to_string(where.line()) + ")";
+}
+
+}  // namespace detail
+}  // namespace weft

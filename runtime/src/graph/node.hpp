@@ -1,0 +1,235 @@
+#pragma once
+
+// A launch inside the runtime, and the dependency protocol.
+//
+//   waiting --(pending reaches 0)--> ready --(a thread claims it)--> running --> done | failed | skipped | cancelled
+//
+// A node with nothing to run goes from waiting straight to its end. The phase changes only under the node's lock.
+//
+// Edges. A successor owns its edges and counts them in `pending`. It links each into its predecessor's list under the
+// predecessor's lock, unless that has ended. A node ends under the same lock and takes the whole list with it. So each
+// edge is counted down exactly once: by the predecessor if it was linked, else by the launcher. Whoever counts down to
+// zero makes the successor ready, and the count's acquire-release chain hands it all its predecessors' writes.
+//
+// Ownership. Handles own a reference each, and the runtime owns one until the node has ended. Queues, edges and watches
+// own none: they hold a WeakNode. Node memory is never unmapped and an id is never reused, so a WeakNode can always be
+// tried, and fails to lock once its launch has ended.
+
+#include "platform/parker.hpp"
+#include "platform/spinning.hpp"
+
+#include <weft/detail/closure.hpp>
+#include <weft/launch_options.hpp>
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <source_location>
+#include <span>
+#include <string>
+
+namespace weft::detail {
+
+class Bulk;
+struct Epoch;
+struct Failure;
+
+enum class Phase : std::uint8_t { free, waiting, ready, running, done, failed, skipped, cancelled };
+
+[[nodiscard]] constexpr bool has_ended(Phase phase) noexcept { return phase >= Phase::done; }
+
+enum class Kind : std::uint8_t {
+  tasks,     ///< Made by `launch`.
+  blocking,  ///< Made by `run`. It has no handle, and its caller ends it.
+  event,
+  enqueue,  ///< The first half of a GPU launch: one task that calls the callback.
+  device,   ///< The second half, which the handle names. It is held until the device has done the work.
+};
+
+/// A node's id, phase and lock in one word.
+class State {
+ public:
+  constexpr State(std::uint64_t id, Phase phase) noexcept : bits_(id << 4 | static_cast<std::uint64_t>(phase) << 1) {}
+
+  [[nodiscard]] constexpr std::uint64_t id() const noexcept { return bits_ >> 4; }
+  [[nodiscard]] constexpr Phase phase() const noexcept { return static_cast<Phase>(bits_ >> 1 & 7); }
+  [[nodiscard]] constexpr bool is_locked() const noexcept { return (bits_ & 1) != 0; }
+  [[nodiscard]] constexpr State locked() const noexcept {
+    State result = *this;
+    result.bits_ |= 1;
+    return result;
+  }
+
+ private:
+  std::uint64_t bits_;
+};
+
+struct WeakNode {
+  Node* node = nullptr;
+  std::uint64_t id = 0;
+};
+
+struct Edge {
+  std::atomic<Node*> predecessor;  ///< Cleared by the predecessor as it ends, before it gives up its reference.
+  Node* successor;
+  Edge* next;  ///< In the predecessor's list.
+};
+
+struct Watch;
+
+/// The part of a wait that other threads reach. They do so under the lock of a node that it watches.
+struct Watcher {
+  Parker* parker;
+  const Node* target;
+  std::atomic<Watch*> inbox{nullptr};  ///< Watched nodes that have work to share. Anyone pushes; the waiter takes all.
+};
+
+/// Says that a wait needs a node. It stays linked until the node ends.
+struct Watch {
+  Watcher* watcher;
+  WeakNode node;
+  Priority priority;
+  const Watch* needed_by;  ///< One step towards the wait's target.
+  Watch* next;             ///< In the node's list.
+  Watch* next_in_inbox = nullptr;
+  std::atomic<bool> in_inbox{false};
+};
+
+/// What a device node knows of its GPU launch.
+struct Offload {
+  virtual ~Offload() = default;
+  /// Where the work is, for a report.
+  [[nodiscard]] virtual std::string whereabouts() const = 0;
+
+  Launch enqueue;
+};
+
+struct alignas(cache_line) Node {
+  static constexpr std::size_t tail_size = 80;
+  static constexpr std::size_t tail_alignment = 16;
+  static constexpr std::size_t max_edges = (1U << 29) - 1;
+
+  std::atomic<State> state{State(0, Phase::free)};
+  std::atomic<std::uint32_t> references{0};
+  std::atomic<std::uint32_t> pending{0};   ///< Linked edges and holds.
+  std::atomic<Edge*> successors{nullptr};  ///< Written under the lock. Read without it only to prefetch.
+  Watch* watches = nullptr;                ///< Under the lock.
+  std::atomic<std::uint64_t> owner{0};     ///< The id of its Core.
+  Failure* failure = nullptr;              ///< Under the lock; fixed once ended.
+  Epoch* epoch = nullptr;                  ///< Null for an event.
+  Kind kind = Kind::tasks;
+  Priority priority = Priority::normal;
+  Phase outcome = Phase::done;    ///< The phase it will end in. Under the lock.
+  std::atomic<bool> stop{false};  ///< Set with `failure`; tasks read it between indices.
+  std::uint32_t edge_count : 29 = 0;
+  bool closure_in_tail : 1 = false;  ///< Otherwise the tail begins with the closure's address.
+  bool owns_edges : 1 = false;
+  bool owns_name : 1 = false;
+
+  // Fixed at launch, but for the union. The name and the edges are valid until the node has ended.
+  std::size_t count = 0;
+  const ClosureType* closure_type = nullptr;
+  const char* name = "";
+  std::source_location where;
+  union {
+    Bulk* bulk = nullptr;  ///< While threads share its tasks. Under the lock.
+    Offload* offload;      ///< Kind::device only; owned.
+    bool is_unset;         ///< Kind::event only: nobody has set or failed it. Under the lock.
+  };
+  Edge* edges = nullptr;
+  alignas(tail_alignment) std::array<std::byte, tail_size> tail;  ///< The closure, edges and name, as far as they fit.
+
+  [[nodiscard]] Phase phase() const noexcept { return state.load(std::memory_order_acquire).phase(); }
+  /// Only for a caller that keeps the node alive.
+  [[nodiscard]] WeakNode weak() noexcept { return {this, state.load(std::memory_order_relaxed).id()}; }
+  [[nodiscard]] void* closure() noexcept {
+    return closure_in_tail ? tail.data() : *std::launder(reinterpret_cast<void**>(tail.data()));
+  }
+};
+
+static_assert(sizeof(Node) == 3 * cache_line);
+
+/// Holds a node's lock. It is false, and holds nothing, if the launch has ended.
+class NodeLock {
+ public:
+  explicit NodeLock(Node& node) noexcept : NodeLock(node.weak()) {}
+  explicit NodeLock(WeakNode weak) noexcept : state_(weak.node->state.load(std::memory_order_acquire)) {
+    for (Backoff backoff; state_.id() == weak.id && state_.phase() != Phase::free && !has_ended(state_.phase());) {
+      if (state_.is_locked()) {
+        backoff.pause();
+        state_ = weak.node->state.load(std::memory_order_acquire);
+      } else if (weak.node->state.compare_exchange_weak(state_, state_.locked(), std::memory_order_acquire)) {
+        node_ = weak.node;
+        return;
+      }
+    }
+  }
+  NodeLock(const NodeLock&) = delete;
+  NodeLock& operator=(const NodeLock&) = delete;
+  ~NodeLock() {
+    if (node_ != nullptr) node_->state.store(state_, std::memory_order_release);
+    if (to_wake_ != nullptr) to_wake_->wake();
+  }
+
+  explicit operator bool() const noexcept { return node_ != nullptr; }
+  [[nodiscard]] Phase phase() const noexcept { return state_.phase(); }
+  /// Others see it when the lock is released.
+  void set_phase(Phase phase) noexcept { state_ = State(state_.id(), phase); }
+
+  /// Signals `parker` now and wakes it after the unlock, so that it does not wake into a held lock.
+  void unpark(Parker& parker) noexcept {
+    if (!parker.signal()) return;
+    if (Parker* earlier = std::exchange(to_wake_, &parker)) earlier->wake();
+  }
+
+ private:
+  State state_;
+  Node* node_ = nullptr;
+  Parker* to_wake_ = nullptr;
+};
+
+/// The watch that `watcher` has on a locked node, if any.
+[[nodiscard]] inline const Watch* find_watch(const Node& node, const Watcher* watcher) noexcept {
+  const Watch* watch = node.watches;
+  while (watch != nullptr && watch->watcher != watcher) watch = watch->next;
+  return watch;
+}
+
+/// Calls `visit(WeakNode)` for each predecessor that a locked node still waits for.
+template <class Visit>
+void for_each_predecessor(const Node& node, Visit visit) {
+  for (const Edge& edge : std::span(node.edges, node.edge_count)) {
+    Node* predecessor = edge.predecessor.load(std::memory_order_acquire);
+    if (predecessor == nullptr) continue;
+    const std::uint64_t id = predecessor->state.load(std::memory_order_acquire).id();
+    // Still linked, so the id is not that of a later launch in the same memory.
+    if (edge.predecessor.load(std::memory_order_acquire) != nullptr) visit(WeakNode{predecessor, id});
+  }
+}
+
+/// `'name' (file:line)`. The node must not end meanwhile.
+[[nodiscard]] std::string describe(const Node& node);
+[[nodiscard]] std::string describe(std::string_view name, const std::source_location& where, Kind kind);
+
+/// The runtime's way into the public handles.
+struct Handles {
+  [[nodiscard]] static Node* node(const Launch& launch) noexcept { return launch.node_; }
+  /// Takes over one reference.
+  [[nodiscard]] static Launch adopt(Node& node) noexcept {
+    Launch launch;
+    launch.node_ = &node;
+    return launch;
+  }
+  [[nodiscard]] static Event event(Launch launch, std::shared_ptr<Core> core) noexcept {
+    Event event;
+    static_cast<Launch&>(event) = std::move(launch);
+    event.core_ = std::move(core);
+    return event;
+  }
+  template <class System>
+  [[nodiscard]] static const std::shared_ptr<Core>& core(const System& tasks) noexcept {
+    return tasks.core_;
+  }
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+// Node memory for the whole process. It is reused and never unmapped, which WeakNode relies on, so it follows the most
+// launches that were ever outstanding at once. Handles can outlive their TaskSystem because the pool does.
+
+#include "graph/node.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+namespace weft::detail {
+
+/// A node in Phase::free. Its other fields are stale.
+[[nodiscard]] Node& allocate_node();
+void free_node(Node& node) noexcept;
+
+/// An id that no other launch has. Ids rise within a thread; with `in_process_order` they rise across threads too.
+[[nodiscard]] std::uint64_t next_node_id(bool in_process_order) noexcept;
+
+/// Calls `visit` under the lock of each node of core `owner` that has not ended. Takes time in proportion to the pool.
+void for_each_pending_node(std::uint64_t owner, const std::function<void(Node&, Phase)>& visit);
+
+/// For tests: the nodes that are not free, and all nodes.
+[[nodiscard]] std::size_t nodes_in_use();
+[[nodiscard]] std::size_t nodes_in_pool();
+
+}  // namespace weft::detail

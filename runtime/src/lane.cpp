@@ -1,0 +1,111 @@
+#include "lane.hpp"
+
+#include "core.hpp"
+#include "platform/thread_exit.hpp"
+
+#include <pthread.h>
+
+#include <stdexcept>
+
+namespace weft::detail {
+
+constinit thread_local LastLane last_lane;
+
+namespace {
+
+struct Tenancy {
+  std::uint64_t core_id;
+  std::weak_ptr<Core> core;
+  Lane* lane;
+  bool is_borrowed;
+};
+
+constinit thread_local std::vector<Tenancy>* tenancies = nullptr;
+constinit std::atomic<unsigned> forks{0};
+
+void end_tenancies(void* /*unused*/) {
+  const std::unique_ptr<std::vector<Tenancy>> ended(std::exchange(tenancies, nullptr));
+  last_lane = {};
+  for (const Tenancy& tenancy : *ended) {
+    const auto core = tenancy.is_borrowed ? tenancy.core.lock() : nullptr;
+    if (core && !core->is_inherited()) core->lanes.give_back(*tenancy.lane);
+  }
+}
+
+void begin_tenancy(Lane& lane, bool is_borrowed) {
+  static const ThreadExitHook exit_hook(&end_tenancies);
+  if (tenancies == nullptr) {
+    tenancies = new std::vector<Tenancy>;
+    exit_hook.arm(tenancies);
+  }
+  std::erase_if(*tenancies, [](const Tenancy& tenancy) { return tenancy.core.expired(); });
+  tenancies->push_back({lane.core.id, lane.core.weak_from_this(), &lane, is_borrowed});
+  last_lane = {lane.core.id, &lane};
+}
+
+}  // namespace
+
+Lane& Lanes::add(bool is_worker, std::uint32_t home) {
+  unused_.reserve(all_.capacity() + 1);  // So that give_back() cannot fail.
+  Lane& lane = *all_.emplace_back(std::make_unique<Lane>(core_, epochs_, threads_));
+  lane.is_worker = is_worker;
+  lane.home = home;
+  if (all_.size() > 1) {
+    lane.next.store(all_.front().get());
+    all_[all_.size() - 2]->next.store(&lane);
+  }
+  return lane;
+}
+
+Lane& Lanes::add_worker(std::uint32_t home) {
+  const std::scoped_lock lock(mutex_);
+  return add(true, home);
+}
+
+Lane& Lanes::borrow() {
+  const std::scoped_lock lock(mutex_);
+  if (unused_.empty()) return add(false, 0);
+  Lane& lane = *unused_.back();
+  unused_.pop_back();
+  lane.home = 0;
+  return lane;
+}
+
+void Lanes::give_back(Lane& lane) noexcept {
+  const std::scoped_lock lock(mutex_);
+  unused_.push_back(&lane);
+}
+
+Lane& look_up_lane(Core& core) {
+  if (core.is_inherited()) {
+    throw std::logic_error("this TaskSystem was made before fork(), which did not copy its threads: make a new one");
+  }
+  if (tenancies != nullptr) {
+    for (const Tenancy& tenancy : *tenancies) {
+      if (tenancy.core_id != core.id) continue;
+      last_lane = {core.id, tenancy.lane};
+      return *tenancy.lane;
+    }
+  }
+  Lane& lane = core.lanes.borrow();
+  begin_tenancy(lane, true);
+  return lane;
+}
+
+void occupy(Lane& lane) { begin_tenancy(lane, false); }
+
+void vacate(Lane& lane) noexcept {
+  std::erase_if(*tenancies, [&](const Tenancy& tenancy) { return tenancy.lane == &lane; });
+  last_lane = {};
+}
+
+unsigned fork_depth() noexcept {
+  // Forgetting the last lane sends the child's next call through look_up_lane(), so the fast path needs no check.
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
+    ++forks;
+    last_lane = {};
+  });
+  return forks.load(std::memory_order_relaxed);
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+namespace weft::detail {
+
+/// The tightest CPU quota of this process's cgroup (v1 or v2) and its ancestors, in whole CPUs, rounded up.
+/// Missing and malformed files mean no quota. `root` is put before every path that is read.
+[[nodiscard]] std::optional<std::size_t> cgroup_cpu_quota(const std::string& root = "");
+
+/// The smaller of the calling thread's affinity mask and the cgroup quota; at least 1.
+[[nodiscard]] std::size_t usable_cpus(const std::string& root = "");
+
+}  // namespace weft::detail

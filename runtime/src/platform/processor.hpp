@@ -1,0 +1,21 @@
+#pragma once
+
+// All that the runtime knows about the instruction set.
+
+#include <cstddef>
+
+namespace weft::detail {
+
+/// The distance that keeps two writers off each other's cache lines. Intel's prefetcher fetches lines in pairs.
+inline constexpr std::size_t line_pair = 128;
+inline constexpr std::size_t cache_line = 64;
+
+#if defined(__x86_64__)
+inline void cpu_relax() noexcept { __builtin_ia32_pause(); }
+inline void prefetch_for_write(const void* address) noexcept { asm volatile("prefetchw (%0)" : : "r"(address)); }
+#else
+inline void cpu_relax() noexcept { asm volatile("" ::: "memory"); }
+inline void prefetch_for_write(const void* address) noexcept { __builtin_prefetch(address, 1); }
+#endif
+
+}  // namespace weft::detail

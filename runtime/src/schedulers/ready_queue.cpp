@@ -1,0 +1,57 @@
+#include "schedulers/ready_queue.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace weft::detail {
+
+std::size_t ReadyQueue::find(std::uint64_t epoch_limit) noexcept {
+  std::size_t position = 0;
+  while (position < held() && at(position).epoch > epoch_limit) ++position;
+  return position;
+}
+
+bool ReadyQueue::has(std::uint64_t epoch_limit) noexcept {
+  if (empty()) return false;
+  const std::scoped_lock lock(lock_);
+  return find(epoch_limit) != held();
+}
+
+Ready ReadyQueue::pop_oldest(std::uint64_t epoch_limit) noexcept {
+  if (empty()) return {};
+  const std::scoped_lock lock(lock_);
+  const std::size_t position = find(epoch_limit);
+  if (position == held()) return {};
+  const Ready ready = std::exchange(at(position), at(0));
+  ++oldest_;
+  size_.store(held() - 1, std::memory_order_release);
+  return ready;
+}
+
+std::span<Ready> ReadyQueue::steal(std::span<Ready> loot, bool all) noexcept {
+  const std::unique_lock lock(lock_, std::try_to_lock);
+  if (!lock) return {};
+  const std::size_t count = std::min(loot.size(), all ? held() : (held() + 1) / 2);
+  for (std::size_t i = 0; i < count; ++i) loot[count - 1 - i] = at(i);
+  oldest_ += count;
+  size_.store(held() - count, std::memory_order_release);
+  return loot.first(count);
+}
+
+// Stale entries go first. Otherwise a task that launches and waits in a loop, with no thief free, would fill memory.
+void ReadyQueue::make_room(std::size_t more) {
+  constexpr std::size_t least = 256;
+  std::size_t kept = 0;
+  for (std::size_t position = 0; position < held(); ++position) {
+    if (!at(position).is_stale()) at(kept++) = at(position);
+  }
+  size_.store(kept);
+  if (3 * (kept + more) <= 2 * ring_.size()) return;
+
+  std::vector<Ready> larger(std::bit_ceil(std::max({least, 2 * ring_.size(), kept + more})));
+  for (std::size_t position = 0; position < kept; ++position) larger[position] = at(position);
+  ring_ = std::move(larger);
+  oldest_ = 0;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "platform/spinning.hpp"
+
+#include <weft/options.hpp>
+
+#include <cstddef>
+#include <string>
+
+namespace weft::detail {
+
+inline constexpr std::size_t max_threads = 4096;
+
+/// Options with the environment and the defaults filled in.
+struct Settings {
+  /// Throws `std::invalid_argument` that names the bad option or variable.
+  explicit Settings(const Options& options);
+
+  Variant variant;
+  std::size_t threads;
+  SpinPolicy spin;
+  LogLevel log_level;
+  std::string log_file;
+  std::function<void(LogLevel, std::string_view)> log_callback;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,94 @@
+#include <weft/task_system.hpp>
+
+#include "core.hpp"
+#include "graph/ending.hpp"
+#include "graph/launching.hpp"
+#include "graph/running.hpp"
+#include "waiting/sync.hpp"
+#include "waiting/wait.hpp"
+
+namespace weft {
+namespace {
+
+using detail::Blueprint;
+using detail::Handles;
+using detail::Kind;
+
+Blueprint blueprint(Kind kind, std::size_t count, detail::Closure closure, const LaunchOptions& options,
+                    std::source_location where) {
+  return {.kind = kind,
+          .count = count,
+          .closure = closure,
+          .name = options.name,
+          .priority = options.priority,
+          .where = where,
+          .after = {options.after.begin(), options.after.end()},
+          .held = kind == Kind::event};
+}
+
+/// Keeps a Core that cannot be closed from being destroyed under its threads.
+void abandon(std::shared_ptr<detail::Core> core) {
+  struct Abandoned {
+    std::shared_ptr<detail::Core> core;
+    Abandoned* next;
+  };
+  static constinit std::atomic<Abandoned*> abandoned{nullptr};
+  auto* entry = new Abandoned{std::move(core), nullptr};
+  entry->next = abandoned.exchange(entry);
+}
+
+}  // namespace
+
+TaskSystem::TaskSystem(const Options& options) : core_(detail::Core::open(options)) {}
+
+TaskSystem::~TaskSystem() {
+  if (core_->is_inherited()) {
+    abandon(core_);
+  } else if (detail::Lane& lane = core_->lane(); lane.frame != nullptr) {
+    core_->log.write(LogLevel::error, "the TaskSystem is being destroyed by a task of its own " +
+                                          describe(lane.frame->node) + ", so its work is not waited for");
+    abandon(core_);
+  } else {
+    core_->close(lane);
+  }
+}
+
+void TaskSystem::run_closure(std::size_t count, detail::Closure closure, const LaunchOptions& options,
+                             std::source_location where) {
+  detail::Lane& lane = core_->lane();
+  if (options.after.begin() != options.after.end()) {
+    // Waiting first keeps the tasks on this thread, and their closure safe if the wait throws.
+    wait(detail::add_launch(lane, blueprint(Kind::tasks, 0, {}, options, where)));
+  }
+  if (count != 0) detail::run_blocking(lane, blueprint(Kind::blocking, count, closure, options, where));
+}
+
+Launch TaskSystem::launch_closure(std::size_t count, detail::Closure closure, const LaunchOptions& options,
+                                  std::source_location where) {
+  return detail::add_launch(core_->lane(), blueprint(Kind::tasks, count, closure, options, where));
+}
+
+Event TaskSystem::event(const LaunchOptions& options, std::source_location where) {
+  return Handles::event(detail::add_launch(core_->lane(), blueprint(Kind::event, 0, {}, options, where)), core_);
+}
+
+void TaskSystem::wait(const Launch& launch) {
+  detail::Lane& lane = core_->lane();
+  // A copy, because a task that this wait runs may assign to the caller's handle.
+  const Launch target = launch;  // NOLINT(performance-unnecessary-copy-initialization)
+  if (detail::Node* node = detail::own_node(*core_, target)) detail::wait_for(lane, *node);
+}
+
+void TaskSystem::sync() { detail::sync_all(core_->lane()); }
+
+void TaskSystem::cancel(const Launch& launch) {
+  detail::Lane& lane = core_->lane();
+  const Launch target = launch;  // NOLINT(performance-unnecessary-copy-initialization): its closure may own `launch`.
+  if (detail::Node* node = detail::own_node(*core_, target)) detail::cancel_node(lane, *node);
+}
+
+Variant TaskSystem::variant() const noexcept { return core_->settings.variant; }
+
+std::size_t TaskSystem::threads() const noexcept { return core_->settings.threads; }
+
+}  // namespace weft

@@ -1,0 +1,49 @@
+# What all of weft's own targets have in common.
+
+# Language level, warnings, sanitizers and output folders.
+function(weft_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES
+    CXX_EXTENSIONS OFF
+    POSITION_INDEPENDENT_CODE ON
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
+    BUILD_RPATH_USE_ORIGIN ON
+    INSTALL_RPATH_USE_LINK_PATH ON)
+
+  set(cxx -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -fno-semantic-interposition
+          "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    list(APPEND cxx -Wno-restrict) # GCC 12 sees an overlap in "literal" + std::string.
+  endif()
+  # CMake 3.25.1 ignores CUDA_STANDARD 20.
+  set(cuda -std=c++20 --expt-relaxed-constexpr --extended-lambda -Xcompiler=-Wall,-Wextra
+           "-Xcompiler=-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+  if(WEFT_WARNINGS_AS_ERRORS)
+    list(APPEND cxx -Werror)
+    list(APPEND cuda -Werror=all-warnings -Xcompiler=-Werror)
+  endif()
+  if(WEFT_SANITIZE)
+    list(APPEND cxx -fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PUBLIC -fsanitize=${WEFT_SANITIZE})
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${cxx}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda}>")
+endfunction()
+
+# The installed shared library weft::<name>, with its public headers in include/ beside the caller. Shared, so that a
+# program and its plug-ins have one copy of the runtime.
+function(weft_add_library name)
+  add_library(weft_${name} SHARED ${ARGN})
+  add_library(weft::${name} ALIAS weft_${name})
+  weft_configure(weft_${name})
+  set_target_properties(weft_${name} PROPERTIES
+    EXPORT_NAME ${name}
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    INSTALL_RPATH "$ORIGIN")
+  target_include_directories(weft_${name} PUBLIC
+    "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+  target_link_options(weft_${name} PRIVATE "LINKER:-Bsymbolic-functions")
+  install(TARGETS weft_${name} EXPORT weft)
+endfunction()
