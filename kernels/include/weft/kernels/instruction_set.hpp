@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+// The marks of functions that use one instruction set. Call them only where best_instruction_set() allows.
+#define WEFT_TARGET_AVX2 __attribute__((target("avx2,fma,bmi2")))
+#define WEFT_TARGET_AVX512 __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,avx2,fma,bmi2")))
+
+namespace weft::kernels {
+
+/// Each includes those before it.
+enum class InstructionSet : std::uint8_t { sse2, sse4, avx2, avx512 };
+
+/// The widest that this processor runs.
+[[nodiscard]] InstructionSet best_instruction_set() noexcept;
+[[nodiscard]] std::string_view to_string(InstructionSet set) noexcept;
+
+/// What the vector kernels were compiled with, such as "ISPC 1.17.0", or that C++ intrinsics stand in.
+[[nodiscard]] std::string_view vector_compiler() noexcept;
+
+}  // namespace weft::kernels

@@ -1,0 +1,1 @@
+target_sources(weft_workloads PRIVATE output_file.cpp)

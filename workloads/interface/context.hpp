@@ -1,0 +1,21 @@
+#pragma once
+
+#include <weft/task_system.hpp>
+
+#include <cstdint>
+
+namespace weft::cuda {
+class Device;
+}
+
+namespace weft::workloads {
+
+enum class DeviceKind : std::uint8_t { cpu, cuda };
+
+/// Where a workload puts its launches.
+struct Context {
+  TaskSystem& tasks;
+  cuda::Device* gpu = nullptr;  ///< Null on the CPU.
+};
+
+}  // namespace weft::workloads

@@ -1,0 +1,50 @@
+#include "support/gpu_timing.hpp"
+
+namespace weft::workloads {
+
+Timestamp::Timestamp() : event_(nullptr, &cudaEventDestroy) {
+  cudaEvent_t event = nullptr;
+  cuda::check(cudaEventCreate(&event), "creating a timing event");
+  event_.reset(event);
+}
+
+void Timestamp::record(cudaStream_t stream) const {
+  cuda::check(cudaEventRecord(event_.get(), stream), "recording a timing event");
+}
+
+double Timestamp::ms_since(const Timestamp& earlier) const {
+  float ms = 0;
+  cuda::check(cudaEventElapsedTime(&ms, earlier.event_.get(), event_.get()), "reading a timing event");
+  return ms;
+}
+
+ReferenceStream::ReferenceStream() : stream_(nullptr, &cudaStreamDestroy) {
+  cudaStream_t stream = nullptr;
+  cuda::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a reference's stream");
+  stream_.reset(stream);
+}
+
+void ReferenceStream::synchronize() const {
+  cuda::check(cudaGetLastError(), "launching a reference");
+  cuda::check(cudaStreamSynchronize(get()), "running a reference");
+}
+
+double DeviceTimer::launches_ms(Context& context, const std::function<Launch(const Launch& start)>& work) {
+  cuda::Device& gpu = *context.gpu;
+  const Launch start = gpu.launch([this](cudaStream_t stream) { start_.record(stream); }, {.name = "timer start"});
+  const Launch last = work(start);
+  const Launch stop =
+      gpu.launch([this](cudaStream_t stream) { stop_.record(stream); }, {.name = "timer stop", .after = {last}});
+  context.tasks.wait(stop);
+  return stop_.ms_since(start_);
+}
+
+double DeviceTimer::stream_ms(const std::function<void(cudaStream_t)>& work) {
+  start_.record(stream_.get());
+  work(stream_.get());
+  stop_.record(stream_.get());
+  stream_.synchronize();
+  return stop_.ms_since(start_);
+}
+
+}  // namespace weft::workloads

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "interface/context.hpp"
+
+#include <weft/cuda.hpp>
+
+#include <functional>
+#include <memory>
+#include <type_traits>
+
+namespace weft::workloads {
+
+/// A CUDA event that keeps time.
+class Timestamp {
+ public:
+  Timestamp();
+
+  void record(cudaStream_t stream) const;
+  /// Both must have passed on the device.
+  [[nodiscard]] double ms_since(const Timestamp& earlier) const;
+
+ private:
+  std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, cudaError_t (*)(cudaEvent_t)> event_;
+};
+
+/// A stream for a reference. Workloads get theirs from the runtime.
+class ReferenceStream {
+ public:
+  ReferenceStream();
+
+  [[nodiscard]] cudaStream_t get() const noexcept { return stream_.get(); }
+  void synchronize() const;
+
+ private:
+  std::unique_ptr<std::remove_pointer_t<cudaStream_t>, cudaError_t (*)(cudaStream_t)> stream_;
+};
+
+/// Times work whose input and output stay on the device: the same region for weft and for its references.
+class DeviceTimer {
+ public:
+  /// `work(start)` makes launches after `start`, and returns one that comes after them all.
+  [[nodiscard]] double launches_ms(Context& context, const std::function<Launch(const Launch& start)>& work);
+  /// `work(stream)` enqueues a reference.
+  [[nodiscard]] double stream_ms(const std::function<void(cudaStream_t)>& work);
+
+ private:
+  Timestamp start_;
+  Timestamp stop_;
+  ReferenceStream stream_;
+};
+
+}  // namespace weft::workloads
