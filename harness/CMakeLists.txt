@@ -1,0 +1,47 @@
+find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+find_package(fmt REQUIRED)
+
+# All of the program but main(), so that tests can run it on workloads of their own.
+add_library(weft_harness STATIC
+  cli/command_line.cpp
+  cli/runtime_flags.cpp
+  commands/info.cpp
+  commands/list.cpp
+  commands/run.cpp
+  commands/workload_command.cpp
+  machine/machine.cpp
+  machine/process_load.cpp
+  machine/session.cpp
+  measuring/measure.cpp
+  measuring/pace.cpp
+  measuring/plan.cpp
+  measuring/selection.cpp
+  measuring/series.cpp
+  measuring/verdict.cpp
+  program.cpp
+  report/footnotes.cpp
+  report/json.cpp
+  report/table.cpp)
+weft_configure(weft_harness)
+target_include_directories(weft_harness PUBLIC .)
+target_link_libraries(weft_harness
+  PUBLIC weft::workloads
+  PRIVATE weft::kernels CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)
+# Nothing that is timed runs here, and it compiles in half the time.
+target_compile_options(weft_harness PRIVATE "$<$<CONFIG:Release>:-O1>")
+set_source_files_properties(cli/command_line.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(machine/machine.cpp PROPERTIES COMPILE_DEFINITIONS
+  "WEFT_VERSION=\"${PROJECT_VERSION}\";WEFT_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
+if(WEFT_HAS_CUDA)
+  target_sources(weft_harness PRIVATE machine/gpus_cuda.cpp)
+else()
+  target_sources(weft_harness PRIVATE machine/gpus_none.cpp)
+endif()
+
+add_executable(weft main.cpp)
+weft_configure(weft)
+target_link_libraries(weft PRIVATE weft_harness)
+file(RELATIVE_PATH libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_target_properties(weft PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}")
+install(TARGETS weft)

@@ -1,0 +1,71 @@
+#include "cli/runtime_flags.hpp"
+
+#include "cli/choice.hpp"
+#include "machine/gpus.hpp"
+#include "machine/session.hpp"
+
+#include <cstdlib>
+
+namespace weft::harness {
+namespace {
+
+using workloads::Arguments;
+
+constexpr std::uint64_t most_threads = 4096;
+
+/// What no flag sets stays unset, and so follows the library's environment variables.
+Options options_from(const Arguments& arguments) {
+  Options options;
+  if (arguments.has("--runtime")) {
+    const std::size_t index = choice(arguments, "--runtime", {"serial", "spawn", "spin", "sleep", "all"});
+    if (index < all_variants.size()) options.variant = all_variants[index];
+  }
+  if (arguments.has("--threads")) options.threads = arguments.whole("--threads", 1, most_threads);
+  if (arguments.has("--log-level")) {
+    options.log_level =
+        static_cast<LogLevel>(choice(arguments, "--log-level", {"trace", "debug", "info", "warn", "error", "off"}));
+  }
+  if (arguments.has("--log-file")) options.log_file = arguments.text("--log-file");
+  return options;
+}
+
+bool environment_names_variant() {
+  const char* value = std::getenv("WEFT_RUNTIME");
+  return value != nullptr && *value != '\0';
+}
+
+}  // namespace
+
+std::vector<workloads::Option> runtime_flags() {
+  return {
+      {"--runtime", "serial, spawn, spin or sleep; for run, also all. Default: WEFT_RUNTIME, else sleep (run: all)"},
+      {"-n,--threads", "1 to 4096. Default: WEFT_THREADS, else the CPUs that this process may use"},
+      {"--device", "auto, cpu or cuda. Default: auto, which uses a GPU where there is one"},
+      {"--log-level", "trace, debug, info, warn, error or off. Default: WEFT_LOG_LEVEL, else warn"},
+      {"--log-file", "The file that the log is appended to. Default: WEFT_LOG_FILE, else standard error"},
+  };
+}
+
+RuntimeChoice choose_runtime(const Arguments& arguments) {
+  RuntimeChoice chosen{.options = options_from(arguments)};
+  chosen.is_every_variant = arguments.has("--runtime") && !chosen.options.variant;
+  if (arguments.has("--device")) {
+    chosen.device = static_cast<DeviceChoice>(choice(arguments, "--device", {"auto", "cpu", "cuda"}));
+  }
+
+  // The library is the one reader of its variables, so a TaskSystem is asked. A serial one starts no thread.
+  const bool follows_environment = !arguments.has("--runtime") && environment_names_variant();
+  Session probe(follows_environment ? chosen.options : with_variant(chosen.options, Variant::serial),
+                workloads::DeviceKind::cpu);
+  chosen.threads = probe.context().tasks.threads();
+  if (follows_environment) chosen.options.variant = probe.context().tasks.variant();
+
+  if (chosen.device == DeviceChoice::cuda) {
+    if (const Gpus gpus = find_gpus(); gpus.found.empty()) {
+      throw workloads::InputError("--device cuda needs a GPU, but " + gpus.why_none);
+    }
+  }
+  return chosen;
+}
+
+}  // namespace weft::harness

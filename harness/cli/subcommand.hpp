@@ -1,0 +1,35 @@
+#pragma once
+
+#include "cli/runtime_flags.hpp"
+#include "console.hpp"
+#include "interface/arguments.hpp"
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace weft::harness {
+
+enum class ExitStatus : std::uint8_t { fine = 0, failed = 1, bad_input = 2, deadlock = 3 };
+
+/// What the user asked of a subcommand.
+struct Invocation {
+  const workloads::Arguments& arguments;
+  const std::vector<std::string>& operands;
+  RuntimeChoice runtime;
+  const Console& console;
+};
+
+/// Such as `weft run`. The flags that go everywhere are added to its options.
+struct Subcommand {
+  std::string name;
+  std::string summary;
+  std::string example;
+  std::vector<workloads::Option> options{};
+  std::optional<workloads::Option> operands{};  ///< Any number of positional arguments.
+  std::function<ExitStatus(const Invocation&)> action{};
+};
+
+}  // namespace weft::harness

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <ostream>
+
+namespace weft::harness {
+
+/// Where the program writes. Colour and progress appear only on a terminal.
+struct Console {
+  std::ostream& out;  ///< Results.
+  std::ostream& err;  ///< Errors and progress.
+  bool out_is_terminal = false;
+  bool err_is_terminal = false;
+};
+
+}  // namespace weft::harness

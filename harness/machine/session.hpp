@@ -1,0 +1,28 @@
+#pragma once
+
+#include "interface/context.hpp"
+
+#include <weft/task_system.hpp>
+
+#include <memory>
+
+namespace weft::harness {
+
+/// A TaskSystem, with the GPU if the work is for CUDA. Its end waits for what was launched, so what the launches
+/// borrow must be declared before it.
+class Session {
+ public:
+  /// Throws InputError for settings that the library refuses, and for more threads than the system will start.
+  Session(const Options& options, workloads::DeviceKind device);
+
+  [[nodiscard]] workloads::Context& context() noexcept { return context_; }
+
+ private:
+  TaskSystem tasks_;
+  std::shared_ptr<cuda::Device> gpu_;
+  workloads::Context context_;
+};
+
+[[nodiscard]] Options with_variant(Options options, Variant variant);
+
+}  // namespace weft::harness

@@ -1,0 +1,53 @@
+#include "program.hpp"
+
+#include "cli/command_line.hpp"
+#include "commands/commands.hpp"
+#include "interface/errors.hpp"
+
+#include <weft/errors.hpp>
+
+#include <new>
+
+namespace weft::harness {
+namespace {
+
+ExitStatus dispatch(const workloads::Registry& registry, const std::vector<std::string>& args, const Console& console) {
+  std::vector subcommands{run_command(registry), list_command(registry), info_command()};
+  for (const workloads::Command& command : registry.commands) subcommands.push_back(workload_command(command));
+
+  ExitStatus status = ExitStatus::fine;
+  if (const auto line = parse_command_line(subcommands, args, console.out)) {
+    status = line->subcommand->action({.arguments = line->arguments,
+                                       .operands = line->operands,
+                                       .runtime = choose_runtime(line->arguments),
+                                       .console = console});
+  }
+  if (!console.out.flush()) throw workloads::InputError("cannot write to standard output");
+  return status;
+}
+
+}  // namespace
+
+int run_program(const workloads::Registry& registry, const std::vector<std::string>& args, const Console& console) {
+  const auto end_with = [&](ExitStatus status, const char* message) {
+    console.err << "weft: " << message << '\n';
+    return static_cast<int>(status);
+  };
+  try {
+    return static_cast<int>(dispatch(registry, args, console));
+  } catch (const workloads::InputError& error) {
+    return end_with(ExitStatus::bad_input, error.what());
+  } catch (const workloads::Unavailable& error) {
+    return end_with(ExitStatus::bad_input, error.what());
+  } catch (const std::bad_alloc&) {
+    return end_with(ExitStatus::bad_input, "not enough memory");
+  } catch (const Deadlock& error) {
+    return end_with(ExitStatus::deadlock, error.what());
+  } catch (const std::exception& error) {
+    return end_with(ExitStatus::failed, error.what());
+  } catch (...) {
+    return end_with(ExitStatus::failed, "a task threw something that is no std::exception");
+  }
+}
+
+}  // namespace weft::harness

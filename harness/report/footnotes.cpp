@@ -1,0 +1,106 @@
+#include "report/footnotes.hpp"
+
+#include "cli/choice.hpp"
+#include "report/numbers.hpp"
+
+#include <algorithm>
+
+namespace weft::harness {
+namespace {
+
+constexpr std::size_t line_width = 106;
+
+using Value = std::optional<double>;
+using Phrases = std::vector<std::string>;
+
+void add_once(Phrases& phrases, const std::string& phrase) {
+  if (std::ranges::count(phrases, phrase) == 0) phrases.push_back(phrase);
+}
+
+/// Adds "name 1 / 2 / - / 4", unless no row has a value.
+void add_figure(Phrases& phrases, const std::vector<Row>& rows, const std::string& name,
+                const std::function<Value(const Row&)>& value_of) {
+  Phrases values;
+  bool has_any = false;
+  for (const Row& row : rows) {
+    const Value value = row.measured.setback ? std::nullopt : value_of(row);
+    has_any |= value.has_value();
+    values.push_back(value ? figure(*value, *value == std::floor(*value) ? 1 : 3) : "-");
+  }
+  if (has_any) phrases.push_back(name + " " + joined(values, " / "));
+}
+
+Value detail(const Timing& timing, const std::string& name) {
+  for (const auto& [key, value] : timing.details) {
+    if (key == name) return value;
+  }
+  return std::nullopt;
+}
+
+Phrases figures(const std::vector<Row>& rows) {
+  Phrases phrases;
+  add_figure(phrases, rows, "spread %", [](const Row& row) {
+    const Value spread = row.measured.weft.spread;
+    return spread ? Value(std::round(100 * *spread)) : std::nullopt;
+  });
+  add_figure(phrases, rows, "CPU ms", [](const Row& row) { return row.measured.weft.cpu_ms; });
+  add_figure(phrases, rows, "reference CPU ms",
+             [](const Row& row) { return row.fastest ? Value(row.fastest->cpu_ms) : std::nullopt; });
+  add_figure(phrases, rows, "GB/s", &Row::gb_per_s);
+  add_figure(phrases, rows, "GFLOPS", &Row::gflops);
+  Phrases names;
+  for (const Row& row : rows) {
+    for (const auto& [name, value] : row.measured.weft.details) add_once(names, name);
+  }
+  for (const std::string& name : names) {
+    add_figure(phrases, rows, name, [&](const Row& row) { return detail(row.measured.weft, name); });
+  }
+  return phrases;
+}
+
+/// Such as "copy 0.115 ms (2780 GB/s)".
+std::string describe(const Timing& timing, Value gb_per_s) {
+  Phrases extras;
+  if (gb_per_s) extras.push_back(figure(*gb_per_s) + " GB/s");
+  for (const auto& [name, value] : timing.details) extras.push_back(name + " " + figure(value));
+  return timing.name + " " + time_text(timing) + " ms" + (extras.empty() ? "" : " (" + joined(extras) + ")");
+}
+
+void add_wrapped(Phrases& lines, const std::string& heading, const Phrases& phrases) {
+  for (const std::string& phrase : phrases) {
+    if (&phrase == phrases.data()) {
+      lines.push_back(heading + phrase);
+    } else if (lines.back().size() + phrase.size() + 2 > line_width) {
+      lines.push_back(std::string(heading.size(), ' ') + phrase);
+    } else {
+      lines.back() += "; " + phrase;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> footnotes(const std::vector<Row>& rows) {
+  Phrases references;
+  Phrases limits;
+  Phrases notes;
+  for (const Row& row : rows) {
+    const Measurement& measured = row.measured;
+    for (const Timing& reference : measured.references) {
+      const bool row_says_all = measured.references.size() == 1 && reference.details.empty();
+      if (!row_says_all) add_once(references, describe(reference, std::nullopt));
+    }
+    for (const Timing& limit : measured.limits) {
+      add_once(limits, describe(limit, giga_rate(measured.work.bytes, limit.ms)));
+    }
+    for (const std::string& note : measured.notes) add_once(notes, note);
+  }
+  Phrases lines;
+  add_wrapped(lines, "", figures(rows));
+  add_wrapped(lines, "references: ", references);
+  add_wrapped(lines, "limits: ", limits);
+  add_wrapped(lines, "note: ", notes);
+  return lines;
+}
+
+}  // namespace weft::harness
