@@ -33,7 +33,8 @@ struct Hop {
     } else if (load == Load::equal) {
       for (std::size_t i = begin; i < begin + share; ++i) to[i] = count_even_steps(from[i], equal_steps);
     } else {
-      for (std::size_t i = begin; i < begin + share; ++i) to[i] = count_even_steps(from[i], falling_steps(i, to.size()));
+      for (std::size_t i = begin; i < begin + share; ++i)
+        to[i] = count_even_steps(from[i], falling_steps(i, to.size()));
     }
   }
 };

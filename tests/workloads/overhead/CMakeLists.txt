@@ -1,0 +1,1 @@
+target_sources(weft_scheduling_tests PRIVATE overhead_test.cpp)
