@@ -1,0 +1,1 @@
+weft_add_test(weft_interface_tests SOURCES arguments_test.cpp output_file_test.cpp LIBRARIES weft::workloads)
