@@ -19,22 +19,35 @@ weft_add_library(runtime
   src/log.cpp
   src/platform/cpu_limit.cpp
   src/platform/parker.cpp
+  src/replay/gpu_fusion.cpp
+  src/replay/recorder.cpp
+  src/replay/recording.cpp
   src/schedulers/pool.cpp
   src/schedulers/ready_queue.cpp
   src/schedulers/serial.cpp
   src/schedulers/spawn.cpp
   src/settings.cpp
   src/task_system.cpp
+  src/thread_slot.cpp
   src/waiting/sync.cpp
   src/waiting/wait.cpp
   src/waiting/wait_graph.cpp)
 target_include_directories(weft_runtime PRIVATE src)
 target_link_libraries(weft_runtime PUBLIC Threads::Threads PRIVATE spdlog::spdlog)
+if(WEFT_SANITIZE OR WEFT_JITTER)
+  target_sources(weft_runtime PRIVATE src/platform/jitter.cpp)
+  target_compile_definitions(weft_runtime PUBLIC "$<BUILD_INTERFACE:WEFT_JITTER>")
+endif()
 # Exit hooks of other threads point into the library, so it must outlast dlclose.
 target_link_options(weft_runtime PRIVATE "LINKER:-z,nodelete")
 
 if(WEFT_HAS_CUDA)
-  weft_add_library(cuda src/cuda/buffer_pool.cpp src/cuda/cuda_api.cpp src/cuda/device.cpp src/cuda/staged_copy.cpp)
+  weft_add_library(cuda
+    src/cuda/buffer_pool.cpp
+    src/cuda/cuda_api.cpp
+    src/cuda/device.cpp
+    src/cuda/graph_capture.cpp
+    src/cuda/staged_copy.cpp)
   target_include_directories(weft_cuda PRIVATE src)
   target_link_libraries(weft_cuda PUBLIC weft::runtime CUDA::cudart)
   install(DIRECTORY include/ TYPE INCLUDE)

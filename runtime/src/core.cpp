@@ -13,8 +13,6 @@
 namespace weft::detail {
 namespace {
 
-constinit std::atomic<std::uint64_t> next_core_id{1};
-
 std::unique_ptr<Scheduler> make_scheduler(Core& core) {
   switch (core.settings.variant) {
     case Variant::serial:
@@ -42,7 +40,12 @@ std::optional<std::uint64_t> activity_if_quiet(Lane& self) {
 
 }  // namespace
 
-Core::Core(const Options& options) : id(next_core_id++), settings(options), log(settings) {}
+std::uint64_t next_owner_id() noexcept {
+  static constinit std::atomic<std::uint64_t> next{1};
+  return next++;
+}
+
+Core::Core(const Options& options) : settings(options), log(settings) {}
 
 std::shared_ptr<Core> Core::open(const Options& options) {
   auto core = std::make_shared<Core>(options);

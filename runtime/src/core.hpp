@@ -18,6 +18,9 @@
 
 namespace weft::detail {
 
+/// An id for a Core or a recording, by which its nodes are known. Unlike an address, it is never reused.
+[[nodiscard]] std::uint64_t next_owner_id() noexcept;
+
 /// Something that ends launches from a thread of its own: a GPU's queue.
 class Service {
  public:
@@ -52,7 +55,7 @@ class Core : public std::enable_shared_from_this<Core> {
   /// Throws `std::logic_error` once the TaskSystem is gone.
   void require_open() const;
 
-  const std::uint64_t id;  ///< Never reused, unlike its address.
+  const std::uint64_t id = next_owner_id();
   const Settings settings;
   const Log log;
   std::unique_ptr<Scheduler> scheduler;

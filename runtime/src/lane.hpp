@@ -5,6 +5,7 @@
 #include "graph/failure.hpp"
 #include "platform/parker.hpp"
 #include "schedulers/ready_queue.hpp"
+#include "waiting/wait_room.hpp"
 
 #include <atomic>
 #include <cstdint>
@@ -14,6 +15,7 @@
 namespace weft::detail {
 
 class Frame;
+class Recorder;
 
 /// All that one thread has in one TaskSystem. Workers have one each, and any other thread borrows one from its first
 /// call until it exits. Lanes live as long as their Core, so any thread may look into any lane.
@@ -37,6 +39,8 @@ struct Lane {
   const Frame* frame = nullptr;  ///< The innermost task on its stack.
   std::uint32_t home = 0;        ///< Its slice of every Bulk.
   EpochCredit credit;
+  Recorder* recorder = nullptr;  ///< Set inside TaskSystem::record.
+  std::unique_ptr<WaitRoom> unused_wait_rooms;
   /// Keeps the exception that a wait last threw here from being freed by another thread. The C++ library's own count
   /// makes that safe, but ThreadSanitizer cannot see it and would report a race with the handler.
   FailureRef last_thrown;

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <weft/detail/closure.hpp>
+#include <weft/graph.hpp>
 #include <weft/launch.hpp>
 #include <weft/launch_options.hpp>
 #include <weft/options.hpp>
 
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <source_location>
 #include <type_traits>
@@ -64,6 +66,15 @@ class TaskSystem {
   /// Fails `launch` with `Cancelled`: its unstarted tasks are dropped and its dependents skipped. It still ends only
   /// after its predecessors and its started tasks. Does nothing to a launch that has ended or is on a device.
   void cancel(const Launch& launch);
+
+  /// Calls `build`, and records the launches that it makes on this thread instead of scheduling them. They may depend
+  /// only on each other. GPU callbacks are called once, before this returns, and captured into CUDA graphs.
+  [[nodiscard]] Graph record(const std::function<void()>& build);
+
+  /// Schedules the recorded launches, after `options.after` and after the graph's earlier replays. The result ends when
+  /// they all have, and is skipped if one of them failed. Never blocks, and allocates nothing once pools are warm.
+  Launch replay(const Graph& graph, const LaunchOptions& options = {},
+                std::source_location where = std::source_location::current());
 
   [[nodiscard]] Variant variant() const noexcept;
   /// The thread count that was asked for or found. `serial` uses one, whatever this says.

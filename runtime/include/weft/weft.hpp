@@ -3,7 +3,9 @@
 // Everything in weft that needs no CUDA.
 
 #include <weft/errors.hpp>
+#include <weft/graph.hpp>
 #include <weft/launch.hpp>
 #include <weft/launch_options.hpp>
 #include <weft/options.hpp>
+#include <weft/per_thread.hpp>
 #include <weft/task_system.hpp>

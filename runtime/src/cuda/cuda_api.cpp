@@ -1,5 +1,7 @@
 #include "cuda/cuda_api.hpp"
 
+#include "cuda/graph_capture.hpp"
+
 #include <weft/cuda/error.hpp>
 
 namespace weft {
@@ -68,6 +70,11 @@ class CudaApi : public DeviceApi {
     return code == cudaErrorNotReady ? not_ready : code;
   }
   void synchronize(Stream stream) noexcept override { cudaStreamSynchronize(cuda_stream(stream)); }
+
+  Enqueue capture(std::span<const Captured> launches) override {
+    const CudaScope scope(ordinal_);
+    return capture_cuda_graph(launches);
+  }
 
   Code take_last_error() noexcept override { return cudaGetLastError(); }
   [[nodiscard]] std::exception_ptr error(Code code, const std::string& context) const override {

@@ -59,7 +59,9 @@ Device::Device(TaskSystem& tasks, int ordinal)
 
 Launch Device::launch_closure(detail::Closure closure, const LaunchOptions& options, std::source_location where) {
   core_->require_open();
-  return queue_->launch(closure, options, where);
+  return queue_->launch(
+      core_->lane(),
+      {.closure = closure, .name = options.name, .priority = options.priority, .where = where, .after = options.after});
 }
 
 detail::PooledBlock Device::allocate(detail::Memory memory, std::size_t count, std::size_t element_size) {

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <exception>
+#include <functional>
+#include <span>
 #include <string>
+#include <vector>
 
 namespace weft::detail {
 
@@ -13,6 +16,13 @@ class DeviceApi {
   using Code = int;
   static constexpr Code success = 0;
   static constexpr Code not_ready = -1;
+
+  using Enqueue = std::function<void(Stream)>;
+  struct Captured {
+    std::string description;
+    Enqueue enqueue;
+    std::vector<std::size_t> after{};  ///< Earlier entries.
+  };
 
   virtual ~DeviceApi() = default;
 
@@ -33,6 +43,9 @@ class DeviceApi {
   /// `success`, `not_ready`, or the device's fault.
   [[nodiscard]] virtual Code query(Marker marker) noexcept = 0;
   virtual void synchronize(Stream stream) noexcept = 0;
+
+  /// Calls each entry once, and returns a function that enqueues all their work again. Throws what `error` makes.
+  [[nodiscard]] virtual Enqueue capture(std::span<const Captured> launches) = 0;
 
   [[nodiscard]] virtual Code take_last_error() noexcept = 0;
   [[nodiscard]] virtual std::exception_ptr error(Code code, const std::string& context) const = 0;

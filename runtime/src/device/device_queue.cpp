@@ -4,6 +4,7 @@
 
 #include "graph/ending.hpp"
 #include "platform/jitter.hpp"
+#include "replay/recorder.hpp"
 
 namespace weft::detail {
 namespace {
@@ -29,20 +30,6 @@ class OnDevice {
   int previous_;
 };
 
-std::exception_ptr call_back(Node& device_node, DeviceApi::Stream stream) noexcept {
-  static constinit const std::atomic<bool> never{false};
-  std::atomic<std::size_t> index{0};
-  std::exception_ptr error;
-  const DeviceApi::Stream outer = std::exchange(callback_stream, stream);
-  try {
-    device_node.closure_type->run(device_node.closure(), 0, 1, never, index);
-  } catch (...) {
-    error = std::current_exception();
-  }
-  callback_stream = outer;
-  return error;
-}
-
 /// One count for the watcher to release, and one that the task's thread releases once it has put the node back.
 Node* hold_for_retry(const Offload& launch) noexcept {
   Node* node = Handles::node(launch.enqueue);
@@ -54,6 +41,37 @@ Node* hold_for_retry(const Offload& launch) noexcept {
 
 void* current_stream() noexcept { return callback_stream; }
 
+void call_back(Closure callback, DeviceApi::Stream stream) {
+  static constinit const std::atomic<bool> never{false};
+  std::atomic<std::size_t> index{0};
+  const DeviceApi::Stream outer = std::exchange(callback_stream, stream);
+  try {
+    callback.type->run(callback.source, 0, 1, never, index);
+  } catch (...) {
+    callback_stream = outer;
+    throw;
+  }
+  callback_stream = outer;
+}
+
+DeviceQueue::GpuLaunch& DeviceQueue::GpuLaunch::make(DeviceQueue& queue) {
+  std::unique_lock lock(pool_lock_);
+  GpuLaunch* launch = pool_ != nullptr ? std::exchange(pool_, pool_->next) : nullptr;
+  lock.unlock();
+  if (launch == nullptr) launch = new GpuLaunch;
+  launch->queue = &queue;
+  launch->next = nullptr;
+  return *launch;
+}
+
+void DeviceQueue::GpuLaunch::recycle() noexcept {
+  enqueue = {};
+  predecessors.clear();
+  after.clear();
+  const std::scoped_lock lock(pool_lock_);
+  next = std::exchange(pool_, this);
+}
+
 DeviceQueue::DeviceQueue(Core& core, std::unique_ptr<DeviceApi> api, int ordinal)
     : core_(core), api_(std::move(api)), ordinal_(ordinal), watcher_([this] { watch(); }) {}
 
@@ -63,72 +81,77 @@ DeviceQueue::GpuLaunch& DeviceQueue::gpu_launch_of(const Launch& launch) noexcep
 
 std::string DeviceQueue::GpuLaunch::whereabouts() const {
   const Stream* on = stream.load();
-  return "device " + std::to_string(queue.ordinal_) + (on != nullptr ? ", stream " + std::to_string(on->number) : "");
+  return "device " + std::to_string(queue->ordinal_) + (on != nullptr ? ", stream " + std::to_string(on->number) : "");
 }
 
-Launch DeviceQueue::launch(Closure closure, const LaunchOptions& options, std::source_location where) {
-  Lane& lane = core_.lane();
-  Dependencies before_enqueue;
-  Dependencies before_end;
-  std::vector<Launch> on_this_gpu;
-  for (const Launch& predecessor : options.after) {
-    const Node* node = own_node(core_, predecessor);
-    if (node != nullptr && node->kind == Kind::device && &gpu_launch_of(predecessor).queue == this &&
-        !has_ended(node->phase())) {
-      before_enqueue.push_back(node->offload->enqueue);
-      before_end.push_back(predecessor);
-      on_this_gpu.push_back(predecessor);
-    } else {
-      before_enqueue.push_back(predecessor);
-    }
-  }
-
-  auto owned = std::make_unique<GpuLaunch>(*this);
-  GpuLaunch& launch = *owned;
-  auto task = [&launch, predecessors = std::move(on_this_gpu)](std::size_t) {
-    launch.queue.enqueue(launch, predecessors);
-  };
-  Blueprint blueprint{.kind = Kind::enqueue,
-                      .count = 1,
-                      .closure = stored<decltype(task)>(task),
-                      .name = options.name,
-                      .priority = options.priority,
-                      .where = where,
-                      .after = before_enqueue,
-                      .held = true};
-  launch.enqueue = add_launch(lane, blueprint);
-  Node& enqueue_node = *Handles::node(launch.enqueue);
-
+Launch DeviceQueue::launch(Lane& lane, const Blueprint& blueprint) {
+  if (lane.recorder != nullptr) return lane.recorder->add(blueprint, this);
+  GpuLaunch& launch = GpuLaunch::make(*this);
   Launch handle;
   try {
-    before_end.push_back(launch.enqueue);
-    blueprint.kind = Kind::device;
-    blueprint.count = 0;
-    blueprint.closure = closure;
-    blueprint.after = before_end;
-    blueprint.held = false;
-    blueprint.offload = owned.get();
-    handle = add_launch(lane, blueprint);
+    add_enqueue_node(lane, launch, blueprint);
+    launch.after.assign(launch.predecessors.begin(), launch.predecessors.end());
+    launch.after.push_back(launch.enqueue);
+    Blueprint device = blueprint;
+    device.kind = Kind::device;
+    device.count = 0;
+    device.after = launch.after;
+    device.offload = &launch;
+    if (device.lent_edges != nullptr) device.lent_edges += blueprint.after.size();
+    handle = add_launch(lane, device);
   } catch (...) {
-    if (const NodeLock lock{enqueue_node}) enqueue_node.count = 0;
-    release_hold(lane, enqueue_node);
+    if (Node* orphan = Handles::node(launch.enqueue)) {
+      if (const NodeLock lock{*orphan}) {
+        orphan->count = 0;
+        orphan->closure_type = nullptr;
+      }
+      release_hold(lane, *orphan);
+    }
+    launch.recycle();
     throw;
   }
-  owned.release()->node = Handles::node(handle);
-  release_hold(lane, enqueue_node);
+  launch.after.clear();
+  launch.node = Handles::node(handle);
+  release_hold(lane, *Handles::node(launch.enqueue));
   return handle;
+}
+
+// The node is held until the device node exists.
+void DeviceQueue::add_enqueue_node(Lane& lane, GpuLaunch& launch, const Blueprint& blueprint) {
+  for (const Launch& predecessor : blueprint.after) {
+    const Node* node = own_node(core_, predecessor);
+    const bool on_this_gpu = node != nullptr && node->kind == Kind::device && !has_ended(node->phase()) &&
+                             gpu_launch_of(predecessor).queue == this;
+    launch.after.push_back(on_this_gpu ? node->offload->enqueue : predecessor);
+    if (on_this_gpu) launch.predecessors.push_back(predecessor);
+  }
+  // Run or skipped, it lets go of the predecessors, or the last handle of a chain would keep all of it.
+  const auto let_go = [](GpuLaunch* ended) { ended->predecessors.clear(); };
+  auto task = [own = std::unique_ptr<GpuLaunch, decltype(let_go)>(&launch)](std::size_t) { own->queue->enqueue(*own); };
+  Blueprint enqueue = blueprint;
+  enqueue.kind = Kind::enqueue;
+  enqueue.count = 1;
+  enqueue.closure = stored<decltype(task)>(task);
+  enqueue.after = launch.after;
+  enqueue.held = true;
+  launch.enqueue = add_launch(lane, enqueue);
 }
 
 void DeviceQueue::require(DeviceApi::Code code, const GpuLaunch& launch) const {
   if (code != DeviceApi::success) std::rethrow_exception(api_->error(code, describe(*launch.node)));
 }
 
-void DeviceQueue::enqueue(GpuLaunch& launch, const std::vector<Launch>& predecessors) {
+void DeviceQueue::enqueue(GpuLaunch& launch) {
   const OnDevice on_device(*api_, enqueueing_);
-  Stream* stream = take_stream(launch, predecessors);
+  Stream* stream = take_stream(launch);
   if (stream == nullptr) return;
 
-  const std::exception_ptr thrown = call_back(*launch.node, stream->handle);
+  std::exception_ptr thrown;
+  try {
+    call_back({launch.node->closure_type, launch.node->closure()}, stream->handle);
+  } catch (...) {
+    thrown = std::current_exception();
+  }
   const DeviceApi::Code launch_error = api_->take_last_error();
   // Even a callback that failed may have enqueued work, which the launch must outlast.
   const DeviceApi::Code record_error = api_->record(launch.marker, stream->handle);
@@ -147,16 +170,16 @@ void DeviceQueue::enqueue(GpuLaunch& launch, const std::vector<Launch>& predeces
 }
 
 // Under the mutex throughout: the watcher must not recycle a predecessor's marker before the stream waits for it.
-DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch, const std::vector<Launch>& predecessors) {
+DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
   const std::scoped_lock lock(mutex_);
   if (fault_ != DeviceApi::success) {
     std::rethrow_exception(api_->error(fault_, describe(*launch.node) + " cannot run: " + fault_context_));
   }
-  Stream* stream = choose_stream(launch, predecessors);
+  Stream* stream = choose_stream(launch);
   if (stream == nullptr) return nullptr;
   stream->is_taken = true;
   try {
-    for (const Launch& handle : predecessors) {
+    for (const Launch& handle : launch.predecessors) {
       const GpuLaunch& predecessor = gpu_launch_of(handle);
       if (const Stream* other = predecessor.stream.load(); other != nullptr && other != stream) {
         require(api_->wait(stream->handle, predecessor.marker), launch);
@@ -175,12 +198,12 @@ DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch, const std::vect
   return stream;
 }
 
-DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch, const std::vector<Launch>& predecessors) {
-  for (const Launch& handle : predecessors) {
+DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch) {
+  for (const Launch& handle : launch.predecessors) {
     const GpuLaunch& predecessor = gpu_launch_of(handle);
     Stream* stream = predecessor.stream.load();
-    if (stream == nullptr || stream->is_taken || stream->in_flight.back() != &predecessor) continue;
-    if (stream->in_flight.size() < max_in_flight_per_stream) return stream;
+    if (stream == nullptr || stream->is_taken || stream->newest != &predecessor) continue;
+    if (stream->in_flight < max_in_flight_per_stream) return stream;
     stream->waiting_room.push_back(hold_for_retry(launch));
     return nullptr;
   }
@@ -205,9 +228,10 @@ void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream) {
   bool is_oldest = false;
   {
     const std::scoped_lock lock(mutex_);
-    is_oldest = stream.in_flight.empty();
+    is_oldest = stream.in_flight++ == 0;
     launch.stream.store(&stream);
-    stream.in_flight.push_back(&launch);
+    (is_oldest ? stream.oldest : stream.newest->next) = &launch;
+    stream.newest = &launch;
     put_down(stream);
   }
   if (!is_oldest) return;
@@ -217,7 +241,7 @@ void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream) {
 
 void DeviceQueue::put_down(Stream& stream) {
   stream.is_taken = false;
-  if (!stream.in_flight.empty()) return;
+  if (stream.in_flight != 0) return;
   free_streams_.push_back(&stream);
   has_news_.store(true);
   watcher_parker_.unpark();

@@ -25,6 +25,8 @@ namespace weft::detail {
 
 /// The stream of the GPU launch whose callback this thread is in.
 [[nodiscard]] void* current_stream() noexcept;
+/// Calls a GPU launch's callback, which is a task that asks for `current_stream()`.
+void call_back(Closure callback, DeviceApi::Stream stream);
 
 class DeviceQueue : public Service {
  public:
@@ -34,8 +36,13 @@ class DeviceQueue : public Service {
 
   DeviceQueue(Core& core, std::unique_ptr<DeviceApi> api, int ordinal);
 
-  /// `closure` is called with index 0.
-  [[nodiscard]] Launch launch(Closure closure, const LaunchOptions& options, std::source_location where);
+  /// Takes the blueprint's closure as the callback. Lent edges must number `edges_for(after.size())`.
+  [[nodiscard]] Launch launch(Lane& lane, const Blueprint& blueprint);
+  [[nodiscard]] static constexpr std::size_t edges_for(std::size_t predecessors) noexcept {
+    return 2 * predecessors + 1;
+  }
+
+  [[nodiscard]] DeviceApi& api() const noexcept { return *api_; }
 
   [[nodiscard]] bool is_idle() override;
   void stop() noexcept override;
@@ -43,39 +50,50 @@ class DeviceQueue : public Service {
  private:
   struct Stream;
 
-  struct GpuLaunch : Offload {
-    explicit GpuLaunch(DeviceQueue& its_queue) noexcept : queue(its_queue) {}
+  /// Pooled for the whole process, like the node that owns it, and its vectors keep their room.
+  struct GpuLaunch final : Offload {
+    [[nodiscard]] static GpuLaunch& make(DeviceQueue& queue);
+    void recycle() noexcept override;
     [[nodiscard]] std::string whereabouts() const override;
 
-    DeviceQueue& queue;
+    DeviceQueue* queue = nullptr;
     Node* node = nullptr;                  ///< The device node.
+    std::vector<Launch> predecessors;      ///< Those on this GPU, until the enqueue node has ended.
+    std::vector<Launch> after;             ///< Scratch for `launch`.
     std::atomic<Stream*> stream{nullptr};  ///< Set, under the mutex, while it is in flight.
     DeviceApi::Marker marker = nullptr;
+    GpuLaunch* next = nullptr;  ///< On its stream, or in the pool.
   };
 
   struct Stream {
     DeviceApi::Stream handle;
     std::size_t number;
-    std::deque<GpuLaunch*> in_flight{};
+    GpuLaunch* oldest = nullptr;
+    GpuLaunch* newest = nullptr;
+    std::size_t in_flight = 0;
     bool is_taken = false;              ///< A callback is using it.
     std::vector<Node*> waiting_room{};  ///< Enqueue nodes that found it full.
   };
 
   [[nodiscard]] static GpuLaunch& gpu_launch_of(const Launch& launch) noexcept;
+  void add_enqueue_node(Lane& lane, GpuLaunch& launch, const Blueprint& blueprint);
 
   // On the thread that runs the enqueue node.
-  void enqueue(GpuLaunch& launch, const std::vector<Launch>& predecessors);
-  [[nodiscard]] Stream* take_stream(GpuLaunch& launch, const std::vector<Launch>& predecessors);
-  [[nodiscard]] Stream* choose_stream(GpuLaunch& launch, const std::vector<Launch>& predecessors);
+  void enqueue(GpuLaunch& launch);
+  [[nodiscard]] Stream* take_stream(GpuLaunch& launch);
+  [[nodiscard]] Stream* choose_stream(GpuLaunch& launch);
   void hand_to_watcher(GpuLaunch& launch, Stream& stream);
   void put_down(Stream& stream);
   void require(DeviceApi::Code code, const GpuLaunch& launch) const;
 
   // On the watcher thread.
   void watch() noexcept;
-  [[nodiscard]] bool poll(std::vector<GpuLaunch*>& oldest, Lane& lane);
-  void retire_oldest(Stream& stream, std::vector<Node*>& to_release);
-  void fail_in_flight(DeviceApi::Code fault, std::vector<Node*>& to_release);
+  [[nodiscard]] bool poll(Lane& lane);
+  void retire_oldest(Stream& stream);
+  void fail_in_flight(DeviceApi::Code fault);
+
+  static inline SpinLock pool_lock_;
+  static inline GpuLaunch* pool_ = nullptr;
 
   Core& core_;
   const std::unique_ptr<DeviceApi> api_;
@@ -92,6 +110,8 @@ class DeviceQueue : public Service {
   std::atomic<bool> has_news_{false};  ///< Something changed that the watcher has not seen.
   std::atomic<int> enqueueing_{0};
   std::atomic<bool> stopping_{false};
+  std::vector<GpuLaunch*> watched_;  ///< The oldest launch of each stream. The watcher's alone, like the next.
+  std::vector<Node*> to_release_;
   Parker watcher_parker_;
   std::thread watcher_;
 };

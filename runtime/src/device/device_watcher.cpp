@@ -32,18 +32,17 @@ void DeviceQueue::watch() noexcept {
   api_->become_watcher();
   Lane& lane = core_.lane();
   const SpinPolicy& spin = core_.settings.spin;
-  std::vector<GpuLaunch*> oldest;
   auto last_change = Clock::now();
   auto last_poll = last_change;
   while (!stopping_.load()) {
     const auto now = Clock::now();
     if (enqueueing_.load(std::memory_order_relaxed) == 0 || now - last_poll >= poll_period_beside_enqueue) {
-      while (poll(oldest, lane)) last_change = Clock::now();
+      while (poll(lane)) last_change = Clock::now();
       last_poll = Clock::now();
     }
     if (const Nanoseconds quiet = now - last_change; quiet < 2 * spin.budget || has_news_.load()) {
       spin.pause();
-    } else if (oldest.empty()) {
+    } else if (watched_.empty()) {
       watcher_parker_.park();
     } else {
       watcher_parker_.park(std::clamp(quiet / nap_divisor, shortest_nap, longest_nap));
@@ -51,10 +50,10 @@ void DeviceQueue::watch() noexcept {
   }
 }
 
-// `oldest` holds the oldest launch of each stream. Only this thread retires launches, so it can query them unlocked.
-bool DeviceQueue::poll(std::vector<GpuLaunch*>& oldest, Lane& lane) {
+// Only this thread retires launches, so it can query them without the mutex.
+bool DeviceQueue::poll(Lane& lane) {
   DeviceApi::Code fault = DeviceApi::success;
-  const auto passed = std::ranges::partition(oldest, [&](const GpuLaunch* launch) {
+  const auto passed = std::ranges::partition(watched_, [&](const GpuLaunch* launch) {
     const DeviceApi::Code code = api_->query(launch->marker);
     if (code != DeviceApi::success && code != DeviceApi::not_ready) fault = code;
     return code != DeviceApi::success;
@@ -63,50 +62,49 @@ bool DeviceQueue::poll(std::vector<GpuLaunch*>& oldest, Lane& lane) {
 
   jitter();
   const Busy busy(lane);
-  static thread_local std::vector<Node*> to_release;
-  to_release.clear();
+  to_release_.clear();
   {
     const std::scoped_lock lock(mutex_);
-    for (const GpuLaunch* launch : passed) retire_oldest(*launch->stream.load(), to_release);
-    if (fault != DeviceApi::success) fail_in_flight(fault, to_release);
+    for (const GpuLaunch* launch : passed) retire_oldest(*launch->stream.load());
+    if (fault != DeviceApi::success) fail_in_flight(fault);
 
     const std::size_t retries = std::min(free_streams_.size(), waiting_for_stream_.size());
-    to_release.insert(to_release.end(), waiting_for_stream_.begin(),
-                      waiting_for_stream_.begin() + std::ptrdiff_t(retries));
+    to_release_.insert(to_release_.end(), waiting_for_stream_.begin(),
+                       waiting_for_stream_.begin() + std::ptrdiff_t(retries));
     waiting_for_stream_.erase(waiting_for_stream_.begin(), waiting_for_stream_.begin() + std::ptrdiff_t(retries));
     // A launch that is released may be cancelled, or wait long for a thread, so the others cannot count on it to
     // take the stream and bring us back here.
     has_news_.store(retries != 0 && !waiting_for_stream_.empty());
 
-    oldest.clear();
+    watched_.clear();
     for (const Stream& stream : streams_) {
-      if (!stream.in_flight.empty()) oldest.push_back(stream.in_flight.front());
+      if (stream.oldest != nullptr) watched_.push_back(stream.oldest);
     }
   }
-  for (Node* node : to_release) release_hold(lane, *node);
+  for (Node* node : to_release_) release_hold(lane, *node);
   return true;
 }
 
-void DeviceQueue::retire_oldest(Stream& stream, std::vector<Node*>& to_release) {
-  GpuLaunch& launch = *stream.in_flight.front();
-  stream.in_flight.pop_front();
+void DeviceQueue::retire_oldest(Stream& stream) {
+  GpuLaunch& launch = *std::exchange(stream.oldest, stream.oldest->next);
+  --stream.in_flight;
   launch.stream.store(nullptr);
   free_markers_.push_back(launch.marker);
-  to_release.push_back(launch.node);
-  if (stream.in_flight.size() <= max_in_flight_per_stream / 2) {
-    to_release.insert(to_release.end(), stream.waiting_room.begin(), stream.waiting_room.end());
+  to_release_.push_back(launch.node);
+  if (stream.in_flight <= max_in_flight_per_stream / 2) {
+    to_release_.insert(to_release_.end(), stream.waiting_room.begin(), stream.waiting_room.end());
     stream.waiting_room.clear();
   }
-  if (stream.in_flight.empty() && !stream.is_taken) free_streams_.push_back(&stream);
+  if (stream.in_flight == 0 && !stream.is_taken) free_streams_.push_back(&stream);
 }
 
-void DeviceQueue::fail_in_flight(DeviceApi::Code fault, std::vector<Node*>& to_release) {
+void DeviceQueue::fail_in_flight(DeviceApi::Code fault) {
   if (fault_ == DeviceApi::success) {
     constexpr std::size_t most_listed = 8;
     std::string list;
     std::size_t count = 0;
     for (const Stream& stream : streams_) {
-      for (const GpuLaunch* launch : stream.in_flight) {
+      for (const GpuLaunch* launch = stream.oldest; launch != nullptr; launch = launch->next) {
         if (++count <= most_listed) list += (list.empty() ? "" : ", ") + describe(*launch->node);
       }
     }
@@ -117,9 +115,9 @@ void DeviceQueue::fail_in_flight(DeviceApi::Code fault, std::vector<Node*>& to_r
   const std::exception_ptr error = api_->error(fault_, fault_context_);
   const FailureRef failure(error, "device " + std::to_string(ordinal_));
   for (Stream& stream : streams_) {
-    while (!stream.in_flight.empty()) {
-      fail_node(*stream.in_flight.front()->node, *failure);
-      retire_oldest(stream, to_release);
+    while (stream.oldest != nullptr) {
+      fail_node(*stream.oldest->node, *failure);
+      retire_oldest(stream);
     }
   }
 }
@@ -127,7 +125,7 @@ void DeviceQueue::fail_in_flight(DeviceApi::Code fault, std::vector<Node*>& to_r
 bool DeviceQueue::is_idle() {
   const std::scoped_lock lock(mutex_);
   // Launches that wait for a stream are not work of the device's while every stream is in a blocked callback.
-  return std::ranges::all_of(streams_, [](const Stream& stream) { return stream.in_flight.empty(); }) &&
+  return std::ranges::all_of(streams_, [](const Stream& stream) { return stream.in_flight == 0; }) &&
          (waiting_for_stream_.empty() || free_streams_.empty());
 }
 

@@ -151,6 +151,7 @@ void fail_node(Node& node, std::exception_ptr error) noexcept {
 }
 
 void inherit_failure(Node& node, const Node& predecessor) noexcept {
+  if (node.kind == Kind::fence) return;
   // The two halves of a GPU launch are one launch to the user.
   const bool same_launch = node.kind == Kind::device && predecessor.kind == Kind::enqueue;
   const NodeLock lock(node);

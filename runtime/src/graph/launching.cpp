@@ -4,6 +4,7 @@
 #include "graph/ending.hpp"
 #include "graph/node_pool.hpp"
 #include "platform/jitter.hpp"
+#include "replay/recorder.hpp"
 
 #include <cstring>
 #include <stdexcept>
@@ -30,11 +31,11 @@ class Tail {
   std::size_t used_ = 0;
 };
 
-Node& blank_node(const Core& core, const Blueprint& blueprint) {
+Node& blank_node(std::uint64_t owner, const Blueprint& blueprint) {
   Node& node = allocate_node();
   node.successors.store(nullptr, relaxed);
   node.watches = nullptr;
-  node.owner.store(core.id, relaxed);
+  node.owner.store(owner, relaxed);
   node.failure = nullptr;
   node.kind = blueprint.kind;
   node.priority = blueprint.priority;
@@ -60,14 +61,7 @@ void store_closure(Node& node, Tail& tail, const Closure& closure) {
     type->construct(tail.take(type->size), closure.source);
     node.closure_in_tail = true;
   } else {
-    void* storage = ::operator new(type->size, std::align_val_t{type->alignment});
-    try {
-      type->construct(storage, closure.source);
-    } catch (...) {
-      ::operator delete(storage, std::align_val_t{type->alignment});
-      throw;
-    }
-    ::new (tail.take(sizeof(void*))) void*(storage);
+    ::new (tail.take(sizeof(void*))) void*(new_closure(closure));
   }
   node.closure_type = type;
 }
@@ -128,12 +122,15 @@ std::uint32_t link_edges(Node& node, std::span<const Launch> after) noexcept {
 Node* own_node(const Core& core, const Launch& launch) {
   Node* node = Handles::node(launch);
   if (node != nullptr && node->owner.load(relaxed) != core.id) {
-    throw std::invalid_argument("this launch belongs to another TaskSystem");
+    throw std::invalid_argument("this launch belongs to another TaskSystem, or to a recording");
   }
   return node;
 }
 
 Launch add_launch(Lane& lane, const Blueprint& blueprint) {
+  if (lane.recorder != nullptr) [[unlikely]] {
+    return lane.recorder->add(blueprint, nullptr);
+  }
   Core& core = lane.core;
   std::size_t unfinished = 0;
   const Node* failed = nullptr;
@@ -147,7 +144,7 @@ Launch add_launch(Lane& lane, const Blueprint& blueprint) {
     }
   }
 
-  Node& node = blank_node(core, blueprint);
+  Node& node = blank_node(core.id, blueprint);
   try {
     Tail tail(node);
     store_closure(node, tail, blueprint.closure);
@@ -192,7 +189,7 @@ Launch add_launch(Lane& lane, const Blueprint& blueprint) {
 }
 
 Node& add_blocking_node(Lane& lane, const Blueprint& blueprint) {
-  Node& node = blank_node(lane.core, blueprint);
+  Node& node = blank_node(lane.core.id, blueprint);
   Tail tail(node);
   store_closure(node, tail, blueprint.closure);
   node.name = blueprint.name.c_str();
@@ -203,13 +200,40 @@ Node& add_blocking_node(Lane& lane, const Blueprint& blueprint) {
   return node;
 }
 
+Launch add_placeholder(std::uint64_t owner, std::size_t number) {
+  const std::string no_name;
+  Node& node = blank_node(owner, {.count = number, .name = no_name});
+  node.references.store(1, relaxed);
+  node.state.store(State(next_node_id(false), Phase::waiting), std::memory_order_release);
+  return Handles::adopt(node);
+}
+
+void* new_closure(const Closure& closure) {
+  const std::align_val_t alignment{closure.type->alignment};
+  void* storage = ::operator new(closure.type->size, alignment);
+  try {
+    closure.type->construct(storage, closure.source);
+  } catch (...) {
+    ::operator delete(storage, alignment);
+    throw;
+  }
+  return storage;
+}
+
+void delete_closure(const ClosureType& type, void* closure) noexcept {
+  if (type.destroy != nullptr) type.destroy(closure);
+  ::operator delete(closure, std::align_val_t{type.alignment});
+}
+
 void destroy_closure(Node& node) noexcept {
   const ClosureType* type = node.closure_type;
   if (type == nullptr || type->construct == nullptr) return;
   node.closure_type = nullptr;
-  void* closure = node.closure();
-  if (type->destroy != nullptr) type->destroy(closure);
-  if (!node.closure_in_tail) ::operator delete(closure, std::align_val_t{type->alignment});
+  if (!node.closure_in_tail) {
+    delete_closure(*type, node.closure());
+  } else if (type->destroy != nullptr) {
+    type->destroy(node.closure());
+  }
 }
 
 void free_spill(Node& node) noexcept {

@@ -31,7 +31,7 @@ void release(Node& node) noexcept {
     return;
   }
   if (node.failure != nullptr) release(*node.failure);
-  if (node.kind == Kind::device) delete node.offload;
+  if (node.kind == Kind::device) node.offload->recycle();
   free_node(node);
 }
 

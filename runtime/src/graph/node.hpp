@@ -42,6 +42,7 @@ enum class Kind : std::uint8_t {
   tasks,     ///< Made by `launch`.
   blocking,  ///< Made by `run`. It has no handle, and its caller ends it.
   event,
+  fence,    ///< Orders its successors after its predecessors, and passes no failure on.
   enqueue,  ///< The first half of a GPU launch: one task that calls the callback.
   device,   ///< The second half, which the handle names. It is held until the device has done the work.
 };
@@ -86,18 +87,20 @@ struct Watcher {
 
 /// Says that a wait needs a node. It stays linked until the node ends.
 struct Watch {
-  Watcher* watcher;
+  Watcher* watcher = nullptr;
   WeakNode node;
-  Priority priority;
-  const Watch* needed_by;  ///< One step towards the wait's target.
-  Watch* next;             ///< In the node's list.
+  const Watch* needed_by = nullptr;  ///< One step towards the wait's target.
+  Watch* next = nullptr;             ///< In the node's list.
   Watch* next_in_inbox = nullptr;
   std::atomic<bool> in_inbox{false};
+  Priority priority = Priority::normal;
 };
 
 /// What a device node knows of its GPU launch.
 struct Offload {
   virtual ~Offload() = default;
+  /// The node is being freed.
+  virtual void recycle() noexcept = 0;
   /// Where the work is, for a report.
   [[nodiscard]] virtual std::string whereabouts() const = 0;
 
@@ -225,6 +228,10 @@ struct Handles {
     static_cast<Launch&>(event) = std::move(launch);
     event.core_ = std::move(core);
     return event;
+  }
+  template <class AnyGraph>
+  [[nodiscard]] static auto& recording(AnyGraph& graph) noexcept {
+    return graph.recording_;
   }
   template <class System>
   [[nodiscard]] static const std::shared_ptr<Core>& core(const System& tasks) noexcept {

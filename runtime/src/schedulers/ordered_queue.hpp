@@ -24,6 +24,7 @@ class OrderedQueue {
     prune_at_ = 2 * heap_.size() + 64;
   }
 
+  void clear() noexcept { heap_.clear(); }
   [[nodiscard]] bool empty() const noexcept { return heap_.empty(); }
   [[nodiscard]] const Ready& first() const noexcept { return heap_.front(); }
 

@@ -9,11 +9,7 @@
 #include "core.hpp"
 #include "graph/running.hpp"
 #include "platform/jitter.hpp"
-#include "schedulers/ordered_queue.hpp"
 #include "waiting/sync.hpp"
-
-#include <deque>
-#include <optional>
 
 namespace weft::detail {
 namespace {
@@ -28,19 +24,18 @@ bool has_settled(const Node& node) noexcept {
 
 class Wait {
  public:
-  Wait(Lane& lane, Node& target) noexcept : lane_(lane), target_(target), watcher_{&lane.parker, &target} {}
+  Wait(Lane& lane, Node& target) : lane_(lane), target_(target), watcher_{&lane.parker, &target} {
+    if (!lane.unused_wait_rooms) lane.unused_wait_rooms = std::make_unique<WaitRoom>();
+    room_ = std::exchange(lane.unused_wait_rooms, std::move(lane.unused_wait_rooms->next_unused));
+  }
   Wait(const Wait&) = delete;
   Wait& operator=(const Wait&) = delete;
 
   ~Wait() {
-    if (has_settled(target_)) return;
-    for (Watch& watch : watches_) {
-      if (const NodeLock lock{watch.node}) {
-        Watch** link = &watch.node.node->watches;
-        while (*link != &watch) link = &(*link)->next;
-        *link = watch.next;
-      }
-    }
+    if (!has_settled(target_)) unlink_watches();
+    room_->candidates.clear();
+    room_->next_unused = std::move(lane_.unused_wait_rooms);
+    lane_.unused_wait_rooms = std::move(room_);
   }
 
   void run() {
@@ -68,20 +63,34 @@ class Wait {
 
  private:
   void watch_prerequisites() {
-    std::vector<std::pair<WeakNode, const Watch*>> unvisited{{target_.weak(), nullptr}};
+    auto& unvisited = room_->unvisited;
+    unvisited.assign({{target_.weak(), nullptr}});
     while (!unvisited.empty()) {
       const auto [weak, needed_by] = unvisited.back();
       unvisited.pop_back();
+      if (watch_count_ == room_->watches.size()) room_->watches.emplace_back();
       jitter();
       const NodeLock lock(weak);
       Node& node = *weak.node;
       if (!lock || find_watch(node, &watcher_) != nullptr) continue;
-      Watch& watch = watches_.emplace_back(&watcher_, weak, node.priority, needed_by, node.watches);
+      Watch& watch = *::new (&room_->watches[watch_count_++]) Watch{
+          .watcher = &watcher_, .node = weak, .needed_by = needed_by, .next = node.watches, .priority = node.priority};
       node.watches = &watch;
       if (lock.phase() == Phase::waiting) {
         for_each_predecessor(node, [&](WeakNode predecessor) { unvisited.emplace_back(predecessor, &watch); });
       } else {
-        candidates_.push({.node = weak, .priority = node.priority});
+        room_->candidates.push({.node = weak, .priority = node.priority});
+      }
+    }
+  }
+
+  void unlink_watches() noexcept {
+    for (std::size_t i = 0; i < watch_count_; ++i) {
+      const Watch& watch = room_->watches[i];
+      if (const NodeLock lock{watch.node}) {
+        Watch** link = &watch.node.node->watches;
+        while (*link != &watch) link = &(*link)->next;
+        *link = watch.next;
       }
     }
   }
@@ -92,21 +101,21 @@ class Wait {
       for (Watch* next = watcher_.inbox.exchange(nullptr, std::memory_order_acquire); next != nullptr;) {
         Watch& watch = *std::exchange(next, next->next_in_inbox);
         watch.in_inbox.store(false, std::memory_order_release);
-        candidates_.push({.node = watch.node, .priority = watch.priority});
+        room_->candidates.push({.node = watch.node, .priority = watch.priority});
       }
     }
-    if (candidates_.empty()) return false;
+    if (room_->candidates.empty()) return false;
     const Busy busy(lane_);
     // Going straight on to a successor would break `serial`'s launch order.
-    help_with(lane_, candidates_.pop().node, {.watcher = lane_.core.is_serial() ? nullptr : &watcher_});
+    help_with(lane_, room_->candidates.pop().node, {.watcher = lane_.core.is_serial() ? nullptr : &watcher_});
     return true;
   }
 
   Lane& lane_;
   Node& target_;
   Watcher watcher_;
-  std::deque<Watch> watches_;
-  OrderedQueue candidates_;
+  std::unique_ptr<WaitRoom> room_;
+  std::size_t watch_count_ = 0;
 };
 
 }  // namespace

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <bit>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <utility>
+
+namespace weft {
+
+namespace detail {
+/// A small number that no other living thread has. A later thread may get it again.
+[[nodiscard]] std::size_t thread_slot();
+}  // namespace detail
+
+/// A value of its own for each thread that asks, on its own cache line, to be combined afterwards.
+///
+/// A thread that starts after another has exited may take over its value, so there are never more values than threads
+/// alive at once. Only `local` may be called while tasks use the object.
+template <class T>
+class PerThread {
+ public:
+  /// Each value starts as `T()`.
+  PerThread() : make_([] { return T(); }) {}
+  /// Each value starts as `make()`, called on the thread that first asks for it.
+  explicit PerThread(std::function<T()> make) : make_(std::move(make)) {}
+  PerThread(const PerThread&) = delete;
+  PerThread& operator=(const PerThread&) = delete;
+  ~PerThread() { clear(); }
+
+  /// The calling thread's value. Takes no lock, and the reference stays valid until `clear`.
+  [[nodiscard]] T& local() {
+    const std::size_t position = detail::thread_slot() + first_segment;
+    const std::size_t size = std::bit_floor(position);
+    std::atomic<Slot*>& segment = segments_[static_cast<std::size_t>(std::countr_zero(size / first_segment))];
+    Slot* slots = segment.load(std::memory_order_acquire);
+    if (slots == nullptr) {
+      auto fresh = std::make_unique<Slot[]>(size);
+      if (segment.compare_exchange_strong(slots, fresh.get(), std::memory_order_acq_rel)) slots = fresh.release();
+    }
+    std::optional<Value>& value = slots[position - size].value;
+    if (!value) value.emplace(make_);
+    return value->held;
+  }
+
+  /// Calls `visit(T&)` on each value.
+  template <class Visit>
+  void for_each(Visit visit) {
+    for (std::size_t segment = 0; segment < segments_.size(); ++segment) {
+      Slot* slots = segments_[segment].load(std::memory_order_acquire);
+      for (std::size_t i = 0; slots != nullptr && i < first_segment << segment; ++i) {
+        if (slots[i].value) visit(slots[i].value->held);
+      }
+    }
+  }
+
+  /// Folds the values into `result` with `result = merge(result, value)`, in no particular order.
+  template <class Result, class Merge>
+  [[nodiscard]] Result combine(Result result, Merge merge) {
+    for_each([&](const T& value) { result = merge(std::move(result), value); });
+    return result;
+  }
+
+  /// Destroys the values.
+  void clear() noexcept {
+    for (std::atomic<Slot*>& segment : segments_) delete[] segment.exchange(nullptr);
+  }
+
+ private:
+  static constexpr std::size_t first_segment = 16;
+
+  /// Builds T in place, so that it need not be movable.
+  struct Value {
+    explicit Value(const std::function<T()>& make) : held(make()) {}
+    T held;
+  };
+  struct alignas(128) alignas(T) Slot {
+    std::optional<Value> value;
+  };
+
+  std::function<T()> make_;
+  std::array<std::atomic<Slot*>, 19> segments_{};  ///< Each twice the last; enough for Linux's 2^22 threads.
+};
+
+}  // namespace weft

@@ -1,0 +1,45 @@
+#include "replay/recorder.hpp"
+
+#include "core.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace weft::detail {
+
+Recorder::Recorder(Lane& lane) : lane_(lane), id_(next_owner_id()) {
+  refuse_while_recording(lane, "record");
+  lane_.recorder = this;
+}
+
+Recorder::~Recorder() { lane_.recorder = nullptr; }
+
+Launch Recorder::add(const Blueprint& blueprint, DeviceQueue* gpu) {
+  std::vector<std::size_t> after;
+  for (const Launch& launch : blueprint.after) {
+    const Node* node = Handles::node(launch);
+    if (node == nullptr) continue;
+    if (node->owner.load(std::memory_order_relaxed) != id_) {
+      throw std::invalid_argument(describe(blueprint.name, blueprint.where, blueprint.kind) +
+                                  " depends on a launch outside its recording: name that in replay's .after");
+    }
+    after.push_back(node->count);
+  }
+  std::ranges::sort(after);
+  after.erase(std::unique(after.begin(), after.end()), after.end());
+  steps_.push_back({.gpu = gpu,
+                    .count = blueprint.count,
+                    .closure = KeptClosure(blueprint.closure),
+                    .name = blueprint.name,
+                    .priority = blueprint.priority,
+                    .where = blueprint.where,
+                    .after = std::move(after)});
+  return add_placeholder(id_, steps_.size() - 1);
+}
+
+void refuse_while_recording(const Lane& lane, const char* call) {
+  if (lane.recorder == nullptr) return;
+  throw std::logic_error(std::string(call) + " cannot be recorded: inside record(), only make launches");
+}
+
+}  // namespace weft::detail

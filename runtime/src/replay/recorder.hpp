@@ -1,0 +1,31 @@
+#pragma once
+
+#include "graph/launching.hpp"
+#include "replay/step.hpp"
+
+#include <vector>
+
+namespace weft::detail {
+
+/// While it exists, the launches of its thread become steps instead of nodes.
+class Recorder {
+ public:
+  explicit Recorder(Lane& lane);
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+  ~Recorder();
+
+  /// Returns a handle that stands for the step in later steps' `.after`, and nowhere else.
+  [[nodiscard]] Launch add(const Blueprint& blueprint, DeviceQueue* gpu);
+  [[nodiscard]] std::vector<Step> take_steps() noexcept { return std::move(steps_); }
+
+ private:
+  Lane& lane_;
+  std::uint64_t id_;  ///< Stands where a Core's id would, so that every TaskSystem refuses the handles.
+  std::vector<Step> steps_;
+};
+
+/// Throws `std::logic_error` if the lane is recording, since `call` would act at once, and only once.
+void refuse_while_recording(const Lane& lane, const char* call);
+
+}  // namespace weft::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "replay/step.hpp"
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace weft::detail {
+
+/// What a Graph holds. A replay adds a node for each step, which borrows the step's closure and name and is lent room
+/// for its edges, between three nodes of its own:
+///
+///   start --> the steps --> join --> finish (the handle) --> fence --> the next replay's start
+///
+/// The fence orders replays without passing a failure on.
+class Recording : public std::enable_shared_from_this<Recording> {
+ public:
+  Recording(std::uint64_t core_id, std::vector<Step> steps);
+
+  [[nodiscard]] Launch replay(Lane& lane, const LaunchOptions& options, std::source_location where);
+
+ private:
+  /// Room for the edges of one replay.
+  struct EdgeRoom {
+    std::unique_ptr<Edge[]> edges;
+    EdgeRoom* next_unused = nullptr;
+  };
+
+  /// The finish node's closure, which keeps all that the other nodes borrow.
+  struct GiveBack {
+    std::shared_ptr<Recording> recording;
+    void operator()(EdgeRoom* room) const noexcept;
+  };
+  using Loan = std::unique_ptr<EdgeRoom, GiveBack>;
+
+  [[nodiscard]] Loan lend_room();
+  [[nodiscard]] Launch add_steps(Lane& lane, const Launch& start, Edge* edges);
+
+  const std::uint64_t core_id_;
+  std::vector<Step> steps_;  ///< The last is the join.
+  std::size_t edge_count_ = 0;
+
+  std::mutex replay_mutex_;
+  Launch fence_;
+  std::vector<Launch> launched_;
+  std::vector<Launch> after_;
+
+  SpinLock rooms_lock_;
+  std::vector<std::unique_ptr<EdgeRoom>> rooms_;  ///< Grows only when more replays are pending than ever before.
+  EdgeRoom* unused_room_ = nullptr;
+};
+
+}  // namespace weft::detail
