@@ -1,0 +1,44 @@
+#pragma once
+
+#include <weft/kernels/instruction_set.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+namespace weft::kernels {
+
+/// Whether an element counts towards its own prefix sum.
+enum class ScanKind : std::uint8_t { exclusive, inclusive };
+
+/// Integer sums wrap. So a signed array is scanned as the unsigned array at the same address, with the same bits.
+template <class T>
+concept Scannable = std::same_as<T, std::uint32_t> || std::same_as<T, std::uint64_t> || std::same_as<T, float>;
+
+/// What carries a sum from block to block. For floats it is double, so that the error does not grow with the size.
+template <Scannable T>
+using ScanSum = std::conditional_t<std::is_floating_point_v<T>, double, T>;
+
+/// An element passes through at most so many float roundings on its way into a result, on the CPU and on CUDA.
+inline constexpr int scan_roundings = 48;
+
+struct BlockScanOptions {
+  ScanKind kind = ScanKind::exclusive;
+  /// Writes past the caches, which spares reading the output's lines. The writes are fenced before the call returns.
+  bool streams = false;
+  /// At most `best_instruction_set()`.
+  InstructionSet instruction_set = best_instruction_set();
+};
+
+/// The sum of `input`, which it leaves in the cache for `scan_block`.
+template <Scannable T>
+[[nodiscard]] ScanSum<T> sum_block(std::span<const T> input, InstructionSet set = best_instruction_set()) noexcept;
+
+/// Writes the prefix sums of `input`, counted on from `before`, and returns `before` plus all of `input`.
+/// `output` is `input` itself or apart from it. Throws `std::invalid_argument` if their sizes differ.
+template <Scannable T>
+ScanSum<T> scan_block(std::span<const std::type_identity_t<T>> input, std::span<T> output, ScanSum<T> before,
+                      const BlockScanOptions& options = {});
+
+}  // namespace weft::kernels
