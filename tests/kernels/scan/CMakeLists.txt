@@ -1,0 +1,1 @@
+# These files are part of scan_tests: see tests/workloads/scan.

@@ -1,0 +1,59 @@
+#include "kernels/scan/expected_scan.hpp"
+
+#include <limits>
+
+namespace weft::testing {
+namespace {
+
+using kernels::BlockScanOptions;
+using kernels::InstructionSet;
+
+std::vector<BlockScanOptions> all_options() {
+  std::vector<BlockScanOptions> all;
+  for (const ScanKind kind : both_kinds) {
+    all.push_back({.kind = kind, .instruction_set = InstructionSet::sse2});
+    all.push_back({.kind = kind, .streams = false});
+    all.push_back({.kind = kind, .streams = true});
+  }
+  return all;
+}
+
+template <class T>
+class BlockScan : public ::testing::Test {};
+TYPED_TEST_SUITE(BlockScan, ScannedTypes, );
+
+TYPED_TEST(BlockScan, MatchesTheStandardLibraryAtEverySizeAndAlignment) {
+  using T = TypeParam;
+  for (std::size_t size = 0; size < 2100; size += size < 300 ? 1 : 59) {
+    for (const Placement at : {Placement::apart(size, size % 5, size % 17), Placement::in_place(size, size % 19)}) {
+      const std::vector<T> before = exactly_summable<T>(at.array_size());
+      const auto input = at.input(before.data());
+      const T sum = std::accumulate(input.begin(), input.end(), T{});
+      for (const BlockScanOptions& options : all_options()) {
+        std::vector<T> array = before;
+        ASSERT_EQ(kernels::sum_block(input, options.instruction_set), sum) << at;
+        ASSERT_EQ(kernels::scan_block(at.input(array.data()), at.output(array.data()), 7, options), sum + 7) << at;
+        ASSERT_TRUE(same_elements(array, at.scanned(before, options.kind, T{7}))) << at;
+      }
+    }
+  }
+}
+
+TEST(FloatBlockScan, AHugeOrMissingValueLeavesEarlierSumsAlone) {
+  for (const float odd : {1e30F, std::numeric_limits<float>::infinity(), std::numeric_limits<float>::quiet_NaN()}) {
+    std::vector<float> values(1000, 1);
+    values[501] = odd;
+    kernels::scan_block<float>(values, values, 0);
+    for (std::size_t i = 0; i <= 501; ++i) ASSERT_EQ(values[i], static_cast<float>(i));
+    EXPECT_FALSE(values[502] < odd);
+  }
+}
+
+TEST(FloatBlockScan, RefusesSpansOfDifferentSizes) {
+  std::vector<float> three(3);
+  std::vector<float> four(4);
+  EXPECT_THROW(kernels::scan_block<float>(three, four, 0), std::invalid_argument);
+}
+
+}  // namespace
+}  // namespace weft::testing

@@ -1,0 +1,88 @@
+#include "scan/benchmark.hpp"
+#include "scan/cpu_references.hpp"
+#include "scan/cpu_scan.hpp"
+#include "support/timing.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace weft::workloads::scan {
+namespace {
+
+/// Linux grants more than it has, and kills the process that uses it.
+void require_memory(const Setup& setup, std::size_t element_bytes) {
+  const double elements = 2 * static_cast<double>(setup.size) + static_cast<double>(setup.spare_size());
+  const double needed = elements * static_cast<double>(element_bytes);
+  const double present = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  if (needed > present) {
+    throw Unavailable(fmt::format("needs {:.1f} GB of memory, and there are {:.1f}", needed / 1e9, present / 1e9));
+  }
+}
+
+template <class T>
+class CpuBenchmark final : public ScanBenchmark<T> {
+ public:
+  CpuBenchmark(const Setup& wanted, Context& /*context*/) : ScanBenchmark<T>(wanted) {
+    require_memory(wanted, sizeof(T));
+    input_.resize(wanted.size);
+    output_.resize(wanted.size);
+    spare_.resize(wanted.spare_size());
+    const InputRecipe recipe = wanted.recipe;
+    for (std::size_t i = 0; i < input_.size(); ++i) input_[i] = recipe.element<T>(i);
+    this->plan(input_, output_, spare_);
+  }
+
+  void poison(Context& /*context*/) override {
+    for (const std::span<T> written : {std::span(output_), std::span(spare_)}) {
+      std::ranges::fill(std::as_writable_bytes(written), std::byte{poison_byte});
+    }
+  }
+
+  std::vector<Reference> references(Variant variant) override {
+    const CpuPeer peer(variant, setup().threads);
+    if (setup().rival == Rival::same_passes) {
+      return {this->reference(peer.name(), [this, peer] { return wall_ms([&] { run_passes_on(peer); }); })};
+    }
+    const std::size_t parts = variant == Variant::serial ? 1 : setup().threads;
+    return {this->reference(peer.name(), [this, peer, parts] {
+      return wall_ms([&] { peer_scan<T>(peer, parts, input_, output_, setup().kind); });
+    })};
+  }
+
+ private:
+  using ScanBenchmark<T>::passes;
+  using ScanBenchmark<T>::setup;
+
+  double launches_ms(Context& context) override {
+    return wall_ms([&] {
+      Launch last;
+      if (setup().method == Method::tuned) last = launch_scan<T>(context.tasks, input_, output_, setup().kind);
+      for (const auto& pass : passes()) last = launch_pass(context.tasks, pass, last);
+      context.tasks.wait(last);
+    });
+  }
+
+  Mismatch<T> find_mismatch(Context& /*context*/, Criterion criterion) override {
+    return first_mismatch(input_.data(), output_.data(), 0, input_.size(), {}, criterion);
+  }
+
+  void run_passes_on(const CpuPeer& peer) const {
+    for (const auto& pass : passes()) {
+      const PassTasks<T> tasks(pass);
+      peer.for_ranges(tasks.count(), [&](std::size_t begin, std::size_t end) { tasks.run(begin, end); });
+    }
+  }
+
+  std::vector<T> input_;
+  std::vector<T> output_;
+  std::vector<T> spare_;
+};
+
+}  // namespace
+
+std::unique_ptr<Benchmark> make_cpu_benchmark(const Case& input, Rival rival, Context& context) {
+  return make_typed<CpuBenchmark>(input, rival, context);
+}
+
+}  // namespace weft::workloads::scan

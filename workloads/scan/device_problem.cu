@@ -1,0 +1,63 @@
+#include "scan/device_problem.hpp"
+
+namespace weft::workloads::scan {
+namespace {
+
+constexpr unsigned fill_blocks = 1024;
+constexpr unsigned fill_threads = 256;
+constexpr unsigned check_threads = 64;
+static_assert(checked_parts % check_threads == 0);
+
+__device__ std::size_t thread_index() { return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
+
+/// An odd length spreads the threads' reads over the memory's channels.
+__device__ std::size_t part_start(std::size_t part, std::size_t size) {
+  const std::size_t start = part * ((size / checked_parts + 1) | 1);
+  return start < size ? start : size;
+}
+
+template <class T>
+__global__ void fill_input(T* input, std::size_t size, InputRecipe recipe) {
+  for (std::size_t i = thread_index(); i < size; i += fill_blocks * fill_threads) input[i] = recipe.element<T>(i);
+}
+
+template <class T>
+__global__ void sum_parts(const T* input, std::size_t size, CheckedPart<T>* parts) {
+  const std::size_t part = thread_index();
+  const std::size_t end = part_start(part + 1, size);
+  kernels::ScanSum<T> sum{};
+  for (std::size_t i = part_start(part, size); i < end; ++i) sum += input[i];
+  parts[part].sum = sum;
+}
+
+template <class T>
+__global__ void check_parts(const T* input, const T* output, std::size_t size, Criterion criterion,
+                            CheckedPart<T>* parts) {
+  const std::size_t part = thread_index();
+  const std::size_t begin = part_start(part, size);
+  const std::size_t end = part_start(part + 1, size);
+  kernels::ScanSum<T> before{};
+  for (std::size_t earlier = 0; begin < end && earlier < part; ++earlier) before += parts[earlier].sum;
+  parts[part].first_wrong = first_mismatch(input, output, begin, end, before, criterion);
+}
+
+}  // namespace
+
+template <class T>
+void DeviceProblem<T>::fill(std::span<T> input, InputRecipe recipe, cudaStream_t stream) {
+  fill_input<<<fill_blocks, fill_threads, 0, stream>>>(input.data(), input.size(), recipe);
+}
+
+template <class T>
+void DeviceProblem<T>::check(std::span<const T> input, std::span<const T> output, Criterion criterion,
+                             std::span<CheckedPart<T>> parts, cudaStream_t stream) {
+  constexpr unsigned blocks = checked_parts / check_threads;
+  sum_parts<<<blocks, check_threads, 0, stream>>>(input.data(), input.size(), parts.data());
+  check_parts<<<blocks, check_threads, 0, stream>>>(input.data(), output.data(), input.size(), criterion, parts.data());
+}
+
+template struct DeviceProblem<std::uint32_t>;
+template struct DeviceProblem<std::uint64_t>;
+template struct DeviceProblem<float>;
+
+}  // namespace weft::workloads::scan
