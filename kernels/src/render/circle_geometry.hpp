@@ -1,0 +1,58 @@
+#pragma once
+
+// The arithmetic that every renderer shares. It is constexpr so that device code may call it, and is compiled with no
+// contraction into fused multiply-adds.
+
+#include <weft/kernels/render.hpp>
+
+#include <limits>
+
+namespace weft::kernels::render {
+
+constexpr float pixel_centre(int index, int side) {
+  return (static_cast<float>(index) + 0.5F) / static_cast<float>(side);
+}
+
+constexpr bool covers(float dx, float dy, float radius_squared) { return dx * dx + dy * dy <= radius_squared; }
+
+constexpr float blend(float alpha, float colour, float beneath) { return alpha * colour + (1 - alpha) * beneath; }
+
+/// How far `centre` lies outside [low, high]. Rounding is monotonic, so when both ends are pixel centres, a circle that
+/// fails `covers` with these distances covers no pixel between them.
+constexpr float distance_outside(float centre, float low, float high) {
+  if (centre < low) return low - centre;
+  return centre > high ? centre - high : 0.0F;
+}
+
+/// The whole part of `position`, held to [0, side].
+constexpr int clamped_index(float position, int side) {
+  const auto limit = static_cast<float>(side);
+  const float positive = position > 0 ? position : 0.0F;
+  return static_cast<int>(positive < limit ? positive : limit);
+}
+
+/// Includes every pixel along one axis that the circle covers.
+constexpr Range pixels_reached(float centre, float radius, int side) {
+  // An infinite square is no less than any distance's.
+  if (radius * radius > std::numeric_limits<float>::max()) return {0, side};
+  // The roundings in `covers`, in `pixel_centre` and below add up to less than 2^-21 of this magnitude.
+  const float magnitude = radius + (centre < 0 ? -centre : centre) + 1;
+  const float reach = radius + magnitude * 0x1p-20F;
+  const auto scale = static_cast<float>(side);
+  return {clamped_index((centre - reach) * scale + 0.5F, side), clamped_index((centre + reach) * scale + 0.5F, side)};
+}
+
+struct Box {
+  Range columns;
+  Range rows;
+};
+
+/// Includes every tile in which the circle covers a pixel. Both ranges are {0, 0} if it reaches none.
+constexpr Box tiles_reached(float x, float y, float radius, Extent extent, int side) {
+  const Range columns = pixels_reached(x, radius, extent.width);
+  const Range rows = pixels_reached(y, radius, extent.height);
+  if (columns.empty() || rows.empty()) return {};
+  return {{columns.begin / side, (columns.end + side - 1) / side}, {rows.begin / side, (rows.end + side - 1) / side}};
+}
+
+}  // namespace weft::kernels::render
