@@ -1,0 +1,130 @@
+#include "kernels/render/hard_scenes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <random>
+
+namespace weft::testing {
+namespace {
+
+using kernels::render::Circle;
+using kernels::render::Extent;
+
+class SceneMaker {
+ public:
+  std::vector<HardScene> make() {
+    add("empty", {70, 33}, 0, [&] { return disc(0, 0, 0); });
+    add_sizes_and_counts();
+    add_alphas();
+    add_outliers();
+    for (const Extent extent : {Extent{128, 128}, Extent{131, 97}, Extent{1500, 3}}) {
+      for (const std::size_t count : {60, 300}) add_edges(extent, count);
+    }
+    return std::move(scenes_);
+  }
+
+ private:
+  float between(float low, float high) { return std::uniform_real_distribution(low, high)(engine_); }
+  int below(int limit) { return std::uniform_int_distribution(0, limit - 1)(engine_); }
+  static float centre(int index, int side) { return (static_cast<float>(index) + 0.5F) / static_cast<float>(side); }
+
+  Circle disc(float x, float y, float radius, float alpha = 0.5F) {
+    return {x, y, radius, alpha, between(0, 1), between(0, 1), between(0, 1)};
+  }
+  Circle anywhere(float most_radius, float alpha) {
+    return disc(between(-0.2F, 1.2F), between(-0.2F, 1.2F), between(0, most_radius), alpha);
+  }
+
+  template <class Make>
+  void add(const std::string& name, Extent extent, std::size_t count, Make make) {
+    std::vector<Circle> circles(count);
+    std::generate(circles.begin(), circles.end(), make);
+    scenes_.push_back({name + ", " + std::to_string(count) + " circles, " + std::to_string(extent.width) + "x" +
+                           std::to_string(extent.height),
+                       extent, std::move(circles)});
+  }
+
+  void add_sizes_and_counts() {
+    for (const Extent extent : {Extent{1, 1}, {31, 33}, {65, 63}, {1057, 34}, {5, 1100}, {16384, 1}, {1, 16384}}) {
+      add("odd size", extent, 300, [&] { return anywhere(0.25F, between(0, 1)); });
+    }
+    // Sparse enough that every circle shows, at counts around a word, a batch, a part and a stretch of the bins.
+    for (const std::size_t count : {1, 64, 255, 256, 257, 512, 513, 4097, 32768, 32769, 70001}) {
+      const float radius = 1.5F / std::sqrt(static_cast<float>(count));
+      add("sparse", {75, 66}, count, [&] { return anywhere(radius, between(0.1F, 0.6F)); });
+    }
+    add("one tile", {130, 70}, 2000, [&] { return disc(between(0.3F, 0.4F), between(0.1F, 0.3F), 0.02F); });
+  }
+
+  void add_alphas() {
+    add("deep", {97, 70}, 3000, [&] { return anywhere(0.5F, 0.5F); });
+    add("deep, any alpha", {97, 70}, 3000, [&] { return anywhere(0.5F, between(0, 1)); });
+    add("clear or opaque", {70, 40}, 600, [&] { return anywhere(0.3F, static_cast<float>(below(2))); });
+    add("alpha 0.02", {40, 40}, 3000, [&] { return anywhere(1, 0.02F); });
+    add("a few faint", {70, 40}, 100, [&] { return anywhere(0.5F, between(0, 0.02F)); });
+    add("all cover all", {40, 33}, 40000, [&] { return disc(0.5F, 0.5F, 2); });
+    add("black, least alpha that may stop", {9, 9}, 2000, [] { return Circle{0.5F, 0.5F, 2, 1.0F / 64, 0, 0, 0}; });
+    // Blended last to first, these round to an image well outside the tolerance.
+    add("faint", {3, 2}, 34000, [] { return Circle{0.5F, 0.5F, 2, 2e-8F, 0.9F, 1, 0.7F}; });
+    add("faint, random", {35, 9}, 1500, [&] { return anywhere(0.6F, between(0, 0.01F)); });
+  }
+
+  void add_outliers() {
+    add("radius zero", {67, 35}, 300, [&] { return disc(centre(below(67), 67), centre(below(35), 35), 0); });
+    add("off the image", {67, 35}, 300, [&] { return disc(between(-3, 4), between(-3, 4), between(0, 0.6F)); });
+    constexpr float most = std::numeric_limits<float>::max();
+    constexpr std::array places{-most, -1e20F, -1e10F, 0.5F, 1e10F, 1e20F, most};
+    constexpr std::array radii{0.0F, 1e-30F, 1e10F, 1e19F, 2e19F, most};
+    add("huge", {67, 35}, 300, [&] { return disc(places[below(7)], places[below(7)], radii[below(6)], 0.02F); });
+    add("far and grazing", {131, 70}, 300, [&] {
+      const float distance = std::exp2(between(1, 23));
+      return disc(-distance, between(0, 1), distance + between(0, 1), 0.02F);
+    });
+  }
+
+  /// Circles through a pixel's centre, to within one rounding either way. Half just reach a patch's outermost pixel.
+  void add_edges(Extent extent, std::size_t count) {
+    add("on the edge", extent, count, [&] {
+      const auto near_border = [&](int side) { return centre(std::max(below(side) / 16 * 16 - below(2), 0), side); };
+      const float x = near_border(extent.width);
+      const float y = near_border(extent.height);
+      const int kind = below(4);
+      Circle circle = disc(x + (kind == 0 ? 0 : between(-0.1F, 0.1F)), y + (kind == 1 ? 0 : between(-0.1F, 0.1F)), 0);
+      const float radius = std::hypot(x - circle.x, y - circle.y);
+      circle.radius = std::nextafter(radius, std::array{0.0F, radius, radius, 1.0F}[below(4)]);
+      circle.alpha = 0.1F;
+      return circle;
+    });
+  }
+
+  std::mt19937 engine_{7};
+  std::vector<HardScene> scenes_;
+};
+
+}  // namespace
+
+const std::vector<HardScene>& hard_scenes() {
+  static const std::vector<HardScene> scenes = SceneMaker().make();
+  return scenes;
+}
+
+::testing::AssertionResult matches_cpuref(const HardScene& scene, std::span<const float> image, float tolerance) {
+  std::vector<float> expected(scene.extent.floats(), 1);
+  draw_in_order(scene.circles, scene.extent, {0, scene.extent.height}, expected);
+  std::vector<std::size_t> wrong;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    if (!(std::abs(image[i] - expected[i]) <= tolerance)) wrong.push_back(i);
+  }
+  if (wrong.empty()) return ::testing::AssertionSuccess();
+  auto failure = ::testing::AssertionFailure();
+  failure << scene.name << ": " << wrong.size() << " of " << expected.size() << " values are wrong";
+  for (const std::size_t i : {wrong.front(), wrong[wrong.size() / 2], wrong.back()}) {
+    failure << "\n  x " << i / 3 % scene.extent.width << ", y " << i / 3 / scene.extent.width << ", channel " << i % 3
+            << ": " << image[i] << " for " << expected[i];
+  }
+  return failure;
+}
+
+}  // namespace weft::testing

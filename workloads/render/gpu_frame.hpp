@@ -1,0 +1,42 @@
+#pragma once
+
+#include "interface/context.hpp"
+#include "render/image.hpp"
+#include "render/plan.hpp"
+#include "render/scenes.hpp"
+
+#include <weft/cuda.hpp>
+
+#include <memory>
+#include <span>
+
+namespace weft::workloads::render {
+
+/// Circles and their image in device memory. Its launches share that memory, so they may outlive it.
+class GpuFrame {
+ public:
+  /// Returns once the circles are on the device. Throws an InputError for a method that only the CPU has.
+  GpuFrame(std::span<const Circle> circles, const Plan& plan, Context& context);
+
+  /// Overwrites the image, with no trip through the host. The returned launch comes after all the others it makes.
+  Launch draw(cuda::Device& gpu, const Launch& after = {}) const;
+  /// Returns once `host`, of the same extent, holds the image.
+  void read_back(Context& context, Image& host, const Launch& after = {}) const;
+
+  [[nodiscard]] std::span<const Circle> circles() const noexcept { return memory_->circles.span(); }
+  [[nodiscard]] std::span<float> image() const noexcept { return memory_->image.span(); }
+
+ private:
+  struct Memory {
+    cuda::DeviceBuffer<Circle> circles;
+    cuda::DeviceBuffer<float> image;
+    cuda::DeviceBuffer<std::uint32_t> bins;
+  };
+
+  Launch draw_tiled(cuda::Device& gpu, const Launch& after) const;
+
+  Plan plan_;
+  std::shared_ptr<Memory> memory_;
+};
+
+}  // namespace weft::workloads::render
