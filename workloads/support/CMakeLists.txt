@@ -1,4 +1,6 @@
 target_sources(weft_workloads PRIVATE cpu_peer.cpp)
 if(WEFT_HAS_CUDA)
   target_sources(weft_workloads PRIVATE gpu_timing.cpp)
+  target_sources(weft_workloads PRIVATE cublas.cpp)
+  target_link_libraries(weft_workloads PRIVATE ${CMAKE_DL_LIBS})
 endif()

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "interface/errors.hpp"
 #include "interface/registry.hpp"
 
 #include <gtest/gtest.h>
@@ -20,8 +21,12 @@ inline void expect_every_side_right(workloads::Benchmark& benchmark, workloads::
   }
   for (const workloads::Reference& reference : benchmark.references(context.tasks.variant())) {
     benchmark.poison(context);
-    EXPECT_GT(reference.run().ms, 0);
-    expect_right(reference.name);
+    try {
+      EXPECT_GT(reference.run().ms, 0);
+      expect_right(reference.name);
+    } catch (const workloads::Unavailable& reason) {
+      GTEST_LOG_(INFO) << reference.name << " is left out: " << reason.what();
+    }
   }
 }
 

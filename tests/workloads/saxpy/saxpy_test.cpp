@@ -1,0 +1,84 @@
+#include "saxpy/saxpy.hpp"
+
+#include "interface/errors.hpp"
+#include "saxpy/host_arrays.hpp"
+#include "support/variants.hpp"
+#include "workloads/scheduler/every_side.hpp"
+
+#include <weft/kernels/saxpy.hpp>
+
+#include <cmath>
+
+namespace weft::workloads::saxpy {
+namespace {
+
+Case case_of(const char* algorithm, std::uint64_t size, const char* passes = "1") {
+  Case wanted{.algorithm = algorithm, .size = size, .threads = 2};
+  wanted.arguments.set("--passes", passes);
+  return wanted;
+}
+
+class Saxpy : public ::testing::Test {
+ protected:
+  TaskSystem tasks{{.variant = Variant::sleep, .threads = 2}};
+  Context context{tasks};
+};
+
+TEST(SaxpyAlgorithms, AreRightUnderEveryVariant) {
+  for (const Variant variant : testing::all_variants) {
+    TaskSystem tasks({.variant = variant, .threads = 2});
+    Context context{tasks};
+    for (const char* algorithm : {"scalar", "ispc", "stream", "tiled"}) {
+      for (const auto& [size, passes] : {std::pair{1UL, "1"}, {task_floats, "1"}, {3 * task_floats + 2051, "3"}}) {
+        SCOPED_TRACE(std::string(algorithm) + " of " + std::to_string(size));
+        testing::expect_every_side_right(*make_cpu_benchmark(case_of(algorithm, size, passes), context), context);
+      }
+    }
+  }
+}
+
+TEST_F(Saxpy, TheCopyLeavesTheResultAlone) {
+  for (const std::uint64_t size : {0, 1, 100'001}) {
+    const auto benchmark = make_cpu_benchmark(case_of("stream", size), context);
+    static_cast<void>(benchmark->run(context));
+    static_cast<void>(benchmark->limits().at(0).run());
+    EXPECT_FALSE(benchmark->check(context)) << size;
+  }
+}
+
+TEST_F(Saxpy, TheCheckNoticesOneBit) {
+  const HostArrays arrays({.size = 2 * task_floats + 5}, tasks);
+  const Operands all = arrays.operands();
+  for (const std::size_t index : {std::size_t{0}, task_floats + 1500, all.size() - 1}) {
+    kernels::saxpy_scalar(Problem::a, all.x, all.y, all.result);
+    ASSERT_FALSE(arrays.check(tasks));
+    all.result[index] = std::nextafter(all.result[index], 10.0F);
+    EXPECT_TRUE(arrays.check(tasks).value_or("").starts_with("element " + std::to_string(index) + " is"));
+  }
+}
+
+TEST_F(Saxpy, RefusesWhatItCannotDo) {
+  EXPECT_THROW(static_cast<void>(make_cpu_benchmark(case_of("tiled", 10, "0"), context)), InputError);
+  EXPECT_THROW(static_cast<void>(make_cpu_benchmark(case_of("fastest", 10), context)), InputError);
+  EXPECT_THROW(static_cast<void>(make_cpu_benchmark(case_of("stream", ~0UL), context)), InputError);
+  EXPECT_THROW(static_cast<void>(make_cpu_benchmark(case_of("stream", 1UL << 40), context)), Unavailable);
+}
+
+TEST(SaxpyInput, FollowsTheSeedAndSpreadsOverItsRange) {
+  const Problem problem{.seed = 1};
+  double sum = 0;
+  double squares = 0;
+  constexpr std::size_t count = 100'000;
+  for (std::size_t i = 0; i < count; ++i) {
+    ASSERT_LE(std::abs(problem.x(i)), 1);
+    sum += problem.x(i);
+    squares += problem.y(i) * problem.y(i);
+  }
+  EXPECT_NEAR(sum / count, 0, 0.01);
+  EXPECT_NEAR(squares / count, 1.0 / 3, 0.01);
+  EXPECT_NE(problem.x(0), Problem{.seed = 2}.x(0));
+  EXPECT_EQ(Problem{.is_ones = true}.y(7), 1);
+}
+
+}  // namespace
+}  // namespace weft::workloads::saxpy

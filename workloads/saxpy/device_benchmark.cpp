@@ -1,0 +1,111 @@
+#include "saxpy/device_arrays.hpp"
+#include "saxpy/float_copy.hpp"
+#include "saxpy/operands.hpp"
+#include "saxpy/saxpy.hpp"
+#include "support/cublas.hpp"
+#include "support/gpu_timing.hpp"
+
+#include <weft/kernels/saxpy_cuda.hpp>
+
+namespace weft::workloads::saxpy {
+namespace {
+
+void run_on_gpu(Context& context, const char* name, const std::function<void(cudaStream_t)>& enqueue) {
+  context.tasks.wait(context.gpu->launch(enqueue, {.name = name}));
+}
+
+class DeviceBenchmark final : public Benchmark {
+ public:
+  DeviceBenchmark(const Problem& problem, Context& context)
+      : problem_(problem),
+        x_(context.gpu->device_buffer<float>(problem.size)),
+        y_(context.gpu->device_buffer<float>(problem.size)),
+        result_(context.gpu->device_buffer<float>(problem.size)),
+        copy_(context.gpu->device_buffer<float>(problem.size)),
+        finding_(context.gpu->device_buffer<Finding>(1)),
+        finding_on_host_(context.gpu->pinned_buffer<Finding>(1)) {
+    run_on_gpu(context, "saxpy fill",
+               [&](cudaStream_t stream) { enqueue_fill(problem, x_.span(), y_.span(), stream); });
+  }
+
+  void poison(Context& context) override {
+    if (problem_.size == 0) return;
+    run_on_gpu(context, "saxpy poison", [&](cudaStream_t stream) {
+      cuda::check(cudaMemsetAsync(result_.data(), 0xff, result_.span().size_bytes(), stream), "filling with NaN");
+    });
+  }
+
+  Sample run(Context& context) override {
+    rounding_ = Rounding::twice;
+    const Operands all{x_.span(), y_.span(), result_.span()};
+    return {timer_.launches_ms(context, [&](Launch last) {
+      for (std::size_t pass = 0; pass < problem_.passes; ++pass) {
+        const auto kernel = [operands = all.for_pass(pass)](cudaStream_t stream) {
+          kernels::saxpy_cuda(Problem::a, operands.x, operands.y, operands.result, stream);
+        };
+        last = context.gpu->launch(kernel, {.name = "saxpy pass", .after = {last}});
+      }
+      return last;
+    })};
+  }
+
+  std::optional<std::string> check(Context& context) override {
+    Finding& finding = *finding_on_host_.data();
+    run_on_gpu(context, "saxpy check", [&](cudaStream_t stream) {
+      enqueue_check(problem_, result_.span(), rounding_, finding_.data(), stream);
+      cuda::check(cudaMemcpyAsync(&finding, finding_.data(), sizeof(Finding), cudaMemcpyDeviceToHost, stream),
+                  "fetching the check's finding");
+    });
+    if (finding.index >= problem_.size) return std::nullopt;
+    return describe_wrong_element(finding.index, finding.found, finding.expected);
+  }
+
+  std::vector<Reference> references(Variant /*variant*/) override {
+    return {{"cuBLAS saxpy", [this] { return run_cublas(); }}};
+  }
+
+  /// Copying x and half of y moves as many bytes as a pass does.
+  std::vector<Reference> limits() override {
+    const auto copy = [this](cudaStream_t stream) {
+      for (std::size_t pass = 0; pass < problem_.passes; ++pass) {
+        enqueue_copy(x_.span(), copy_.span(), stream);
+        enqueue_copy(y_.span().first(problem_.size / 2), copy_.span(), stream);
+      }
+    };
+    return {{"device copy", [this, copy] { return Sample{timer_.stream_ms(copy)}; }}};
+  }
+
+  [[nodiscard]] Work work() const override { return work_of(problem_); }
+
+ private:
+  /// cuBLAS works in place, so y is copied to the result first, outside the time. It then moves as many bytes as weft.
+  Sample run_cublas() {
+    static_cast<void>(timer_.stream_ms([this](cudaStream_t stream) {
+      if (!cublas_) cublas_.emplace(stream);
+      enqueue_copy(y_.span(), result_.span(), stream);
+    }));
+    rounding_ = Rounding::either;
+    return {timer_.stream_ms([this](cudaStream_t /*stream*/) {
+      for (std::size_t pass = 0; pass < problem_.passes; ++pass) cublas_->saxpy(Problem::a, x_.span(), result_.span());
+    })};
+  }
+
+  Problem problem_;
+  cuda::DeviceBuffer<float> x_;
+  cuda::DeviceBuffer<float> y_;
+  cuda::DeviceBuffer<float> result_;
+  cuda::DeviceBuffer<float> copy_;
+  cuda::DeviceBuffer<Finding> finding_;
+  cuda::PinnedBuffer<Finding> finding_on_host_;
+  DeviceTimer timer_;
+  std::optional<Cublas> cublas_;         ///< On the timer's stream.
+  Rounding rounding_ = Rounding::twice;  ///< What the side that ran last may do.
+};
+
+}  // namespace
+
+std::unique_ptr<Benchmark> make_device_benchmark(const Case& wanted, Context& context) {
+  return std::make_unique<DeviceBenchmark>(problem_of(wanted), context);
+}
+
+}  // namespace weft::workloads::saxpy
