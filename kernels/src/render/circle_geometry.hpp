@@ -33,11 +33,11 @@ constexpr int clamped_index(float position, int side) {
 
 /// Includes every pixel along one axis that the circle covers.
 constexpr Range pixels_reached(float centre, float radius, int side) {
-  // An infinite square is no less than any distance's.
-  if (radius * radius > std::numeric_limits<float>::max()) return {0, side};
   // The roundings in `covers`, in `pixel_centre` and below add up to less than 2^-21 of this magnitude.
   const float magnitude = radius + (centre < 0 ? -centre : centre) + 1;
-  const float reach = radius + magnitude * 0x1p-20F;
+  // A square that overflows is no less than any distance's, so such a circle covers everything.
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  const float reach = radius * radius < infinity ? radius + magnitude * 0x1p-20F : infinity;
   const auto scale = static_cast<float>(side);
   return {clamped_index((centre - reach) * scale + 0.5F, side), clamped_index((centre + reach) * scale + 0.5F, side)};
 }
@@ -47,12 +47,15 @@ struct Box {
   Range rows;
 };
 
-/// Includes every tile in which the circle covers a pixel. Both ranges are {0, 0} if it reaches none.
+/// Includes every tile in which the circle covers a pixel. It has no branch, so that loops over it vectorise.
 constexpr Box tiles_reached(float x, float y, float radius, Extent extent, int side) {
   const Range columns = pixels_reached(x, radius, extent.width);
   const Range rows = pixels_reached(y, radius, extent.height);
-  if (columns.empty() || rows.empty()) return {};
-  return {{columns.begin / side, (columns.end + side - 1) / side}, {rows.begin / side, (rows.end + side - 1) / side}};
+  const auto tiles = [side](Range pixels) {
+    const int first = pixels.begin / side;
+    return Range{first, pixels.empty() ? first : (pixels.end + side - 1) / side};
+  };
+  return {tiles(columns), tiles(rows)};
 }
 
 }  // namespace weft::kernels::render

@@ -8,11 +8,19 @@
 namespace weft::kernels::render {
 namespace {
 
-void blend_into(float* pixel, const Circle& circle) {
-  pixel[0] = blend(circle.alpha, circle.red, pixel[0]);
-  pixel[1] = blend(circle.alpha, circle.green, pixel[1]);
-  pixel[2] = blend(circle.alpha, circle.blue, pixel[2]);
-}
+/// The part of a circle's blend that is the same for every pixel.
+struct Paint {
+  explicit Paint(const Circle& circle)
+      : added{circle.alpha * circle.red, circle.alpha * circle.green, circle.alpha * circle.blue},
+        kept(1 - circle.alpha) {}
+
+  void blend_into(float* pixel) const {
+    for (int c = 0; c < channels; ++c) pixel[c] = added[c] + kept * pixel[c];
+  }
+
+  std::array<float, channels> added;
+  float kept;
+};
 
 }  // namespace
 
@@ -25,12 +33,13 @@ void draw_in_order(std::span<const Circle> circles, Extent extent, Range rows, s
     const Range shared{std::max(reached.begin, rows.begin), std::min(reached.end, rows.end)};
     if (shared.empty()) continue;
     const Circle circle = listed;  // A copy cannot alias the image, so it stays in registers.
+    const Paint paint(circle);
     const Range columns = pixels_reached(circle.x, circle.radius, extent.width);
     for (int y = shared.begin; y < shared.end; ++y) {
       const float dy = pixel_centre(y, extent.height) - circle.y;
       float* const row = band.data() + extent.floats_in(y - rows.begin);
       for (int x = columns.begin; x < columns.end; ++x) {
-        if (covers(centres[x] - circle.x, dy, circle.radius * circle.radius)) blend_into(row + x * channels, circle);
+        if (covers(centres[x] - circle.x, dy, circle.radius * circle.radius)) paint.blend_into(row + x * channels);
       }
     }
   }
@@ -44,7 +53,7 @@ void draw_per_pixel(std::span<const Circle> circles, Extent extent, Range rows, 
       const float x = pixel_centre(column, extent.width);
       std::array<float, channels> pixel{1, 1, 1};
       for (const Circle& circle : circles) {
-        if (covers(x - circle.x, y - circle.y, circle.radius * circle.radius)) blend_into(pixel.data(), circle);
+        if (covers(x - circle.x, y - circle.y, circle.radius * circle.radius)) Paint(circle).blend_into(pixel.data());
       }
       next = std::copy(pixel.begin(), pixel.end(), next);
     }

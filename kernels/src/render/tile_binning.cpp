@@ -19,10 +19,19 @@ void bin_group(std::span<const Circle> group, Extent extent, std::uint64_t* firs
   std::array<GroupBits, 2 * max_side / tile_side + 1> flips;
   std::fill_n(flips.begin(), lines + 1, GroupBits{});
 
+  // In a loop of its own, which the compiler vectorises.
+  std::array<std::array<int, group_circles>, 4> ends;
   for (std::size_t i = 0; i < group.size(); ++i) {
-    const auto [columns, rows] = tiles_reached(group[i].x, group[i].y, group[i].radius, extent, tile_side);
-    for (const int line : {columns.begin, columns.end, grid.columns + rows.begin, grid.columns + rows.end}) {
-      flips[line][i / word_bits] ^= std::uint64_t{1} << (i % word_bits);
+    const Box box = tiles_reached(group[i].x, group[i].y, group[i].radius, extent, tile_side);
+    ends[0][i] = box.columns.begin;
+    ends[1][i] = box.columns.end;
+    ends[2][i] = grid.columns + box.rows.begin;
+    ends[3][i] = grid.columns + box.rows.end;
+  }
+  // Neighbouring steps use different words, so that they do not wait for each other's stores.
+  for (std::size_t bit = 0; bit < word_bits; ++bit) {
+    for (std::size_t i = bit, word = 0; i < group.size(); i += word_bits, ++word) {
+      for (const auto& end : ends) flips[end[i]][word] ^= std::uint64_t{1} << bit;
     }
   }
 
@@ -31,6 +40,11 @@ void bin_group(std::span<const Circle> group, Extent extent, std::uint64_t* firs
     for (std::size_t word = 0; word < group_words; ++word) inside[word] ^= flips[line][word];
     std::copy(inside.begin(), inside.end(), first_line + line * stride);
   }
+}
+
+[[gnu::flatten]] WEFT_TARGET_AVX2 void bin_group_avx2(std::span<const Circle> group, Extent extent,
+                                                      std::uint64_t* first_line, std::size_t stride) {
+  bin_group(group, extent, first_line, stride);
 }
 
 }  // namespace
@@ -44,11 +58,13 @@ std::size_t bin_words(std::size_t circles, Extent extent) {
 
 std::size_t bin_parts(std::size_t circles) { return (circles + part_circles - 1) / part_circles; }
 
-void bin_circles(std::span<const Circle> circles, Extent extent, std::size_t part, std::span<std::uint64_t> bins) {
+void bin_circles(std::span<const Circle> circles, Extent extent, std::size_t part, std::span<std::uint64_t> bins,
+                 InstructionSet set) {
+  const auto bin = set >= InstructionSet::avx2 ? bin_group_avx2 : bin_group;
   const std::size_t end = std::min(circles.size(), (part + 1) * part_circles);
   for (std::size_t first = part * part_circles; first < end; first += group_circles) {
-    bin_group(circles.subspan(first, std::min(group_circles, end - first)), extent, &bins[first / word_bits],
-              line_words(circles.size()));
+    bin(circles.subspan(first, std::min(group_circles, end - first)), extent, &bins[first / word_bits],
+        line_words(circles.size()));
   }
 }
 

@@ -118,7 +118,8 @@ class TilePixels {
   }
 
   template <Order Walk>
-  void blend_circle(const Circle circle) {
+  void blend_circle(const Circle& listed) {
+    const Circle circle = listed;  // A copy cannot alias the pixels.
     const Range columns = pixels_reached(circle.x, circle.radius, extent_.width);
     const Range rows = pixels_reached(circle.y, circle.radius, extent_.height);
     const Range xs{std::max(columns.begin - left_, 0) / lanes * lanes, std::min(columns.end - left_, width_)};

@@ -17,7 +17,7 @@ using weft::testing::HardScene;
 std::vector<float> tiled(const HardScene& scene, InstructionSet set) {
   std::vector<std::uint64_t> bins(bin_words(scene.circles.size(), scene.extent), ~std::uint64_t{0});
   for (std::size_t part = 0; part < bin_parts(scene.circles.size()); ++part) {
-    bin_circles(scene.circles, scene.extent, part, bins);
+    bin_circles(scene.circles, scene.extent, part, bins, set);
   }
   std::vector<float> image(scene.extent.floats(), NAN);
   for (int tile = 0; tile < tile_grid(scene.extent).count(); ++tile) {

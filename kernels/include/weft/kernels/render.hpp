@@ -13,7 +13,8 @@
 namespace weft::kernels::render {
 
 /// Every member is finite, the radius is not negative, and alpha and the colours lie in [0, 1].
-struct alignas(16) Circle {
+/// The alignment keeps each within one cache line.
+struct alignas(32) Circle {
   float x;
   float y;
   float radius;
@@ -73,8 +74,9 @@ void draw_per_pixel(std::span<const Circle> circles, Extent extent, Range rows, 
 /// The number of parts that binning comes in.
 [[nodiscard]] std::size_t bin_parts(std::size_t circles);
 
-/// Overwrites one part's share of `bins`. Different parts may run at once.
-void bin_circles(std::span<const Circle> circles, Extent extent, std::size_t part, std::span<std::uint64_t> bins);
+/// Overwrites one part's share of `bins`. Different parts may run at once. The processor must run `set`.
+void bin_circles(std::span<const Circle> circles, Extent extent, std::size_t part, std::span<std::uint64_t> bins,
+                 InstructionSet set = best_instruction_set());
 
 /// Overwrites one tile of `image`, once every part is binned. The processor must run `set`.
 void draw_tile(std::span<const Circle> circles, Extent extent, std::span<const std::uint64_t> bins, int tile,
