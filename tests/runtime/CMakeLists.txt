@@ -1,0 +1,35 @@
+add_library(weft_stand_in_gpu STATIC stand_in_gpu.cpp)
+weft_configure(weft_stand_in_gpu)
+target_include_directories(weft_stand_in_gpu PUBLIC "${PROJECT_SOURCE_DIR}/tests" "${PROJECT_SOURCE_DIR}/runtime/src")
+target_link_libraries(weft_stand_in_gpu PUBLIC weft::runtime)
+
+weft_add_test(weft_runtime_tests
+  SOURCES classic_test.cpp device_test.cpp failure_test.cpp launch_test.cpp lifetime_test.cpp replay_test.cpp
+          settings_test.cpp stress_test.cpp wait_test.cpp
+  LIBRARIES weft_stand_in_gpu)
+
+# A sanitizer has its own operator new and pthread_create.
+if(NOT WEFT_SANITIZE)
+  weft_add_test(weft_resource_tests SOURCES resource_test.cpp LIBRARIES weft_stand_in_gpu ${CMAKE_DL_LIBS})
+endif()
+
+if(WEFT_HAS_CUDA)
+  weft_add_test(weft_gpu_tests CUDA_SOURCES gpu_kernels.cu gpu_test.cpp)
+  target_include_directories(weft_gpu_tests PRIVATE "${PROJECT_SOURCE_DIR}/runtime/src")
+  # Again with one hardware queue, where any wait on the device blocks every stream.
+  gtest_discover_tests(weft_gpu_tests TEST_PREFIX one_connection. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+                       PROPERTIES TIMEOUT 120 ENVIRONMENT CUDA_DEVICE_MAX_CONNECTIONS=1)
+endif()
+
+find_program(WEFT_SPIN spin)
+if(WEFT_SPIN AND NOT WEFT_SANITIZE)
+  set(check "${CMAKE_CURRENT_SOURCE_DIR}/models/check" "${CMAKE_CURRENT_SOURCE_DIR}/models/sleep_wake.pml")
+  add_test(NAME SleepWakeModel.LosesNoWakeUp COMMAND ${check})
+  set_tests_properties(SleepWakeModel.LosesNoWakeUp PROPERTIES TIMEOUT 120)
+  foreach(fault IN ITEMS NO_SECOND_LOOK READ_FIRST NO_HAND_OVER QUIET_THIEF)
+    add_test(NAME SleepWakeModel.Catches_${fault} COMMAND ${check} ${fault})
+    set_tests_properties(SleepWakeModel.Catches_${fault} PROPERTIES TIMEOUT 120)
+  endforeach()
+elseif(NOT WEFT_SANITIZE)
+  message(STATUS "weft: spin is not installed, so the sleep/wake model goes unchecked")
+endif()

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <atomic>
-#include <bit>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -33,15 +32,17 @@ class PerThread {
 
   /// The calling thread's value. Takes no lock, and the reference stays valid until `clear`.
   [[nodiscard]] T& local() {
-    const std::size_t position = detail::thread_slot() + first_segment;
-    const std::size_t size = std::bit_floor(position);
-    std::atomic<Slot*>& segment = segments_[static_cast<std::size_t>(std::countr_zero(size / first_segment))];
+    std::size_t position = detail::thread_slot();
+    std::size_t size = first_segment;
+    std::atomic<Slot*>* next = segments_.data();
+    for (; position >= size; size *= 2, ++next) position -= size;
+    std::atomic<Slot*>& segment = *next;
     Slot* slots = segment.load(std::memory_order_acquire);
     if (slots == nullptr) {
       auto fresh = std::make_unique<Slot[]>(size);
       if (segment.compare_exchange_strong(slots, fresh.get(), std::memory_order_acq_rel)) slots = fresh.release();
     }
-    std::optional<Value>& value = slots[position - size].value;
+    std::optional<Value>& value = slots[position].value;
     if (!value) value.emplace(make_);
     return value->held;
   }

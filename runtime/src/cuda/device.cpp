@@ -58,10 +58,7 @@ Device::Device(TaskSystem& tasks, int ordinal)
           core_->service(ordinal, [&] { return std::make_unique<CudaQueue>(*core_, ordinal, buffers_); }))) {}
 
 Launch Device::launch_closure(detail::Closure closure, const LaunchOptions& options, std::source_location where) {
-  core_->require_open();
-  return queue_->launch(
-      core_->lane(),
-      {.closure = closure, .name = options.name, .priority = options.priority, .where = where, .after = options.after});
+  return queue_->launch(closure, options, where);
 }
 
 detail::PooledBlock Device::allocate(detail::Memory memory, std::size_t count, std::size_t element_size) {

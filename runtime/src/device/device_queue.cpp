@@ -84,6 +84,15 @@ std::string DeviceQueue::GpuLaunch::whereabouts() const {
   return "device " + std::to_string(queue->ordinal_) + (on != nullptr ? ", stream " + std::to_string(on->number) : "");
 }
 
+Launch DeviceQueue::launch(Closure callback, const LaunchOptions& options, std::source_location where) {
+  core_.require_open();
+  return launch(core_.lane(), {.closure = callback,
+                               .name = options.name,
+                               .priority = options.priority,
+                               .where = where,
+                               .after = options.after});
+}
+
 Launch DeviceQueue::launch(Lane& lane, const Blueprint& blueprint) {
   if (lane.recorder != nullptr) return lane.recorder->add(blueprint, this);
   GpuLaunch& launch = GpuLaunch::make(*this);

@@ -36,6 +36,8 @@ class DeviceQueue : public Service {
 
   DeviceQueue(Core& core, std::unique_ptr<DeviceApi> api, int ordinal);
 
+  /// What Device::launch does.
+  [[nodiscard]] Launch launch(Closure callback, const LaunchOptions& options, std::source_location where);
   /// Takes the blueprint's closure as the callback. Lent edges must number `edges_for(after.size())`.
   [[nodiscard]] Launch launch(Lane& lane, const Blueprint& blueprint);
   [[nodiscard]] static constexpr std::size_t edges_for(std::size_t predecessors) noexcept {

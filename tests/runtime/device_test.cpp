@@ -1,0 +1,251 @@
+// GPU edges, on the stand-in device. gpu_test.cu holds the same promises against a real one.
+
+#include "device/device_queue.hpp"
+#include "runtime/fixture.hpp"
+#include "runtime/stand_in_gpu.hpp"
+
+#include <memory>
+
+namespace weft::testing {
+namespace {
+
+using Stream = StandInGpu::Stream;
+using detail::DeviceQueue;
+
+class DeviceEdges : public SystemTest {
+ protected:
+  /// A kernel that runs until `release` is set.
+  Launch long_kernel(const LaunchOptions& options = {}) {
+    return gpu.kernel([this] { await([&] { return release.load(); }); }, options);
+  }
+  /// Waits until `condition` holds, in a way that makes `serial` run what is ready.
+  template <class Condition>
+  void drive_until(Condition condition) {
+    const Event reached = tasks().event();
+    const std::jthread observer([&] {
+      await(condition);
+      reached.set();
+    });
+    tasks().wait(reached);
+  }
+
+  std::atomic<bool> release{false};
+  StandInGpu gpu{tasks()};
+};
+WEFT_RUN_UNDER(DeviceEdges, all_variants, 1, 2, 8);
+
+TEST_P(DeviceEdges, CarryWritesBetweenHostAndDevice) {
+  std::uint64_t value = 1;
+  std::uint64_t expected = 1;
+  Launch last;
+  for (std::uint64_t step = 0; step < 300; ++step) {
+    const auto advance = [&value, step] { value = value * 3 + step; };
+    expected = expected * 3 + step;
+    last = step % 5 < 3 ? gpu.kernel(advance, {.after = {last}})
+                        : tasks().launch(1, [=](std::size_t) { advance(); }, {.after = {last}});
+  }
+  tasks().wait(last);
+  EXPECT_EQ(value, expected);
+}
+
+TEST_P(DeviceEdges, KeepAChainOnOneStreamWithNoTripThroughTheHost) {
+  Launch last = long_kernel();
+  std::atomic<int> enqueued{0};
+  for (int i = 0; i < 20; ++i) last = gpu.launch([&](Stream) { ++enqueued; }, {.after = {last}});
+  drive_until([&] { return enqueued == 20; });
+  EXPECT_EQ(last.status(), Status::pending);
+  release = true;
+  tasks().wait(last);
+  EXPECT_EQ(gpu.counts().streams, 1);
+  EXPECT_EQ(gpu.counts().marker_waits, 0);
+}
+
+TEST_P(DeviceEdges, JoinBranchesOnTheDevice) {
+  int root = 0;
+  int left = 0;
+  int right = 0;
+  int sum = 0;
+  const Launch top = gpu.kernel([&] { root = 1; }, {.after = {long_kernel()}});
+  const Launch a = gpu.kernel([&] { left = root + 1; }, {.after = {top}});
+  const Launch b = gpu.kernel([&] { right = root + 2; }, {.after = {top}});
+  const Launch join = gpu.launch(
+      [&](Stream stream) {
+        StandInGpu::enqueue(stream, [&] { sum = left * right; });
+        release = true;
+      },
+      {.after = {a, b}});
+  tasks().wait(join);
+  EXPECT_EQ(sum, 6);
+  EXPECT_THAT((std::vector{top.status(), a.status(), b.status()}), Each(Status::done));
+  EXPECT_EQ(gpu.counts().streams, 2);
+}
+
+TEST_P(DeviceEdges, JoinMoreBranchesThanThereAreStreamsWithTheFirstSlowest) {
+  constexpr std::size_t width = 4 * DeviceQueue::max_streams;
+  std::vector<int> values(width);
+  std::atomic<std::size_t> finished{0};
+  std::vector<Launch> branches{gpu.kernel([&] {
+    await([&] { return finished == width - 1; });
+    values[0] = 1;
+  })};
+  for (std::size_t i = 1; i < width; ++i) {
+    branches.push_back(gpu.kernel([&, i] {
+      values[i] = 1;
+      ++finished;
+    }));
+  }
+  std::vector<int> seen;
+  tasks().wait(gpu.kernel([&] { seen = values; }, {.after = branches}));
+  EXPECT_EQ(seen, std::vector<int>(width, 1));
+  EXPECT_LE(gpu.counts().markers, DeviceQueue::max_streams + 1);
+}
+
+TEST_P(DeviceEdges, QueueLaunchesWhenEveryStreamIsBusy) {
+  const Launch root = long_kernel();
+  std::vector<Launch> branches;
+  for (std::size_t i = 0; i < 3 * DeviceQueue::max_streams; ++i)
+    branches.push_back(gpu.kernel([] {}, {.after = {root}}));
+  drive_until([&] { return gpu.counts().streams == DeviceQueue::max_streams; });
+  for (std::size_t i = 0; i < branches.size(); i += 2) tasks().cancel(branches[i]);
+  release = true;
+  for (const Launch& branch : branches) static_cast<void>(thrown<Cancelled>([&] { tasks().wait(branch); }));
+  for (std::size_t i = 1; i < branches.size(); i += 2) EXPECT_EQ(branches[i].status(), Status::done);
+  EXPECT_EQ(gpu.counts().streams, DeviceQueue::max_streams);
+}
+
+TEST_P(DeviceEdges, CapAChainInFlightAndBlockNoThread) {
+  Launch last = long_kernel();
+  std::size_t calls = 0;
+  for (int i = 0; i < 1000; ++i) last = gpu.kernel([&] { ++calls; }, {.after = {last}});
+  drive_until([&] { return gpu.counts().longest_queue >= DeviceQueue::max_in_flight_per_stream; });
+  std::atomic<int> cpu_tasks{0};
+  tasks().wait(tasks().launch(1000, [&](std::size_t) { ++cpu_tasks; }));
+  tasks().wait(gpu.kernel([] {}));
+  EXPECT_EQ(cpu_tasks, 1000);
+  release = true;
+  tasks().wait(last);
+  EXPECT_EQ(calls, 1000);
+  EXPECT_EQ(gpu.counts().longest_queue, DeviceQueue::max_in_flight_per_stream);
+}
+
+TEST_P(DeviceEdges, AreReachedByANestedWait) {
+  std::atomic<int> calls{0};
+  tasks().run(2 * threads(), [&](std::size_t) {
+    Launch last;
+    for (int i = 0; i < 200; ++i) last = gpu.kernel([&] { ++calls; }, {.after = {last}});
+    tasks().wait(last);
+  });
+  EXPECT_EQ(calls, 400 * threads());
+}
+
+TEST_P(DeviceEdges, GoThroughTheHostBetweenTwoDevices) {
+  StandInGpu other(tasks(), 1);
+  int value = 0;
+  int seen = 0;
+  tasks().wait(other.launch([&](Stream) { seen = value; }, {.after = {gpu.kernel([&] { value = 4; })}}));
+  EXPECT_EQ(seen, 4);
+}
+
+TEST_P(DeviceEdges, OutlastWhatAFailedCallbackEnqueued) {
+  const auto token = std::make_shared<int>(0);
+  std::atomic<bool> called{false};
+  const Launch bad = gpu.launch([&, token](Stream stream) {
+    StandInGpu::enqueue(stream, [&] { await([&] { return release.load(); }); });
+    called = true;
+    throw Boom();
+  });
+  const Launch next = gpu.launch([](Stream) { ADD_FAILURE() << "a dependent of a failure ran"; }, {.after = {bad}});
+  drive_until([&] { return called.load(); });
+  EXPECT_EQ(next.status(), Status::pending);
+  EXPECT_EQ(token.use_count(), 2);
+  release = true;
+  EXPECT_THROW(tasks().wait(next), Boom);
+  EXPECT_EQ(bad.status(), Status::failed);
+  EXPECT_EQ(next.status(), Status::skipped);
+  EXPECT_EQ(token.use_count(), 1);
+}
+
+TEST_P(DeviceEdges, BlameALaunchForItsOwnErrorOnly) {
+  const Launch stale = tasks().launch(1, [](std::size_t) { StandInGpu::set_last_error(); });
+  tasks().wait(gpu.kernel([] {}, {.after = {stale}}));
+  const Launch bad = gpu.launch([](Stream) { StandInGpu::set_last_error(); }, {.name = "too wide"});
+  EXPECT_THAT(thrown<StandInError>([&] { tasks().wait(bad); }), HasSubstr("GPU launch 'too wide'"));
+}
+
+TEST_P(DeviceEdges, CancelOnlyWhatIsNotEnqueued) {
+  std::atomic<bool> called{false};
+  const Launch enqueued = gpu.launch([&](Stream) { called = true; }, {.after = {long_kernel()}});
+  const Event gate = tasks().event();
+  const Launch waiting = gpu.launch([](Stream) { ADD_FAILURE(); }, {.after = {enqueued, gate}});
+  drive_until([&] { return called.load(); });
+  tasks().cancel(enqueued);
+  tasks().cancel(waiting);
+  gate.set();
+  EXPECT_EQ(waiting.status(), Status::pending);
+  release = true;
+  EXPECT_THROW(tasks().wait(waiting), Cancelled);
+  EXPECT_EQ(enqueued.status(), Status::done);
+  EXPECT_EQ(waiting.status(), Status::cancelled);
+}
+
+TEST_P(DeviceEdges, FailEverythingOnTheDeviceAfterAFault) {
+  std::atomic<bool> in_flight{false};
+  const Launch culprit = gpu.launch(
+      [&](Stream stream) {
+        StandInGpu::enqueue(stream, [&] {
+          await([&] { return in_flight.load(); });
+          gpu.fault();
+        });
+      },
+      {.name = "wild write"});
+  const Launch follower = gpu.kernel([] {}, {.name = "follower", .after = {culprit}});
+  const Launch last = gpu.launch([&](Stream) { in_flight = true; }, {.after = {follower}});
+  const Launch on_host = tasks().launch(1, explode, {.after = {culprit}});
+  EXPECT_THAT(thrown<StandInError>([&] { tasks().wait(on_host); }),
+              AllOf(HasSubstr("'wild write'"), HasSubstr("'follower'")));
+  EXPECT_THROW(tasks().wait(last), StandInError);
+  EXPECT_EQ(follower.status(), Status::failed);
+  EXPECT_THAT(thrown<StandInError>([&] { tasks().wait(gpu.kernel([] {}, {.name = "later"})); }),
+              AllOf(HasSubstr("'later'"), HasSubstr("'wild write'")));
+  tasks().run(4, nothing);
+  destroy();
+  static_cast<void>(log_book.take());  // `last` may have met the fault by itself.
+}
+
+TEST_P(DeviceEdges, SkipExactlyTheDependentsOfEachNodeThatThrows) {
+  // Even nodes are on the CPU, odd ones on the device.
+  const std::vector<std::vector<std::size_t>> graph{{}, {0}, {0}, {1}, {2, 3}, {1, 2}, {}, {3, 5, 6}, {4, 7}, {6}};
+  for (std::size_t culprit = 0; culprit < graph.size(); ++culprit) {
+    std::vector<Launch> launches;
+    std::vector<Status> expected;
+    for (std::size_t node = 0; node < graph.size(); ++node) {
+      LaunchOptions options;
+      expected.push_back(node == culprit ? Status::failed : Status::done);
+      for (const std::size_t input : graph[node]) {
+        options.after.push_back(launches[input]);
+        if (expected[input] != Status::done) expected[node] = Status::skipped;
+      }
+      const auto body = [throws = node == culprit](auto) {
+        if (throws) throw Boom();
+      };
+      launches.push_back(node % 2 == 0 ? tasks().launch(3, body, options) : gpu.launch(body, options));
+    }
+    EXPECT_THROW(tasks().sync(), Boom);
+    for (std::size_t node = 0; node < graph.size(); ++node) {
+      EXPECT_EQ(launches[node].status(), expected[node]) << node << " when " << culprit << " throws";
+    }
+  }
+}
+
+TEST_P(DeviceEdges, KeepTheDestructorFromFailingAnEventThatIsStillToBeSet) {
+  const Event event = tasks().event();
+  const Launch slow = gpu.kernel([] { std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
+  tasks().launch(1, [&](std::size_t) { event.set(); }, {.after = {slow}});
+  const Launch last = gpu.kernel([] {}, {.after = {event}});
+  destroy();
+  EXPECT_EQ(last.status(), Status::done);
+  EXPECT_THROW(gpu.kernel([] {}), std::logic_error);
+}
+
+}  // namespace
+}  // namespace weft::testing

@@ -1,0 +1,153 @@
+#include "runtime/fixture.hpp"
+
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <functional>
+
+namespace weft::testing {
+namespace {
+
+class Lifetime : public SystemTest {};
+WEFT_RUN_UNDER(Lifetime, all_variants, 1, 2, 8);
+
+TEST_P(Lifetime, TheDestructorFinishesWorkThatHandlesOutlive) {
+  std::atomic<int> calls{0};
+  const Event set_by_task = tasks().event();
+  const Launch waiting = tasks().launch(4, [&](std::size_t) { ++calls; }, {.after = {set_by_task}});
+  tasks().launch(1, [&](std::size_t) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));  // Long enough to be taken for stuck.
+    tasks().launch(1, [&](std::size_t) { set_by_task.set(); });
+  });
+  const Event unused = tasks().event();
+  destroy();
+  EXPECT_EQ(calls, 4);
+  EXPECT_EQ(waiting.status(), Status::done);
+  unused.set();
+  EXPECT_EQ(unused.status(), Status::failed);
+}
+
+TEST_P(Lifetime, TheDestructorFailsEventsThatNothingCanSet) {
+  const Event event = tasks().event({.name = "file arrived"});
+  const Launch dependent = tasks().launch(1, explode, {.after = {event}});
+  destroy();
+  EXPECT_EQ(event.status(), Status::failed);
+  EXPECT_EQ(dependent.status(), Status::skipped);
+  EXPECT_THAT(log_book.take(), HasSubstr("destroyed before event 'file arrived'"));
+}
+
+TEST_P(Lifetime, TheDestructorFreesTasksThatWaitForSuchEvents) {
+  std::atomic<std::size_t> released{0};
+  tasks().launch(2 * threads(), [&](std::size_t) {
+    if (thrown<Cancelled>([&] { tasks().wait(tasks().event()); }).starts_with("the TaskSystem")) ++released;
+  });
+  destroy();
+  EXPECT_EQ(released, 2 * threads());
+}
+
+TEST_P(Lifetime, SystemsComeAndGoWhileTasksLaunchTasks) {
+  destroy();
+  const std::size_t rounds = scaled(threads() == 8 ? 500 : 2000);
+  std::atomic<std::size_t> leaves{0};
+  std::function<void(TaskSystem&, int)> branch = [&](TaskSystem& system, int depth) {
+    if (depth == 0) {
+      ++leaves;
+    } else {
+      system.launch(2, [&, depth](std::size_t) { branch(system, depth - 1); });
+    }
+  };
+  for (std::size_t round = 0; round < rounds; ++round) {
+    TaskSystem system(options());
+    if (round % 2 == 0) branch(system, 3);
+  }
+  EXPECT_EQ(leaves, rounds / 2 * 8);
+}
+
+TEST_P(Lifetime, AnEventMayBeSetAsItsSystemIsDestroyed) {
+  destroy();
+  for (int round = 0; round < 100; ++round) {
+    std::jthread setter;
+    TaskSystem system(options());
+    const Event event = system.event();
+    const Launch last = system.launch(2, nothing, {.after = {event}});
+    setter = std::jthread([event] { event.set(); });
+    system.wait(last);
+    EXPECT_EQ(last.status(), Status::done);
+  }
+}
+
+TEST_P(Lifetime, AChildProcessGetsAClearError) {
+  tasks().run(8, nothing);
+  const pid_t child = fork();
+  if (child == 0) {
+    const bool clear = thrown<std::logic_error>([&] { tasks().run(8, nothing); }).find("fork") != std::string::npos;
+    destroy();
+    int calls = 0;
+    // ThreadSanitizer allows no new thread after a fork.
+    TaskSystem({.variant = sanitized ? Variant::serial : variant()}).run(1, [&](std::size_t) { ++calls; });
+    _exit(clear && calls == 1 ? 0 : 1);
+  }
+  int status = -1;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
+  tasks().run(8, nothing);
+}
+
+/// Runs `body` on a thread with a stack of 256 KiB, which the threads that it starts get too.
+void on_small_stacks(const std::function<void()>& body) {
+  pthread_attr_t usual;
+  pthread_attr_t small;
+  pthread_getattr_default_np(&usual);
+  pthread_attr_init(&small);
+  pthread_attr_setstacksize(&small, sanitized ? 2 << 20 : 256 << 10);
+  ASSERT_EQ(pthread_setattr_default_np(&small), 0);
+  std::jthread(body).join();
+  pthread_setattr_default_np(&usual);
+  pthread_attr_destroy(&usual);
+  pthread_attr_destroy(&small);
+}
+
+class Scale : public SystemTest {
+ protected:
+  /// Builds a chain behind an event, in which each closure holds the handle before it, and lets `end` end the event.
+  void expect_chain(const std::function<void(TaskSystem&, const Event&)>& end, Status status, std::size_t calls) {
+    on_small_stacks([&] {
+      TaskSystem system(options());
+      const Event gate = system.event();
+      std::size_t ran = 0;
+      Launch last = gate;
+      for (std::size_t i = 0; i < chain_length; ++i) {
+        last = system.launch(1, [&ran, last](std::size_t) { ++ran; }, {.after = {last}});
+      }
+      end(system, gate);
+      static_cast<void>(thrown<std::exception>([&] { system.wait(last); }));
+      EXPECT_EQ(last.status(), status);
+      EXPECT_EQ(ran, calls);
+    });
+  }
+
+  static constexpr std::size_t chain_length = scaled(1'000'000);
+};
+WEFT_RUN_UNDER(Scale, all_variants, 2);
+
+TEST_P(Scale, ALongChainNeedsNoStack) {
+  destroy();
+  expect_chain([](TaskSystem&, const Event& gate) { gate.set(); }, Status::done, chain_length);
+  expect_chain([](TaskSystem&, const Event& gate) { gate.fail(Boom()); }, Status::skipped, 0);
+  expect_chain([](TaskSystem& system, const Event& gate) { system.cancel(gate); }, Status::skipped, 0);
+}
+
+TEST_P(Scale, CountsMoreThanTwoToThe32Tasks) {
+  if (sanitized) GTEST_SKIP() << "too slow under a sanitizer";
+  constexpr std::size_t edge = std::size_t{1} << 32;
+  constexpr std::size_t stride = std::size_t{1} << 20;
+  std::atomic<std::size_t> sum{0};
+  tasks().run(edge + 3, [&](std::size_t i) {
+    if (i % stride == 0 || i > edge) sum += i;
+  });
+  EXPECT_EQ(sum, stride * (4096 * 4097 / 2) + 2 * edge + 3);
+}
+
+}  // namespace
+}  // namespace weft::testing

@@ -1,0 +1,187 @@
+#include "runtime/stand_in_gpu.hpp"
+
+#include "device/device_queue.hpp"
+
+#include <condition_variable>
+#include <deque>
+#include <list>
+#include <thread>
+
+namespace weft::testing {
+namespace {
+
+constexpr int refused = 9;
+constexpr int faulted = 700;
+thread_local int last_error = 0;
+
+class Inside {
+ public:
+  Inside() noexcept : was_(std::exchange(StandInGpu::is_inside, true)) {}
+  Inside(const Inside&) = delete;
+  Inside& operator=(const Inside&) = delete;
+  ~Inside() { StandInGpu::is_inside = was_; }
+
+ private:
+  bool was_;
+};
+
+}  // namespace
+
+class StandInGpu::Api : public detail::DeviceApi {
+ public:
+  /// A place in a stream. A marker holds the one it was last recorded at; one never recorded has passed.
+  struct Queue;
+  struct Place {
+    Queue* queue = nullptr;
+    std::size_t position = 0;
+
+    [[nodiscard]] bool has_passed() const { return queue == nullptr || queue->finished >= position; }
+  };
+  struct Operation {
+    Kernel kernel{};
+    Place awaited{};
+  };
+  struct Queue {
+    Api& api;
+    std::deque<Operation> operations{};
+    std::size_t enqueued = 0;
+    std::size_t finished = 0;
+    std::condition_variable has_work{};
+    std::jthread thread{};
+  };
+
+  void push(Queue& queue, Operation operation) {
+    const Inside inside;
+    const std::scoped_lock lock(mutex_);
+    queue.operations.push_back(std::move(operation));
+    counts_.longest_queue = std::max(counts_.longest_queue, ++queue.enqueued - queue.finished);
+    queue.has_work.notify_one();
+  }
+
+  void fault() {
+    const std::scoped_lock lock(mutex_);
+    is_faulted_ = true;
+  }
+
+  Counts counts() {
+    const std::scoped_lock lock(mutex_);
+    return counts_;
+  }
+
+  int enter() noexcept override { return last_error = 0; }
+  void leave(int /*previous*/) noexcept override {}
+  void become_watcher() noexcept override {}
+
+  Code create_stream(Stream& stream) noexcept override {
+    const std::scoped_lock lock(mutex_);
+    Queue& queue = queues_.emplace_back(*this);
+    queue.thread = std::jthread([this, &queue] { serve(queue); });
+    ++counts_.streams;
+    stream = &queue;
+    return success;
+  }
+  Code create_marker(Marker& marker) noexcept override {
+    const std::scoped_lock lock(mutex_);
+    ++counts_.markers;
+    marker = new (std::nothrow) Place;
+    return success;
+  }
+  void destroy_stream(Stream stream) noexcept override {
+    std::unique_lock lock(mutex_);
+    is_stopping_ = true;
+    static_cast<Queue*>(stream)->has_work.notify_one();
+    progress_.notify_all();
+    lock.unlock();
+    static_cast<Queue*>(stream)->thread.join();
+  }
+  void destroy_marker(Marker marker) noexcept override { delete static_cast<Place*>(marker); }
+
+  Code record(Marker marker, Stream stream) noexcept override {
+    const std::scoped_lock lock(mutex_);
+    *static_cast<Place*>(marker) = {static_cast<Queue*>(stream), static_cast<Queue*>(stream)->enqueued};
+    return is_faulted_ ? faulted : success;
+  }
+  Code wait(Stream stream, Marker marker) noexcept override {
+    std::unique_lock lock(mutex_);
+    ++counts_.marker_waits;
+    const Place place = *static_cast<Place*>(marker);
+    lock.unlock();
+    push(*static_cast<Queue*>(stream), {.awaited = place});
+    return success;
+  }
+  Code query(Marker marker) noexcept override {
+    const std::scoped_lock lock(mutex_);
+    if (is_faulted_) return faulted;
+    return static_cast<Place*>(marker)->has_passed() ? success : not_ready;
+  }
+  void synchronize(Stream /*stream*/) noexcept override {}  // Reached only after a fault.
+
+  Enqueue capture(std::span<const Captured> launches) override {
+    Queue captured{*this};
+    for (const Captured& launch : launches) launch.enqueue(&captured);
+    const std::scoped_lock lock(mutex_);
+    ++counts_.captures;
+    return [this, operations = std::move(captured.operations)](Stream stream) {
+      const Inside inside;
+      for (const Operation& operation : operations) push(*static_cast<Queue*>(stream), operation);
+    };
+  }
+
+  Code take_last_error() noexcept override { return std::exchange(last_error, success); }
+  [[nodiscard]] std::exception_ptr error(Code code, const std::string& context) const override {
+    return std::make_exception_ptr(StandInError(context + ": error " + std::to_string(code)));
+  }
+
+ private:
+  void serve(Queue& queue) {
+    const Inside inside;
+    for (std::unique_lock lock(mutex_);;) {
+      queue.has_work.wait(lock, [&] { return is_stopping_ || (!is_faulted_ && !queue.operations.empty()); });
+      if (is_stopping_) return;
+      Operation operation = std::move(queue.operations.front());
+      queue.operations.pop_front();
+      progress_.wait(lock, [&] { return is_stopping_ || operation.awaited.has_passed(); });
+      lock.unlock();
+      if (operation.kernel) std::exchange(operation.kernel, nullptr)();
+      lock.lock();
+      ++queue.finished;
+      progress_.notify_all();
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable progress_;
+  bool is_faulted_ = false;
+  bool is_stopping_ = false;
+  Counts counts_;
+  std::list<Queue> queues_;
+};
+
+StandInGpu::StandInGpu(TaskSystem& tasks, int ordinal)
+    : core_(detail::Handles::core(tasks)),
+      queue_(static_cast<detail::DeviceQueue&>(core_->service(
+          ordinal, [&] { return std::make_unique<detail::DeviceQueue>(*core_, std::make_unique<Api>(), ordinal); }))),
+      api_(static_cast<Api&>(queue_.api())) {}
+
+Launch StandInGpu::launch(std::function<void(Stream)> callback, const LaunchOptions& options,
+                          std::source_location where) {
+  auto task = [body = std::move(callback)](std::size_t) { body(detail::current_stream()); };
+  return queue_.launch(detail::stored<decltype(task)>(task), options, where);
+}
+
+Launch StandInGpu::kernel(Kernel kernel, const LaunchOptions& options, std::source_location where) {
+  return launch([body = std::move(kernel)](Stream stream) { enqueue(stream, [&body] { body(); }); }, options, where);
+}
+
+void StandInGpu::enqueue(Stream stream, Kernel kernel) {
+  auto& queue = *static_cast<Api::Queue*>(stream);
+  queue.api.push(queue, {.kernel = std::move(kernel)});
+}
+
+void StandInGpu::set_last_error() { last_error = refused; }
+
+void StandInGpu::fault() { api_.fault(); }
+
+StandInGpu::Counts StandInGpu::counts() const { return api_.counts(); }
+
+}  // namespace weft::testing

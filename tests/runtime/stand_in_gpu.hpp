@@ -1,0 +1,60 @@
+#pragma once
+
+#include <weft/task_system.hpp>
+
+#include <functional>
+#include <source_location>
+#include <stdexcept>
+
+namespace weft::detail {
+class DeviceQueue;
+}
+
+namespace weft::testing {
+
+struct StandInError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// What weft::cuda::Device is to CUDA, for a device made of threads: a stream is a thread, a kernel a function, and
+/// markers behave like CUDA events. It runs the real scheduling logic, on any machine and under ThreadSanitizer.
+class StandInGpu {
+ public:
+  using Stream = void*;
+  using Kernel = std::function<void()>;
+
+  struct Counts {
+    std::size_t streams = 0;
+    std::size_t markers = 0;
+    std::size_t marker_waits = 0;
+    std::size_t captures = 0;
+    std::size_t longest_queue = 0;
+  };
+
+  /// This thread is in the device's own code, whose allocations are not the runtime's.
+  static inline thread_local bool is_inside = false;
+
+  explicit StandInGpu(TaskSystem& tasks, int ordinal = 0);
+
+  Launch launch(std::function<void(Stream)> callback, const LaunchOptions& options = {},
+                std::source_location where = std::source_location::current());
+  /// A launch that enqueues one kernel.
+  Launch kernel(Kernel kernel, const LaunchOptions& options = {},
+                std::source_location where = std::source_location::current());
+
+  static void enqueue(Stream stream, Kernel kernel);
+  /// Leaves an error for this thread, as a refused kernel launch does.
+  static void set_last_error();
+  /// From now on nothing runs and every call fails.
+  void fault();
+  [[nodiscard]] Counts counts() const;
+
+ private:
+  class Api;
+
+  std::shared_ptr<detail::Core> core_;
+  detail::DeviceQueue& queue_;
+  Api& api_;
+};
+
+}  // namespace weft::testing

@@ -1,0 +1,231 @@
+#include "runtime/fixture.hpp"
+
+#include <functional>
+
+namespace weft::testing {
+namespace {
+
+class Waits : public SystemTest {};
+WEFT_RUN_UNDER(Waits, all_variants, 1, 2, 8);
+
+TEST_P(Waits, NestFiftyDeep) {
+  int deepest = 0;
+  std::function<void(int)> descend = [&](int depth) {
+    deepest = depth;
+    if (depth < 50) tasks().wait(tasks().launch(1, [&, depth](std::size_t) { descend(depth + 1); }));
+  };
+  descend(0);
+  EXPECT_EQ(deepest, 50);
+}
+
+TEST_P(Waits, LetATaskHoldAMutexAcrossANestedRun) {
+  std::mutex mutex;
+  std::atomic<int> inner{0};
+  const auto outer = [&](std::size_t) {
+    const std::scoped_lock lock(mutex);
+    tasks().run(16, [&](std::size_t) { ++inner; });
+    tasks().wait(tasks().launch(2, [&](std::size_t) { ++inner; }, {.after = {tasks().launch(3, nothing)}}));
+  };
+  tasks().run(64, outer);
+  for (int i = 0; i < 64; ++i) tasks().launch(1, outer);
+  tasks().sync();
+  EXPECT_EQ(inner, 2 * 64 * 18);
+}
+
+TEST_P(Waits, LeaveThreadLocalsAlone) {
+  static thread_local std::size_t mine = 0;
+  std::atomic<int> clobbered{0};
+  tasks().run(200, [&](std::size_t i) {
+    mine = i;
+    tasks().run(8, [](std::size_t) { std::this_thread::yield(); });
+    if (mine != i) ++clobbered;
+  });
+  EXPECT_EQ(clobbered, 0);
+}
+
+TEST_P(Waits, DoNotStackUnrelatedTasks) {
+  static thread_local int depth = 0;
+  const std::size_t count = scaled(variant() == Variant::spawn && threads() > 2 ? 10'000 : 100'000);
+  std::atomic<std::size_t> inner{0};
+  std::atomic<bool> stacked{false};
+  for (std::size_t i = 0; i < count / 100; ++i) {
+    tasks().launch(100, [&](std::size_t) {
+      if (++depth > 1) stacked = true;
+      tasks().wait(tasks().launch(2, [&](std::size_t) { ++inner; }));
+      --depth;
+    });
+  }
+  tasks().sync();
+  EXPECT_FALSE(stacked);
+  EXPECT_EQ(inner, 2 * count);
+}
+
+TEST_P(Waits, ReturnWhileAnUnrelatedLaunchBlocks) {
+  std::atomic<bool> returned{false};
+  for (std::size_t i = 0; i < threads() + 1; ++i) {
+    tasks().launch(2, [&](std::size_t) { await([&] { return returned.load(); }); });
+  }
+  const Launch first = tasks().launch(3, nothing);
+  const Launch second = tasks().launch(3, nothing, {.after = {first}});
+  tasks().wait(second);
+  tasks().run(5, nothing);
+  returned = true;
+  tasks().sync();
+  EXPECT_EQ(second.status(), Status::done);
+}
+
+TEST_P(Waits, AreWokenForPrerequisitesThatNobodyElseCanRun) {
+  // Every thread ends up inside a wait, so only those waits can run what the event releases.
+  const Event gate = tasks().event();
+  std::atomic<std::size_t> waiting{0};
+  int value = 0;
+  const Launch first = tasks().launch(1, [&](std::size_t) { value = 1; }, {.after = {gate}});
+  const Launch second = tasks().launch(1, [&](std::size_t) { value *= 7; }, {.after = {first}});
+  const std::jthread setter([&] {
+    await([&] { return waiting == (variant() == Variant::serial ? 1 : threads()); });
+    gate.set();
+  });
+  tasks().run(threads(), [&](std::size_t) {
+    ++waiting;
+    tasks().wait(second);
+  });
+  EXPECT_EQ(value, 7);
+}
+
+TEST_P(Waits, ReachAnEventThatAnotherLaunchSets) {
+  const Event event = tasks().event();
+  tasks().launch(1, [=](std::size_t) { event.set(); });
+  tasks().wait(event);
+  EXPECT_EQ(event.status(), Status::done);
+}
+
+TEST_P(Waits, OutliveTheThreadThatLaunched) {
+  std::atomic<int> calls{0};
+  for (int round = 0; round < 20; ++round) {
+    Launch last;
+    std::jthread([&] {
+      for (int i = 0; i < 10; ++i) last = tasks().launch(3, [&](std::size_t) { ++calls; }, {.after = {last}});
+    }).join();
+    tasks().wait(last);
+  }
+  EXPECT_EQ(calls, 600);
+}
+
+TEST_P(Waits, SyncCoversWhatTasksLaunchAndNoLoneEvent) {
+  const Event never = tasks().event();
+  std::atomic<int> leaves{0};
+  std::function<void(int)> branch = [&](int depth) {
+    if (depth == 0) {
+      ++leaves;
+    } else {
+      tasks().launch(2, [&, depth](std::size_t) { branch(depth - 1); });
+    }
+  };
+  tasks().run(2, [&](std::size_t) { branch(7); });
+  tasks().sync();
+  EXPECT_EQ(leaves, 256);
+  EXPECT_EQ(never.status(), Status::pending);
+}
+
+TEST_P(Waits, SyncIsNotHeldUpByLaterLaunches) {
+  const Event later_gate = tasks().event();
+  const Event later_exists = tasks().event();
+  std::atomic<bool> is_syncing{false};
+  const std::thread::id caller = std::this_thread::get_id();
+  // Only the sync can bring a task onto this thread, which shows the other thread that it has begun.
+  for (std::size_t i = 0; i < 4 * threads(); ++i) {
+    tasks().launch(1, [&](std::size_t) {
+      if (std::this_thread::get_id() == caller) is_syncing = true;
+      await([&] { return is_syncing.load(); });
+    });
+  }
+  tasks().launch(1, nothing, {.after = {later_exists}});
+  Launch later;
+  std::jthread other([&] {
+    await([&] { return is_syncing.load(); });
+    later = tasks().launch(1, nothing, {.after = {later_gate}});
+    later_exists.set();
+  });
+  tasks().sync();
+  other.join();
+  EXPECT_EQ(later.status(), Status::pending);
+  later_gate.set();
+}
+
+TEST_P(Waits, SyncFromFourThreadsAtOnce) {
+  std::atomic<int> missing{0};
+  std::vector<std::jthread> callers;
+  for (int caller = 0; caller < 4; ++caller) {
+    callers.emplace_back([&] {
+      for (int round = 0; round < 50; ++round) {
+        std::vector<int> values(6);
+        tasks().launch(3, [&](std::size_t i) { tasks().launch(2, [&, i](std::size_t j) { values[2 * i + j] = 1; }); });
+        tasks().sync();
+        missing += static_cast<int>(std::ranges::count(values, 0));
+      }
+    });
+  }
+  callers.clear();
+  EXPECT_EQ(missing, 0);
+}
+
+TEST_P(Waits, WorkAcrossTwoSystems) {
+  TaskSystem other(options());
+  std::atomic<int> calls{0};
+  tasks().run(4, [&](std::size_t) {
+    other.wait(other.launch(4, [&](std::size_t) { tasks().run(4, [&](std::size_t) { ++calls; }); }));
+  });
+  EXPECT_EQ(calls, 64);
+}
+
+class Deadlocks : public SystemTest {
+ protected:
+  /// The message that `launch` fails with, which the log must hold too.
+  std::string cycle_at(const Launch& launch) {
+    std::string message = thrown<Deadlock>([&] { tasks().wait(launch); });
+    EXPECT_THAT(log_book.take(), HasSubstr(message));
+    return message;
+  }
+};
+WEFT_RUN_UNDER(Deadlocks, all_variants, 1, 2, 8);
+
+TEST_P(Deadlocks, ATaskThatWaitsForItsDependent) {
+  const Event built = tasks().event();
+  Launch last;
+  const int line = __LINE__ + 1;
+  const Launch first = tasks().launch(1, [&](std::size_t) { tasks().wait(last); }, {.name = "first", .after = {built}});
+  const Launch middle = tasks().launch(1, nothing, {.name = "middle", .after = {first}});
+  last = tasks().launch(1, nothing, {.name = "last", .after = {middle}});
+  built.set();
+  EXPECT_THAT(cycle_at(last), AllOf(HasSubstr("a task of launch 'first' (" __FILE__ ":" + std::to_string(line) + ")\n"),
+                                    HasSubstr("waits for launch 'last'"), HasSubstr("which depends on launch 'middle'"),
+                                    HasSubstr("which depends on launch 'first'")));
+}
+
+TEST_P(Deadlocks, ATaskThatSyncs) {
+  EXPECT_THAT(cycle_at(tasks().launch(1, [&](std::size_t) { tasks().sync(); }, {.name = "syncer"})),
+              AllOf(HasSubstr("launch 'syncer'"), HasSubstr("calls sync")));
+}
+
+TEST_P(Deadlocks, TwoTasksThatWaitForEachOther) {
+  const Event built = tasks().event();
+  Launch second;
+  const Launch first = tasks().launch(1, [&](std::size_t) { tasks().wait(second); }, {.name = "a", .after = {built}});
+  second = tasks().launch(1, [&](std::size_t) { tasks().wait(first); }, {.name = "b", .after = {built}});
+  built.set();
+  EXPECT_THAT(cycle_at(first), AllOf(HasSubstr("launch 'a'"), HasSubstr("launch 'b'")));
+  EXPECT_THROW(tasks().wait(second), Deadlock);
+}
+
+TEST_P(Deadlocks, ACycleThroughANestedRun) {
+  const Event built = tasks().event();
+  Launch outer;
+  outer = tasks().launch(
+      1, [&](std::size_t) { tasks().run(16, [&](std::size_t) { tasks().wait(outer); }, {.name = "inner"}); },
+      {.name = "outer", .after = {built}});
+  built.set();
+  EXPECT_THAT(cycle_at(outer), AllOf(HasSubstr("launch 'outer'"), HasSubstr("launch 'inner'")));
+}
+
+}  // namespace
+}  // namespace weft::testing
