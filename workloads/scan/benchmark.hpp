@@ -71,8 +71,8 @@ class ScanBenchmark : public Benchmark {
   }
 
   /// A reference that writes the output in the time that `ms()` returns. A library may add floats in one long chain.
-  [[nodiscard]] Reference reference(std::string name, std::function<double()> ms) {
-    return {.name = std::move(name), .run = [this, ms = std::move(ms)] {
+  [[nodiscard]] Reference reference(const std::string& name, std::function<double()> ms) {
+    return {.name = name, .run = [this, ms = std::move(ms)] {
               roundings_ = setup_.rival == Rival::library ? setup_.size : passes_.size();
               return Sample{.ms = ms()};
             }};

@@ -6,13 +6,14 @@ namespace {
 constexpr unsigned fill_blocks = 1024;
 constexpr unsigned fill_threads = 256;
 constexpr unsigned check_threads = 64;
+constexpr std::size_t least_part = 256;
 static_assert(checked_parts % check_threads == 0);
 
 __device__ std::size_t thread_index() { return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 
 /// An odd length spreads the threads' reads over the memory's channels.
 __device__ std::size_t part_start(std::size_t part, std::size_t size) {
-  const std::size_t start = part * ((size / checked_parts + 1) | 1);
+  const std::size_t start = part * ((size / checked_parts + least_part) | 1);
   return start < size ? start : size;
 }
 

@@ -4,6 +4,7 @@
 #include "cuda/warp.cuh"
 
 #include <cstdint>
+#include <cstring>
 
 namespace weft::kernels {
 
@@ -13,6 +14,17 @@ struct alignas(16) Vector {
   static constexpr int size = 16 / sizeof(T);
   T items[size];
 };
+
+/// One 16-byte store. Left to itself, the compiler splits some of an unrolled loop's into single elements.
+template <class T>
+__device__ void store_vector(T* global, const Vector<T>& vector) {
+  uint4 bits;
+  memcpy(&bits, &vector, sizeof(bits));
+  asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};"
+               :
+               : "l"(__cvta_generic_to_global(global)), "r"(bits.x), "r"(bits.y), "r"(bits.z), "r"(bits.w)
+               : "memory");
+}
 
 /// A warp's consecutive share of an array: `Rows` rows, each a Vector for every lane. It may reach past either end of
 /// the array, where it reads zeros and writes nothing.
@@ -72,7 +84,7 @@ class WarpSlice {
     const int at = place(row) * Vector<T>::size;
     T* const to = array + first_ + at;
     if (IsWhole || holds_vector(at)) {
-      *reinterpret_cast<Vector<T>*>(to) = vector;
+      store_vector(to, vector);
     } else {
 #pragma unroll
       for (int i = 0; i < Vector<T>::size; ++i) {

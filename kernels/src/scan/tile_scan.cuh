@@ -32,6 +32,16 @@ struct ScanShape {
 template <class Shape>
 inline constexpr std::size_t tile_bytes = std::size_t{16} * warp_lanes * Shape::rows * Shape::warps;
 
+/// The blocks that a Hopper multiprocessor's shared memory holds, each with its overhead. Registers must not allow
+/// fewer. Ampere's holds three.
+#if __CUDA_ARCH__ == 900
+template <class Shape>
+inline constexpr int resident_blocks = 228 * 1024 / (tile_bytes<Shape> + 1280);
+#else
+template <class Shape>
+inline constexpr int resident_blocks = 3;
+#endif
+
 /// Tiles begin on the output's cache lines, so the first may begin up to a line before the array.
 inline constexpr std::size_t tile_alignment = 128;
 
@@ -54,7 +64,7 @@ template <bool IsWhole, class T, int Rows>
 __device__ void write_prefix_sums(const WarpSlice<T, Rows>& slice, const Vector<T>* staged, T before_slice,
                                   ScanKind kind, T* output) {
   T before_row{};
-#pragma unroll(IsWhole ? 4 : 1)
+#pragma unroll(IsWhole ? Rows : 1)
   for (int row = 0; row < Rows; ++row) {
     Vector<T> vector = staged[slice.place(row)];
     const Prefix<T> prefix = warp_prefix(vector_sum(vector));
@@ -71,7 +81,7 @@ __device__ void write_prefix_sums(const WarpSlice<T, Rows>& slice, const Vector<
 }
 
 template <class Shape, class T>
-__global__ void __launch_bounds__(Shape::warps* warp_lanes)
+__global__ void __launch_bounds__(Shape::warps* warp_lanes, resident_blocks<Shape>)
     scan_tiles(const T* input, T* output, std::int64_t count, int lead, ScanKind kind, TileChain chain) {
   using Slice = WarpSlice<T, Shape::rows>;
   extern __shared__ __align__(128) unsigned char tile_memory[];
@@ -89,7 +99,7 @@ __global__ void __launch_bounds__(Shape::warps* warp_lanes)
   // Bring it into shared memory and sum it.
   slice.template stage<Shape::bulk_copy>(input, staged, &copy_barriers[warp_index()]);
   T lane_total{};
-#pragma unroll 4
+#pragma unroll
   for (int row = 0; row < Shape::rows; ++row) lane_total += vector_sum(staged[Slice::place(row)]);
 
   // Learn what comes before it.
