@@ -17,6 +17,9 @@ void add_once(Phrases& phrases, const std::string& phrase) {
   if (std::ranges::count(phrases, phrase) == 0) phrases.push_back(phrase);
 }
 
+/// A count has no decimals.
+std::string value_text(double value) { return figure(value, value == std::floor(value) ? 1 : 3); }
+
 /// Adds "name 1 / 2 / - / 4", unless no row has a value.
 void add_figure(Phrases& phrases, const std::vector<Row>& rows, const std::string& name,
                 const std::function<Value(const Row&)>& value_of) {
@@ -25,7 +28,7 @@ void add_figure(Phrases& phrases, const std::vector<Row>& rows, const std::strin
   for (const Row& row : rows) {
     const Value value = row.measured.setback ? std::nullopt : value_of(row);
     has_any |= value.has_value();
-    values.push_back(value ? figure(*value, *value == std::floor(*value) ? 1 : 3) : "-");
+    values.push_back(value ? value_text(*value) : "-");
   }
   if (has_any) phrases.push_back(name + " " + joined(values, " / "));
 }
@@ -62,7 +65,7 @@ Phrases figures(const std::vector<Row>& rows) {
 std::string describe(const Timing& timing, Value gb_per_s) {
   Phrases extras;
   if (gb_per_s) extras.push_back(figure(*gb_per_s) + " GB/s");
-  for (const auto& [name, value] : timing.details) extras.push_back(name + " " + figure(value));
+  for (const auto& [name, value] : timing.details) extras.push_back(name + " " + value_text(value));
   return timing.name + " " + time_text(timing) + " ms" + (extras.empty() ? "" : " (" + joined(extras) + ")");
 }
 
