@@ -24,21 +24,30 @@ struct Step {
   }
 };
 
+enum class Form : std::uint8_t {
+  chain,
+  round_trip,  ///< A CPU task follows each kernel.
+  replay,
+};
+
 class GpuChain final : public Benchmark {
  public:
-  /// `wanted.size` kernels; with `has_host_steps`, a CPU task follows each.
-  GpuChain(const Case& wanted, Context& context, bool has_host_steps)
-      : has_host_steps_(has_host_steps),
+  GpuChain(const Case& wanted, Context& context, Form form)
+      : has_host_steps_(form == Form::round_trip),
+        replays_(form == Form::replay),
         kernels_(wanted.size),
         turn_(context.gpu->pinned_buffer<std::uint32_t>(1)),
-        steps_(kernels_ * (has_host_steps ? 2 : 1)) {
+        steps_(kernels_ * (has_host_steps_ ? 2 : 1)) {
     aim_steps_at(nullptr);
   }
 
   void poison(Context& /*context*/) override { last_side_ = Side::none; }
 
   Sample run(Context& context) override {
-    return measure(Side::weft, [&] { run_on_weft(context); });
+    aim_steps_at(nullptr);
+    const std::function<void()> chain = on_weft(context);
+    if (replays_) chain();  // A CUDA graph's first launch uploads it.
+    return measure(Side::weft, chain);
   }
 
   /// Empty steps leave nothing to look at, so the side that ran last runs again, with steps that take turns.
@@ -48,7 +57,7 @@ class GpuChain final : public Benchmark {
     turn = 0;
     aim_steps_at(&turn);
     if (last_side_ == Side::weft) {
-      run_on_weft(context);
+      on_weft(context)();
     } else {
       run_by_hand();
     }
@@ -59,6 +68,11 @@ class GpuChain final : public Benchmark {
   std::vector<Reference> references(Variant /*variant*/) override {
     return {{has_host_steps_ ? "cudaLaunchHostFunc on one stream" : "kernels by hand on one stream",
              [this] { return measure(Side::by_hand, [this] { run_by_hand(); }); }}};
+  }
+
+  std::vector<Reference> limits() override {
+    if (!replays_) return {};
+    return {{"CUDA graph by hand", [this] { return Sample{graph_by_hand_ms()}; }}};
   }
 
  private:
@@ -79,16 +93,41 @@ class GpuChain final : public Benchmark {
     return sample;
   }
 
-  void run_on_weft(Context& context) const {
-    scheduler::launch_and_sync(context.tasks, [&] {
-      Launch last;
-      for (const Step& step : steps_) {
-        if (is_on_host(step)) {
-          last = context.tasks.launch(1, [step](std::size_t) { step.on_host(); }, {.name = "task", .after = {last}});
-        } else {
-          last = context.gpu->launch(step, {.name = "kernel", .after = {last}});
-        }
+  void launch_steps(Context& context) const {
+    Launch last;
+    for (const Step& step : steps_) {
+      if (is_on_host(step)) {
+        last = context.tasks.launch(1, [step](std::size_t) { step.on_host(); }, {.name = "task", .after = {last}});
+      } else {
+        last = context.gpu->launch(step, {.name = "kernel", .after = {last}});
       }
+    }
+  }
+
+  /// What is timed. Recording is done before.
+  [[nodiscard]] std::function<void()> on_weft(Context& context) const {
+    const auto launch = [this, &context] { launch_steps(context); };
+    TaskSystem& tasks = context.tasks;
+    if (!replays_) return [&tasks, launch] { scheduler::launch_and_sync(tasks, launch); };
+    return [&tasks, graph = tasks.record(launch)] { tasks.wait(tasks.replay(graph, {.name = "replay"})); };
+  }
+
+  double graph_by_hand_ms() {
+    if (!graph_by_hand_) {
+      constexpr const char* doing = "making a CUDA graph by hand";
+      cudaGraph_t graph = nullptr;
+      cudaGraphExec_t executable = nullptr;
+      cuda::check(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeThreadLocal), doing);
+      for (std::size_t kernel = 0; kernel < kernels_; ++kernel) enqueue_empty_kernel(stream_.get());
+      cuda::check(cudaStreamEndCapture(stream_.get(), &graph), doing);
+      const cudaError_t code = cudaGraphInstantiateWithFlags(&executable, graph, 0);
+      cudaGraphDestroy(graph);
+      cuda::check(code, doing);
+      graph_by_hand_.reset(executable, &cudaGraphExecDestroy);
+    }
+    return wall_ms([&] {
+      cuda::check(cudaGraphLaunch(graph_by_hand_.get(), stream_.get()), "launching a CUDA graph");
+      stream_.synchronize();
     });
   }
 
@@ -105,23 +144,27 @@ class GpuChain final : public Benchmark {
   }
 
   bool has_host_steps_;
+  bool replays_;
   std::size_t kernels_;
   cuda::PinnedBuffer<std::uint32_t> turn_;
   std::vector<Step> steps_;
   ReferenceStream stream_;
+  std::shared_ptr<std::remove_pointer_t<cudaGraphExec_t>> graph_by_hand_;
   Side last_side_ = Side::none;
 };
 
 }  // namespace
 
 void add_cuda_to(Registry& registry) {
-  for (const bool has_host_steps : {false, true}) {
-    Path& path = registry.test(has_host_steps ? "gpu_round_trip" : "gpu_chain").cuda;
-    path.make = [has_host_steps](const Case& wanted, Context& context) {
+  const auto add = [&](const char* name, Form form) {
+    registry.test(name).cuda.make = [form](const Case& wanted, Context& context) {
       require_launch_count(wanted);
-      return std::make_unique<GpuChain>(wanted, context, has_host_steps);
+      return std::make_unique<GpuChain>(wanted, context, form);
     };
-  }
+  };
+  add("gpu_chain", Form::chain);
+  add("gpu_round_trip", Form::round_trip);
+  add("gpu_replay", Form::replay);
 }
 
 }  // namespace weft::workloads::overhead

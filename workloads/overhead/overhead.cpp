@@ -50,6 +50,7 @@ void add_to(Registry& registry) {
   add_test(registry, "gpu_chain", "Empty kernels, each a launch after the last").cuda = {{{"chain"}}, {1000}, {200}};
   add_test(registry, "gpu_round_trip", "An empty kernel and a CPU task in turn", "pairs").cuda = {
       {{"chain"}}, {500}, {100}};
+  add_test(registry, "gpu_replay", "gpu_chain, recorded once and replayed").cuda = {{{"replay"}}, {1000}, {200}};
 }
 
 }  // namespace weft::workloads::overhead

@@ -9,7 +9,7 @@ TEST(GpuOverhead, EveryStepOfAChainRunsInItsTurn) {
   Registry registry;
   add_to(registry);
   add_cuda_to(registry);
-  for (const char* name : {"gpu_chain", "gpu_round_trip"}) {
+  for (const char* name : {"gpu_chain", "gpu_round_trip", "gpu_replay"}) {
     SCOPED_TRACE(name);
     testing::expect_every_side_right_on_gpu(registry.test(name).cuda.make, {.size = 10});
   }
