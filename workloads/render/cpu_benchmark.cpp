@@ -12,7 +12,7 @@
 namespace weft::workloads::render {
 namespace {
 
-/// The serial renderer's work, in pixels tested. One takes about a nanosecond.
+/// The serial renderer's work, in pixels tested. One takes about three nanoseconds.
 double serial_work(std::span<const Circle> circles, Extent extent) {
   constexpr double circle_overhead = 40;
   const auto inside = [](float centre, float radius) {
@@ -43,8 +43,8 @@ class CpuBenchmark final : public Benchmark {
   }
 
   std::vector<Reference> references(Variant variant) override {
-    constexpr double most_work_a_thread = 2e8;
-    constexpr double estimate_work_a_thread = 7e7;
+    constexpr double most_work_a_thread = 1e8;
+    constexpr double estimate_work_a_thread = 3e7;
     const CpuPeer peer(variant, threads_);
     const std::size_t threads = variant == Variant::serial ? 1 : threads_;
     const double work = serial_work(frame_.circles(), frame_.image().extent()) / static_cast<double>(threads);

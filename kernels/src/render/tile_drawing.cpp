@@ -11,6 +11,7 @@
 namespace weft::kernels::render {
 namespace {
 
+// Outside AVX2 code GCC gives Floats8 an alignment of 16, so what is read through it states its own.
 using Floats4 = float __attribute__((vector_size(16), may_alias));
 using Floats8 = float __attribute__((vector_size(32), may_alias));
 
@@ -106,7 +107,7 @@ class TilePixels {
   template <Order Walk>
   void clear() {
     constexpr float colour = Walk == Order::last_to_first ? 0 : 1;
-    alignas(Floats) Line transmittance{};  // Pixels beyond the image's edge start hidden.
+    alignas(64) Line transmittance{};  // Pixels beyond the image's edge start hidden.
     std::fill_n(transmittance.begin(), width_, 1 - colour);
     for (int y = 0; y < height_; ++y) {
       for (int x = 0; x < tile_side; x += lanes) {
