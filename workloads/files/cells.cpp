@@ -1,0 +1,82 @@
+#include "files/cells.hpp"
+
+#include "files/number_text.hpp"
+
+namespace weft::workloads {
+namespace {
+
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\f' || c == '\v'; }
+
+constexpr bool separates(char c, Separator separator) {
+  if (separator == Separator::blanks) return is_blank(c);
+  return c == (separator == Separator::comma ? ',' : ';');
+}
+
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string_view unquoted(std::string_view cell) {
+  const bool is_quoted = cell.size() >= 2 && cell.front() == cell.back() && (cell.front() == '"' || cell.front() == '\'');
+  return is_quoted ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
+}
+
+/// The first place from `from` on, outside double quotes, where `is_wanted` holds; else the text's size.
+template <class Predicate>
+std::size_t find_unquoted(std::string_view text, std::size_t from, Predicate is_wanted) {
+  bool is_quoted = false;
+  for (; from < text.size(); ++from) {
+    if (text[from] == '"') {
+      is_quoted = !is_quoted;
+    } else if (!is_quoted && is_wanted(from)) {
+      break;
+    }
+  }
+  return from;
+}
+
+}  // namespace
+
+std::string_view content_of(std::string_view line) {
+  if (line.find('#') != std::string_view::npos) {
+    // A # that touches a number is a slip of the finger, and what follows it may be the rest of that number.
+    const auto begins_comment = [&](std::size_t i) {
+      const bool is_inside_number = i > 0 && is_digit(line[i - 1]) && i + 1 < line.size() && is_digit(line[i + 1]);
+      return line[i] == '#' && !is_inside_number;
+    };
+    const std::size_t comment = find_unquoted(line, 0, begins_comment);
+    if (!begins_with_formula_error(line.substr(comment))) line = line.substr(0, comment);
+  }
+  while (!line.empty() && (is_blank(line.back()) || line.back() == ',' || line.back() == ';')) line.remove_suffix(1);
+  // A spreadsheet quotes a comment that holds its separator.
+  if (line.starts_with("\"#") && !begins_with_formula_error(line.substr(1))) return {};
+  return line;
+}
+
+Separator separator_of(std::string_view content) {
+  content = trimmed(content);
+  const auto has = [&](auto is_wanted) { return find_unquoted(content, 0, is_wanted) < content.size(); };
+  if (has([&](std::size_t i) { return content[i] == ';'; })) return Separator::semicolon;
+  if (!has([&](std::size_t i) { return content[i] == ','; })) return Separator::blanks;
+  const auto blanks_part_cells = [&](std::size_t i) {
+    if (!is_blank(content[i]) || is_blank(content[i - 1]) || content[i - 1] == ',') return false;
+    return !trimmed(content.substr(i)).starts_with(',');
+  };
+  return has(blanks_part_cells) ? Separator::blanks : Separator::comma;
+}
+
+void split_cells(std::string_view content, Separator separator, std::vector<std::string_view>& cells) {
+  cells.clear();
+  for (std::size_t begin = 0; begin < content.size();) {
+    const std::size_t end = find_unquoted(content, begin, [&](std::size_t i) { return separates(content[i], separator); });
+    if (end > begin || separator != Separator::blanks) {
+      cells.push_back(unquoted(trimmed(content.substr(begin, end - begin))));
+    }
+    begin = end + 1;
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+}
+
+}  // namespace weft::workloads

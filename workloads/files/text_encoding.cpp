@@ -1,0 +1,110 @@
+#include "files/text_encoding.hpp"
+
+#include "files/number_text.hpp"
+#include "interface/errors.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+namespace weft::workloads {
+namespace {
+
+using namespace std::string_view_literals;
+
+/// Null for UTF-8 and other 8-bit text. Without a byte-order mark, the zero bytes of the first characters tell.
+const char* wide_encoding(std::string_view bytes) {
+  if (bytes.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
+  if (bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";
+  if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
+  if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
+  bytes = bytes.substr(0, 4096);
+  std::array<std::size_t, 2> zeros{};
+  for (std::size_t i = 0; i < bytes.size(); ++i) zeros[i % 2] += bytes[i] == '\0' ? 1 : 0;
+  if (zeros[1] > zeros[0] + bytes.size() / 4) return "UTF-16LE";
+  if (zeros[0] > zeros[1] + bytes.size() / 4) return "UTF-16BE";
+  return nullptr;
+}
+
+std::string to_utf8(InputFile& file, const char* encoding) {
+  std::string text(file.bytes.size() / 2 * 3, '\0');
+  char* in = file.bytes.data();
+  char* out = text.data();
+  std::size_t in_left = file.bytes.size();
+  std::size_t out_left = text.size();
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw InputError(file.name + ": this system cannot read " + encoding + "; save the file as UTF-8");
+  }
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  text.resize(text.size() - out_left);
+  if (in_left != 0) {
+    refuse_line(file.name, std::ranges::count(text, '\n') + 1, std::string("the ") + encoding + " text is cut off or damaged");
+  }
+  return text;
+}
+
+struct Respelling {
+  std::string_view from;
+  std::string_view to;
+};
+
+constexpr std::array<Respelling, 10> respellings{{
+    {"\r\n", "\n"},
+    {"\r", "\n"},
+    {"\uFEFF", ""},  // The byte-order mark, also in the middle of files that were joined.
+    {"\u00A0", " "},
+    {"\u202F", " "},
+    {"\u2009", " "},
+    {"\u2212", "-"},
+    {"\u2013", "-"},
+    {"\u201C", "\""},
+    {"\u201D", "\""},
+}};
+
+/// A typographic space before exactly three digits may group thousands, so it must not become a separator.
+bool groups_digits(std::string_view before, std::string_view after) {
+  const auto digits = std::ranges::find_if_not(after, is_digit) - after.begin();
+  return !before.empty() && is_digit(before.back()) && digits == 3;
+}
+
+/// In place, since no replacement is longer than what it replaces.
+void respell(std::string& text) {
+  std::size_t size = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    const Respelling* found = respellings.end();
+    if (rest.front() == '\r' || static_cast<unsigned char>(rest.front()) > 0x7F) {
+      found = std::ranges::find_if(respellings, [&](const Respelling& each) { return rest.starts_with(each.from); });
+    }
+    if (found == respellings.end() ||
+        (found->to == " " && groups_digits({text.data(), size}, rest.substr(found->from.size())))) {
+      text[size++] = rest.front();
+      rest.remove_prefix(1);
+    } else {
+      for (const char c : found->to) text[size++] = c;
+      rest.remove_prefix(found->from.size());
+    }
+  }
+  text.resize(size);
+}
+
+}  // namespace
+
+std::string plain_text(InputFile file) {
+  const char* const encoding = wide_encoding(file.bytes);
+  std::string text = encoding != nullptr ? to_utf8(file, encoding) : std::move(file.bytes);
+  respell(text);
+  if (text.ends_with('\x1A')) text.pop_back();  // The end-of-file mark of DOS.
+  if (const std::size_t zero = text.find('\0'); zero != std::string::npos) {
+    refuse_line(file.name, std::ranges::count(std::string_view(text).substr(0, zero), '\n') + 1,
+                "binary data, not text; save a spreadsheet as CSV, and unpack a compressed file");
+  }
+  return text;
+}
+
+}  // namespace weft::workloads
