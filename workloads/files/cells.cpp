@@ -19,7 +19,8 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::string_view unquoted(std::string_view cell) {
-  const bool is_quoted = cell.size() >= 2 && cell.front() == cell.back() && (cell.front() == '"' || cell.front() == '\'');
+  const bool is_quoted =
+      cell.size() >= 2 && cell.front() == cell.back() && (cell.front() == '"' || cell.front() == '\'');
   return is_quoted ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
 }
 
@@ -50,6 +51,7 @@ std::string_view content_of(std::string_view line) {
     if (!begins_with_formula_error(line.substr(comment))) line = line.substr(0, comment);
   }
   while (!line.empty() && (is_blank(line.back()) || line.back() == ',' || line.back() == ';')) line.remove_suffix(1);
+  if (line.starts_with("```")) return {};  // The fence around text pasted from Markdown.
   // A spreadsheet quotes a comment that holds its separator.
   if (line.starts_with("\"#") && !begins_with_formula_error(line.substr(1))) return {};
   return line;
@@ -70,7 +72,8 @@ Separator separator_of(std::string_view content) {
 void split_cells(std::string_view content, Separator separator, std::vector<std::string_view>& cells) {
   cells.clear();
   for (std::size_t begin = 0; begin < content.size();) {
-    const std::size_t end = find_unquoted(content, begin, [&](std::size_t i) { return separates(content[i], separator); });
+    const std::size_t end =
+        find_unquoted(content, begin, [&](std::size_t i) { return separates(content[i], separator); });
     if (end > begin || separator != Separator::blanks) {
       cells.push_back(unquoted(trimmed(content.substr(begin, end - begin))));
     }

@@ -35,7 +35,7 @@ bool may_group_thousands(std::string_view text) {
 }
 
 bool is_date_or_time(std::string_view word) {
-  if (!is_digit(word.front())) return false;
+  if (!is_digit(word.front()) || word.find('.') < 8) return false;
   const auto thrice_parted = [&](char c) { return std::ranges::count(word, c) == 2 && word.size() >= 8; };
   return word.find(':') != std::string_view::npos || thrice_parted('-') || thrice_parted('/');
 }
@@ -63,7 +63,9 @@ NumberText read_number(std::string_view cell) {
 bool resembles_number(std::string_view word) {
   constexpr std::array<std::string_view, 5> missing{"NA", "N/A", "null", "None", "?"};
   if (read_number(word).kind != Kind::other || begins_with_formula_error(word)) return true;
-  if (std::ranges::any_of(missing, [&](std::string_view sign) { return equals_ignoring_case(word, sign); })) return true;
+  if (std::ranges::any_of(missing, [&](std::string_view sign) { return equals_ignoring_case(word, sign); })) {
+    return true;
+  }
   if (std::ranges::none_of(word, is_digit) || is_date_or_time(word)) return false;
 
   // A name such as x1 begins with a letter, and has no decimals. O and l are typed for 0 and 1.

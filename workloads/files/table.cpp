@@ -52,7 +52,8 @@ class TableParser {
   Table parse(std::string_view text) && {
     for (std::size_t line = 1; !text.empty(); ++line) {
       const std::size_t end = std::min(text.find('\n'), text.size());
-      const Excerpt content{content_of(text.substr(0, end)), line};
+      whole_line_ = text.substr(0, end);
+      const Excerpt content{content_of(whole_line_), line};
       text.remove_prefix(std::min(end + 1, text.size()));
       if (table_.rows() == 0) separator_ = separator_of(content.text);
       split_cells(content.text, separator_, cells_);
@@ -61,7 +62,9 @@ class TableParser {
     }
     if (table_.rows() == 0) read_heading();
     check_decimal_marks();
-    if (shifted_line_ != 0 && are_tabs_regular_) refuse_line(table_.name, shifted_line_, "a cell between tabs is empty");
+    if (shifted_line_ != 0 && are_tabs_regular_) {
+      refuse_line(table_.name, shifted_line_, "a cell between tabs is empty");
+    }
     return std::move(table_);
   }
 
@@ -119,10 +122,10 @@ class TableParser {
     }
     if (const std::size_t count = table_.values.size() - (table_.rows() - 1) * table_.columns;
         count != table_.columns || cells_.size() != indent_ + count) {
-      refuse_line(table_.name, content.line,
-                  "the row has " + std::to_string(count) + " numbers in " + std::to_string(cells_.size()) +
-                      " cells, but line " + std::to_string(table_.lines.front()) + " has " +
-                      std::to_string(table_.columns) + " in " + std::to_string(indent_ + table_.columns));
+      refuse_line(
+          table_.name, content.line,
+          "the row has " + std::to_string(count) + " numbers, but line " + std::to_string(table_.lines.front()) +
+              (count != table_.columns ? " has " + std::to_string(table_.columns) : " has them in other columns"));
     }
     if (separator_ == Separator::comma) check_commas(content);
     if (separator_ == Separator::blanks) check_tabs(content);
@@ -187,16 +190,19 @@ class TableParser {
     }
     tabs_before_.clear();
     std::size_t tabs = 0;
-    const char* previous_end = content.text.data();
+    std::string_view rest = whole_line_;
     for (const std::string_view cell : cells_) {
-      const std::string_view gap(previous_end, cell.data());
+      const std::string_view gap = rest.substr(0, cell.data() - rest.data());
       if (gap == " " && !tabs_before_.empty() && is_digit(gap.data()[-1]) &&
           std::ranges::find_if_not(cell, is_digit) - cell.begin() == 3) {
-        refuse_line(table_.name, content.line, "the space before " + quoted(cell) + " may part numbers or group thousands");
+        refuse_line(table_.name, content.line,
+                    "the space before " + quoted(cell) + " may part numbers or group thousands");
       }
       tabs_before_.push_back(tabs += std::ranges::count(gap, '\t'));
-      previous_end = cell.data() + cell.size();
+      rest.remove_prefix(gap.size() + cell.size());
     }
+    tabs += std::ranges::count(rest, '\t');
+    tabs_before_.push_back(tabs);
     if (table_.rows() == 1) first_tabs_before_ = tabs_before_;
     if (!are_tabs_regular_ || tabs_before_ == first_tabs_before_) return;
     are_tabs_regular_ = tabs == first_tabs_before_.back() && tabs >= cells_.size();
@@ -205,11 +211,12 @@ class TableParser {
 
   Table table_;
   std::vector<Excerpt> heading_;
+  std::string_view whole_line_;
   Cells cells_;
   Separator separator_ = Separator::blanks;  ///< That of the first row of numbers.
   std::size_t indent_ = 0;                   ///< The empty cells that begin every row.
   std::array<Excerpt, 4> first_marks_;
-  std::vector<std::size_t> tabs_before_;
+  std::vector<std::size_t> tabs_before_;  ///< Each cell, then the line's end.
   std::vector<std::size_t> first_tabs_before_;
   bool are_tabs_regular_ = true;
   std::size_t shifted_line_ = 0;

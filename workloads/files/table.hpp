@@ -23,7 +23,9 @@ struct Table {
   std::size_t header_line = 0;
 
   [[nodiscard]] std::size_t rows() const noexcept { return lines.size(); }
-  [[nodiscard]] std::span<const double> row(std::size_t i) const { return std::span(values).subspan(i * columns, columns); }
+  [[nodiscard]] std::span<const double> row(std::size_t i) const {
+    return std::span(values).subspan(i * columns, columns);
+  }
   /// The last column of that name, in either case, if the header has a name for each column.
   [[nodiscard]] std::optional<std::size_t> column_named(std::string_view column) const;
   /// Throws an InputError that names the file and the line of row `i`.

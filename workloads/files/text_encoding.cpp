@@ -44,7 +44,8 @@ std::string to_utf8(InputFile& file, const char* encoding) {
   iconv_close(converter);
   text.resize(text.size() - out_left);
   if (in_left != 0) {
-    refuse_line(file.name, std::ranges::count(text, '\n') + 1, std::string("the ") + encoding + " text is cut off or damaged");
+    refuse_line(file.name, std::ranges::count(text, '\n') + 1,
+                std::string("the ") + encoding + " text is cut off or damaged");
   }
   return text;
 }

@@ -14,7 +14,8 @@ inline constexpr std::string_view built_in_sha256 = "a4f9ab4601e1029c373be7ffd88
 
 [[nodiscard]] kernels::search::Problem built_in_problem(double kk = default_kk);
 
-/// That many consecutive points of the built-in instance, around one that matches. Throws an InputError if it has fewer.
+/// That many consecutive points of the built-in instance, around one that matches. Throws an InputError if it has
+/// fewer.
 [[nodiscard]] kernels::search::Range built_in_window(std::uint64_t points);
 
 }  // namespace weft::workloads::search

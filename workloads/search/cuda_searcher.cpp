@@ -16,7 +16,8 @@ constexpr std::uint64_t exhaustive_points = std::uint64_t{1} << 31U;
 /// The same array on the host and on the device.
 template <class T>
 struct Mirrored {
-  Mirrored(cuda::Device& gpu, std::size_t count) : host(gpu.pinned_buffer<T>(count)), device(gpu.device_buffer<T>(count)) {}
+  Mirrored(cuda::Device& gpu, std::size_t count)
+      : host(gpu.pinned_buffer<T>(count)), device(gpu.device_buffer<T>(count)) {}
 
   void upload(std::size_t count, cudaStream_t stream) const {
     cuda::check(cudaMemcpyAsync(device.data(), host.data(), count * sizeof(T), cudaMemcpyHostToDevice, stream),
@@ -66,7 +67,8 @@ class CudaSearcher final : public Searcher {
   };
 
   void enqueue(const Plan& plan, Range batch, const Slot& slot, cudaStream_t stream) const {
-    const kernels::search::DeviceMemory memory{tables_.device.data(), slot.hits.device.span(), slot.tally.device.data()};
+    const kernels::search::DeviceMemory memory{tables_.device.data(), slot.hits.device.span(),
+                                               slot.tally.device.data()};
     if (plan.method() == Method::pruned) {
       const std::vector<Range> parts = plan.divide(batch, pruned_parts);
       std::ranges::copy(parts, slot.parts.host.data());

@@ -34,9 +34,15 @@ GridColumns columns_of(const Table& grid) {
 }
 
 void read_axes(const Table& grid, Problem& problem) {
-  if (grid.rows() == 0) throw InputError(grid.name + ": no rows of numbers; a grid has 'start end step' for each variable");
-  if (grid.columns != 3) grid.refuse(0, "a grid's row has 3 numbers (start, end, step), not " + to_string(grid.columns));
-  if (grid.rows() > most_variables) grid.refuse(most_variables, "more than " + to_string(most_variables) + " variables");
+  if (grid.rows() == 0) {
+    throw InputError(grid.name + ": no rows of numbers; a grid has 'start end step' for each variable");
+  }
+  if (grid.columns != 3) {
+    grid.refuse(0, "a grid's row has 3 numbers (start, end, step), not " + to_string(grid.columns));
+  }
+  if (grid.rows() > most_variables) {
+    grid.refuse(most_variables, "more than " + to_string(most_variables) + " variables");
+  }
 
   const GridColumns columns = columns_of(grid);
   problem.variable_count = static_cast<unsigned>(grid.rows());

@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::uint64_t most_streams = 64;
 
-constexpr std::uint64_t cpu_exhaustive_points = 20'000'000;
+constexpr std::uint64_t cpu_exhaustive_points = 8'000'000;
 constexpr std::uint64_t quick_cpu_exhaustive_points = 2'000'000;
 constexpr std::uint64_t quick_cuda_exhaustive_points = built_in_points / 13;
 
@@ -121,11 +121,13 @@ void add_to(Registry& registry) {
       .example = "weft search --constraints disp.txt --grid grid.txt -o results.txt",
       .options =
           {
-              {"--constraints", "A row per constraint: a coefficient per variable, d, ey. By default the built-in instance"},
+              {"--constraints",
+               "A row per constraint: a coefficient per variable, d, ey. By default the built-in instance"},
               {"--grid", "A row per variable: start, end, step"},
               {"--kk", "A point is kept when every |c.x - d| <= kk * ey", "0.3"},
               {"--algorithm", "pruned (branch and bound) or streams (every point)", "pruned"},
-              {"--streams", "Batches in flight, 1 to " + std::to_string(most_streams), std::to_string(Capacity{}.slots)},
+              {"--streams", "Batches in flight, 1 to " + std::to_string(most_streams),
+               std::to_string(Capacity{}.slots)},
               {.names = "-o,--output", .help = "The file for the points, a line each", .is_required = true},
           },
       .cpu =

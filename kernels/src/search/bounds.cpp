@@ -3,7 +3,8 @@
 // Any linear combination of the constraints holds at every hit, and with the later variables let range over their axes
 // it bounds one variable by those before it. The constraints themselves do so weakly. Combinations in which the later
 // variables cancel (differences, eliminations) do far better, and a linear program finds the best one for a given
-// prefix. So a few random descents through the grid solve that program at each level, and keep what tightens the bounds.
+// prefix. So a few random descents through the grid solve that program at each level, and keep what tightens the
+// bounds.
 
 #include "search/linear_program.hpp"
 #include "search/slabs.hpp"
@@ -154,7 +155,9 @@ void derive_bounds(Tables& tables) {
   Derivation derivation(tables.problem);
   derivation.add_constraints();
   for (unsigned i = 0; i < descents; ++i) derivation.descend();
-  for (unsigned level = 0; level < tables.problem.variable_count; ++level) derivation.store(level, tables.bounds[level]);
+  for (unsigned level = 0; level < tables.problem.variable_count; ++level) {
+    derivation.store(level, tables.bounds[level]);
+  }
 }
 
 }  // namespace weft::kernels::search

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 
 namespace weft::kernels::search {
 
@@ -31,6 +32,26 @@ WEFT_SEARCH_INLINE unsigned passes(const Screen::Group& group, unsigned i, const
   return all;
 }
 
+WEFT_SEARCH_INLINE bool any_passes(const Screen::Group& group, const Screen::Sums& sums, const Screen::Sums& radii) {
+  unsigned passed = 0;
+#ifdef __CUDACC__
+  // nvcc loads 16 bytes at a time only through its vector types.
+  static_assert(Screen::group_points % 4 == 0);
+  Screen::Group loaded;
+#pragma unroll
+  for (unsigned i = 0; i < Screen::group_points; i += 4) {
+    for (unsigned c = 0; c < Screen::width; ++c) {
+      const float4 four = __ldg(reinterpret_cast<const float4*>(&group.terms[c][i]));
+      memcpy(&loaded.terms[c][i], &four, sizeof(four));
+    }
+    for (unsigned k = 0; k < 4; ++k) passed |= passes(loaded, i + k, sums, radii);
+  }
+#else
+  for (unsigned i = 0; i < Screen::group_points; ++i) passed |= passes(group, i, sums, radii);
+#endif
+  return passed != 0;
+}
+
 /// Calls `offer(number)` for each hit that is in both `tile` and `range`, in order. Returns false as soon as that does.
 template <class Offer>
 WEFT_SEARCH_INLINE bool scan_tile(const Tables& tables, std::uint64_t tile, Range range, Offer&& offer) {
@@ -50,9 +71,8 @@ WEFT_SEARCH_INLINE bool scan_tile(const Tables& tables, std::uint64_t tile, Rang
 
   for (unsigned g = from / Screen::group_points; g * Screen::group_points < to; ++g) {
     const Screen::Group& group = screen.groups[g];
-    unsigned passed = 0;
-    for (unsigned i = 0; i < Screen::group_points; ++i) passed += passes(group, i, sums, radii);
-    for (unsigned i = 0; passed != 0 && i < Screen::group_points; ++i) {
+    if (!any_passes(group, sums, radii)) continue;
+    for (unsigned i = 0; i < Screen::group_points; ++i) {
       const unsigned point = g * Screen::group_points + i;
       if (point < from || point >= to || passes(group, i, sums, radii) == 0) continue;
       if (matches(tables.problem, first + point) && !offer(first + point)) return false;

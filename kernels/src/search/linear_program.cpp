@@ -11,8 +11,8 @@ constexpr double least_violation = 1e-11;
 constexpr double least_pivot = 1e-9;
 constexpr unsigned most_steps = 100;
 
-/// The dual simplex method. Its rows are the slabs, then a slab [0, 1] for each free variable. The current vertex lies on
-/// one side of as many "active" rows as there are free variables, and every normal is written in terms of theirs.
+/// The dual simplex method. Its rows are the slabs, then a slab [0, 1] for each free variable. The current vertex lies
+/// on one side of as many "active" rows as there are free variables, and every normal is written in terms of theirs.
 class DualSimplex {
  public:
   DualSimplex(std::span<const Slab> slabs, unsigned variable_count, const Point& u, unsigned level, double direction)

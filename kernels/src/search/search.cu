@@ -9,6 +9,7 @@ namespace {
 
 constexpr unsigned all_lanes = 0xffffffff;
 constexpr unsigned block_threads = 128;
+constexpr unsigned resident_blocks = 8;  // Leaves each thread enough registers not to spill.
 
 struct HitBuffer {
   std::uint64_t* hits;
@@ -56,7 +57,7 @@ struct Warp {
 
 __global__ void reset_tally(Tally* tally) { *tally = Tally{}; }
 
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, resident_blocks)
     walk_parts(const Tables* __restrict__ tables, const Range* __restrict__ parts, std::size_t part_count,
                HitBuffer buffer) {
   const std::size_t part = (std::size_t{blockIdx.x} * block_threads + threadIdx.x) / Warp::size;
@@ -65,7 +66,7 @@ __global__ void __launch_bounds__(block_threads)
   walk(*tables, parts[part], warp);
 }
 
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, resident_blocks)
     scan_tiles(const Tables* __restrict__ tables, Range range, std::uint64_t tile_count, HitBuffer buffer) {
   const std::uint64_t thread = std::uint64_t{blockIdx.x} * block_threads + threadIdx.x;
   if (thread >= tile_count) return;

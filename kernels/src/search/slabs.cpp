@@ -6,8 +6,9 @@
 namespace weft::kernels::search {
 namespace {
 
-// A constraint's magnitude is Σ|c|·(|start| + |length of the axis|) + |target|. In units of 2^-53 of it, `matches` is within 21
-// of the exact sum (3 for x, 1 for a product, 17 for the additions), and the arithmetic below loses under 32 more.
+// A constraint's magnitude is Σ|c|·(|start| + |length of the axis|) + |target|. In units of 2^-53 of it, `matches` is
+// within 21 of the exact sum (3 for x, 1 for a product, 17 for the additions), and the arithmetic below loses under 32
+// more.
 constexpr double margin = 0x1p-46;
 // Between these, nothing overflows, and what underflow loses is far inside the margin.
 constexpr double least_magnitude = 1e-290;

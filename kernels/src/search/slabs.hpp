@@ -19,8 +19,8 @@ struct Slab {
 }
 
 /// Slabs that hold every hit, in exact arithmetic: the constraints, widened by all that rounding can do to `matches`.
-/// Each is scaled so that Σ|normal| + radius is 1, and an axis of one value has 0 in `normal`. A constraint that excludes
-/// nothing, or whose sum may overflow, has no slab.
+/// Each is scaled so that Σ|normal| + radius is 1, and an axis of one value has 0 in `normal`. A constraint that
+/// excludes nothing, or whose sum may overflow, has no slab.
 [[nodiscard]] std::vector<Slab> slabs_of(const Problem& problem);
 
 }  // namespace weft::kernels::search

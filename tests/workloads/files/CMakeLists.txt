@@ -1,0 +1,1 @@
+# Its tests are part of the program in tests/workloads/search.

@@ -1,0 +1,179 @@
+#include "interface/errors.hpp"
+#include "search/built_in_instance.hpp"
+#include "search/sha256.hpp"
+#include "support/variants.hpp"
+#include "workloads/search/search_checks.hpp"
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+namespace weft::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using workloads::search::make_cpu_searcher;
+using workloads::search::sha256;
+
+TEST(Search, BatchesGiveThePlainLoopsHitsUnderEveryVariant) {
+  for (const Variant variant : all_variants) {
+    for (const std::int64_t threads : {1, 3}) {
+      TaskSystem tasks({.variant = variant, .threads = threads});
+      Context context{tasks};
+      const auto searcher = make_cpu_searcher({.slots = static_cast<std::size_t>(threads), .hits = 300});
+      check_random_problems(context, *searcher, 100 * threads + 10 * static_cast<std::uint64_t>(variant), 10);
+      check_full_buffers(context, *searcher);
+    }
+  }
+}
+
+TEST(Search, AFailedWriteEndsTheSearchAndLeavesTheSystemUsable) {
+  const Problem problem = problem_of({{0, 1, 100}, {0, 1, 100}}, {{{1, 1}, 0, 1000}});
+  const auto fail = [](auto) { throw std::length_error("disk full"); };
+  for (const Variant variant : all_variants) {
+    TaskSystem tasks({.variant = variant, .threads = 2});
+    Context context{tasks};
+    const auto searcher = make_cpu_searcher({});
+    EXPECT_THROW(search_in_batches(context, *searcher, problem, whole(problem), Method::pruned, fail),
+                 std::length_error);
+    EXPECT_NO_THROW(tasks.sync());
+    expect_plain_hits(context, *searcher, problem, "after a failure");
+  }
+}
+
+TEST(Search, RowsAndReferencesPassTheirChecks) {
+  workloads::Registry registry = workloads::built_in_workloads();
+  TaskSystem tasks({.variant = Variant::spawn, .threads = 2});
+  Context context{tasks};
+  for (const std::uint64_t size : {workloads::search::built_in_points, std::uint64_t{1} << 30U}) {
+    check_row(context, registry.test("search").cpu, size, true);
+  }
+  for (const std::uint64_t size : {0, 1, 300'001}) {
+    check_row(context, registry.test("search_exhaustive").cpu, size, true);
+  }
+  EXPECT_THROW(check_row(context, registry.test("search").cpu, std::uint64_t{1} << 40U, false), workloads::InputError);
+}
+
+TEST(Search, Sha256GivesThePublishedDigests) {
+  EXPECT_EQ(sha256("abc"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+  EXPECT_EQ(sha256("abcdbcdecdefdefgefghfghighijhijkijkljklmklmnlmnomnopnopq"),
+            "248d6a61d20638b8e5c026930c3e6039a33ce45964ff2167f6ecedd419db06c1");
+}
+
+class SearchCommand : public ::testing::Test {
+ protected:
+  SearchCommand() {
+    std::filesystem::create_directory(folder);
+    for (const workloads::Option& option : command.options) {
+      if (!option.default_value.empty()) arguments.set(option.names, option.default_value);
+    }
+    arguments.set("--output", folder / "out.txt");
+  }
+  ~SearchCommand() override { std::filesystem::remove_all(folder); }
+
+  void give(const std::string& constraints, const std::string& grid) {
+    std::ofstream(folder / "disp.txt") << constraints;
+    std::ofstream(folder / "grid.txt") << grid;
+    arguments.set("--constraints", folder / "disp.txt");
+    arguments.set("--grid", folder / "grid.txt");
+  }
+
+  /// What it prints, or the message it is refused with.
+  std::string run(Variant variant = Variant::serial) {
+    TaskSystem tasks({.variant = variant, .threads = 2});
+    Context context{tasks};
+    std::ostringstream out;
+    try {
+      EXPECT_TRUE(command.cpu(arguments, context, out));
+    } catch (const workloads::InputError& error) {
+      return error.what();
+    }
+    return out.str();
+  }
+
+  [[nodiscard]] std::string output() const {
+    return (std::ostringstream() << std::ifstream(folder / "out.txt").rdbuf()).str();
+  }
+
+  std::filesystem::path folder = ::testing::TempDir() + "weft-search-" + std::to_string(getpid());
+  workloads::Command command = workloads::built_in_workloads().command("search");
+  workloads::Arguments arguments;
+};
+
+std::string repeated(const std::string& line, int times) {
+  std::string text;
+  for (int i = 0; i < times; ++i) text += line;
+  return text;
+}
+
+TEST_F(SearchCommand, WritesTheBuiltInAnswerUnderEveryVariant) {
+  for (const Variant variant : all_variants) {
+    EXPECT_EQ(run(variant), "result pnts: 11608\n");
+    EXPECT_EQ(sha256(output()), workloads::search::built_in_sha256);
+  }
+}
+
+TEST_F(SearchCommand, ReadsFilesAndPrintsAsPrintfDoes) {
+  arguments.set("--kk", "0.5");
+  for (const char* const algorithm : {"pruned", "streams"}) {
+    arguments.set("--algorithm", algorithm);
+    for (const char* const grid : {"-1 1.1 1\n1 -1 -0.5\n", "Step,Start,End\n1,-1,1.1\n-0.5,1,-1\n"}) {
+      give("1 1 0 1\n", grid);
+      EXPECT_EQ(run(), "result pnts: 5\n");
+      EXPECT_EQ(
+          output(),
+          "-1.000000\t1.000000\n-1.000000\t0.500000\n0.000000\t0.500000\n0.000000\t0.000000\n0.000000\t-0.500000\n");
+    }
+  }
+}
+
+TEST_F(SearchCommand, AnAxisWithNoValuesGivesAnEmptyFile) {
+  for (const char* const grid : {"1 1 1\n", "5 1 1\n"}) {
+    give("1 0 100\n", grid);
+    EXPECT_EQ(run(), "result pnts: 0\n");
+    EXPECT_EQ(std::filesystem::file_size(folder / "out.txt"), 0);
+  }
+}
+
+TEST_F(SearchCommand, RefusesBadFilesWithTheirLine) {
+  const std::vector<std::array<std::string, 3>> cases{
+      {"1 1 0 1\n", "0 1 1\n\n0 1 0\n", "grid.txt, line 3: the step is zero"},
+      {"1 0 1\n", "0 nan 1\n", "grid.txt, line 1: 'nan' is not a finite number"},
+      {"1 0 1\n1 0 inf\n", "0 1 1\n", "disp.txt, line 2: 'inf' is not a finite number"},
+      {"1 0 -1\n", "0 1 1\n", "disp.txt, line 1: ey"},
+      {"# c\n1 1 0 1\n", "0 1 1\n", "disp.txt, line 2: the row has 4 numbers, but the 1 variables of"},
+      {"1 0 1\n", "0 1\n", "grid.txt, line 1: a grid's row has 3 numbers"},
+      {"1 0 1\n", "from step to\n0 1 5\n", "grid.txt, line 1: the columns must be"},
+      {"c ey d\n1 0 1\n", "0 1 1\n", "disp.txt, line 1: the last two columns"},
+      {"1 0 1\n", "", "grid.txt: no rows"},
+      {"", "0 1 1\n", "disp.txt: no rows"},
+      {"1 0 1\n", repeated("0 1 1\n", 17), "grid.txt, line 17: more than 16 variables"},
+      {repeated("1 0 1\n", 65), "0 1 1\n", "disp.txt, line 65: more than 64 constraints"},
+      {"1 0 1\n", "-1e308 1e308 1\n", "grid.txt, line 1: the grid has more than 2^63 points"},
+      {"1 1 1 1 0 1\n", repeated("0 1e7 1\n", 4), "grid.txt, line 3: the grid has more than 2^63 points"},
+  };
+  for (const auto& [constraints, grid, message] : cases) {
+    give(constraints, grid);
+    EXPECT_THAT(run(), HasSubstr(message));
+    EXPECT_FALSE(std::filesystem::exists(folder / "out.txt"));
+  }
+}
+
+TEST_F(SearchCommand, RefusesBadOptions) {
+  const workloads::Arguments good = arguments;
+  for (const auto& [option, value] :
+       {std::pair{"--kk", "-1"}, {"--streams", "0"}, {"--algorithm", "x"}, {"--grid", "g"}}) {
+    arguments = good;
+    arguments.set(option, value);
+    EXPECT_THAT(run(), HasSubstr(option));
+  }
+  give("1 0 1\n", "0 1 1\n");
+  arguments.set("--output", folder / "grid.txt");
+  EXPECT_THAT(run(), HasSubstr("would replace the input file"));
+}
+
+}  // namespace
+}  // namespace weft::testing
