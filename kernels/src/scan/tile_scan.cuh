@@ -17,11 +17,11 @@
 
 namespace weft::kernels {
 
-/// The scan's tuning constants. Five of these tiles fill a Hopper multiprocessor's shared memory, and one stays under
+/// The scan's tuning constants. Six of these tiles fill a Hopper multiprocessor's shared memory, and one stays under
 /// the 48 KiB that every GPU grants unasked.
 struct ScanShape {
   static constexpr int warps = 8;
-  static constexpr int rows = 11;  ///< Of 512 bytes, for each warp.
+  static constexpr int rows = 9;  ///< Of 512 bytes, for each warp.
   static constexpr int look_back_windows = 2;
   static constexpr unsigned look_back_pause_ns = 200;
   static constexpr bool bulk_copy = true;
@@ -33,7 +33,7 @@ template <class Shape>
 inline constexpr std::size_t tile_bytes = std::size_t{16} * warp_lanes * Shape::rows * Shape::warps;
 
 /// The blocks that a Hopper multiprocessor's shared memory holds, each with its overhead. Registers must not allow
-/// fewer. Ampere's holds three.
+/// fewer. Other GPUs are compiled for three.
 #if __CUDA_ARCH__ == 900
 template <class Shape>
 inline constexpr int resident_blocks = 228 * 1024 / (tile_bytes<Shape> + 1280);
