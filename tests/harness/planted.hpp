@@ -1,7 +1,7 @@
 #pragma once
 
-#include "harness/scratch_folder.hpp"
 #include "interface/registry.hpp"
+#include "support/scratch_folder.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 #include "overhead/overhead.hpp"
 #include "overhead/step_kernels.hpp"
-#include "scheduler/launch_and_sync.hpp"
 #include "support/gpu_timing.hpp"
+#include "support/launch_and_sync.hpp"
 #include "support/timing.hpp"
 
 #include <weft/cuda.hpp>
@@ -108,7 +108,7 @@ class GpuChain final : public Benchmark {
   [[nodiscard]] std::function<void()> on_weft(Context& context) const {
     const auto launch = [this, &context] { launch_steps(context); };
     TaskSystem& tasks = context.tasks;
-    if (!replays_) return [&tasks, launch] { scheduler::launch_and_sync(tasks, launch); };
+    if (!replays_) return [&tasks, launch] { launch_and_sync(tasks, launch); };
     return [&tasks, graph = tasks.record(launch)] { tasks.wait(tasks.replay(graph, {.name = "replay"})); };
   }
 

@@ -1,7 +1,7 @@
 #include "overhead/graph.hpp"
 
 #include "overhead/tally.hpp"
-#include "scheduler/launch_and_sync.hpp"
+#include "support/launch_and_sync.hpp"
 #include "support/timing.hpp"
 
 #include <algorithm>
@@ -16,10 +16,10 @@ namespace {
 
 constexpr std::size_t random_reach = 1000;
 
-using Side = std::function<void(const Graph&, const TaskBody&, const Stopwatch&)>;
+using Side = std::function<void(const Topology&, const TaskBody&, const Stopwatch&)>;
 
 /// Launches the nodes in order; those with no predecessor come after `gate`, if there is one.
-void launch_nodes(TaskSystem& tasks, const Graph& graph, const TaskBody& body, const Event* gate) {
+void launch_nodes(TaskSystem& tasks, const Topology& graph, const TaskBody& body, const Event* gate) {
   std::vector<Launch> ring(graph.window);
   for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
     LaunchOptions options{.name = "node"};
@@ -32,7 +32,7 @@ void launch_nodes(TaskSystem& tasks, const Graph& graph, const TaskBody& body, c
   }
 }
 
-void launch_held_nodes(TaskSystem& tasks, const Graph& graph, const TaskBody& body) {
+void launch_held_nodes(TaskSystem& tasks, const Topology& graph, const TaskBody& body) {
   const Event built = tasks.event({.name = "graph built"});
   try {
     launch_nodes(tasks, graph, body, &built);
@@ -44,16 +44,16 @@ void launch_held_nodes(TaskSystem& tasks, const Graph& graph, const TaskBody& bo
 }
 
 Side on_weft(TaskSystem& tasks, bool is_held) {
-  return [&tasks, is_held](const Graph& graph, const TaskBody& body, const Stopwatch& time) {
+  return [&tasks, is_held](const Topology& graph, const TaskBody& body, const Stopwatch& time) {
     time([&] {
-      scheduler::launch_and_sync(
+      launch_and_sync(
           tasks, [&] { is_held ? launch_held_nodes(tasks, graph, body) : launch_nodes(tasks, graph, body, nullptr); });
     });
   };
 }
 
 /// Runs the graph once more, with tasks that watch their predecessors: that would disturb a timed run.
-std::optional<std::string> check_edges(const Graph& graph, const Side& side) {
+std::optional<std::string> check_edges(const Topology& graph, const Side& side) {
   std::vector<std::atomic<bool>> is_sound(graph.nodes.size());
   auto watch = [&](std::size_t i) {
     is_sound[i] =
@@ -67,7 +67,7 @@ std::optional<std::string> check_edges(const Graph& graph, const Side& side) {
 
 class GraphBenchmark final : public Benchmark {
  public:
-  GraphBenchmark(Graph graph, bool is_held, std::vector<GraphPeer> peers)
+  GraphBenchmark(Topology graph, bool is_held, std::vector<GraphPeer> peers)
       : graph_(std::move(graph)), is_held_(is_held), peers_(std::move(peers)) {}
 
   void operator()(std::size_t node) { tally_.count(node); }
@@ -124,7 +124,7 @@ class GraphBenchmark final : public Benchmark {
     return held_ns_[tasks.variant()] = ns_a_launch(times[1]);
   }
 
-  Graph graph_;
+  Topology graph_;
   bool is_held_;
   std::vector<GraphPeer> peers_;
   const GraphPeer* last_peer_ = nullptr;  ///< Who made the run that `check` is about; null for weft.
@@ -134,12 +134,12 @@ class GraphBenchmark final : public Benchmark {
 
 }  // namespace
 
-Graph graph_of(Shape shape, std::size_t size, std::uint64_t seed) {
-  Graph graph{std::vector<Graph::Node>(size)};
+Topology graph_of(Shape shape, std::size_t size, std::uint64_t seed) {
+  Topology graph{std::vector<Topology::Node>(size)};
   const auto side = static_cast<std::size_t>(std::sqrt(static_cast<double>(size)));
   std::mt19937_64 random(seed);
   for (std::size_t i = 0; i < size; ++i) {
-    Graph::Node& node = graph.nodes[i];
+    Topology::Node& node = graph.nodes[i];
     const auto add_edge = [&](std::size_t distance) {
       if (std::ranges::count(node.back(), distance) != 0) return;
       node.distances[node.edges++] = static_cast<std::uint16_t>(distance);

@@ -15,7 +15,7 @@ enum class Shape : std::uint8_t {
 };
 
 /// `size` must be under 2^32.
-[[nodiscard]] Graph graph_of(Shape shape, std::size_t size, std::uint64_t seed);
+[[nodiscard]] Topology graph_of(Shape shape, std::size_t size, std::uint64_t seed);
 
 /// Builds and runs `wanted.size` empty launches. With the algorithm "held", none starts until all are built.
 [[nodiscard]] std::unique_ptr<Benchmark> make_graph(Shape shape, const Case& wanted, std::vector<GraphPeer> peers);

@@ -37,7 +37,7 @@ struct BulkLoop {
 };
 
 /// One-task launches, each after up to four earlier ones.
-struct Graph {
+struct Topology {
   struct Node {
     std::array<std::uint16_t, 4> distances{};
     std::uint16_t edges = 0;
@@ -64,7 +64,7 @@ struct BulkPeer {
 struct GraphPeer {
   std::string name;
   /// Builds the graph and calls `body(node)` for each node.
-  std::function<void(const Graph&, const TaskBody& body, const Stopwatch&)> run;
+  std::function<void(const Topology&, const TaskBody& body, const Stopwatch&)> run;
 };
 
 /// The peers of one library share its threads, which sleep between runs.

@@ -34,7 +34,7 @@ void run_from_worker(tf::Executor& executor, const BulkLoop& loop, const Stopwat
   executor.run(caller).get();
 }
 
-void run_static_graph(tf::Executor& executor, const Graph& graph, const TaskBody& body, const Stopwatch& time) {
+void run_static_graph(tf::Executor& executor, const Topology& graph, const TaskBody& body, const Stopwatch& time) {
   tf::Taskflow flow;
   std::vector<tf::Task> ring(graph.window);
   time([&] {
@@ -47,7 +47,7 @@ void run_static_graph(tf::Executor& executor, const Graph& graph, const TaskBody
   });
 }
 
-void run_dependent_async(tf::Executor& executor, const Graph& graph, const TaskBody& body, const Stopwatch& time) {
+void run_dependent_async(tf::Executor& executor, const Topology& graph, const TaskBody& body, const Stopwatch& time) {
   std::vector<tf::AsyncTask> ring(graph.window);
   time([&] {
     std::array<tf::AsyncTask, 4> after;

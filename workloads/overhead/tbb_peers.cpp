@@ -19,7 +19,7 @@ BulkPeer bulk_peer(const CpuPeer& arena, const char* form) {
 }
 
 // Not the lightweight policy: it runs a successor inside its predecessor, and a long chain overflows the stack.
-void run_flow_graph(const Graph& graph, const TaskBody& body, const Stopwatch& time) {
+void run_flow_graph(const Topology& graph, const TaskBody& body, const Stopwatch& time) {
   using tbb::flow::continue_msg;
   tbb::flow::graph flow;
   std::vector<tbb::flow::continue_node<continue_msg>> nodes;
@@ -43,7 +43,7 @@ void add_tbb(Peers& peers, std::size_t threads) {
   peers.bulk.push_back(bulk_peer<tbb::auto_partitioner>(arena, ""));
   peers.bulk.push_back(bulk_peer<tbb::affinity_partitioner>(arena, " affinity"));
   peers.graph.push_back(
-      {arena.name() + " flow graph", [arena](const Graph& graph, const TaskBody& body, const Stopwatch& time) {
+      {arena.name() + " flow graph", [arena](const Topology& graph, const TaskBody& body, const Stopwatch& time) {
          arena.in_arena([&] { run_flow_graph(graph, body, time); });
        }});
 }

@@ -1,33 +1,19 @@
 #include "render/image.hpp"
 
 #include "interface/errors.hpp"
+#include "support/free_memory.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <fstream>
-#include <limits>
 #include <sstream>
 
 namespace weft::workloads::render {
-namespace {
-
-/// Linux grants an allocation that it cannot back and kills the process later, so ask it first.
-bool fits_in_memory(std::size_t bytes) {
-  std::ifstream report("/proc/meminfo");
-  std::string key;
-  for (std::size_t kib = 0; report >> key >> kib; report.ignore(std::numeric_limits<std::streamsize>::max(), '\n')) {
-    if (key == "MemAvailable:") return bytes / 1024 <= kib;
-  }
-  return true;
-}
-
-}  // namespace
 
 Image::Image(Extent extent) : extent_(extent) {
   constexpr std::size_t cache_line = 64;
   const std::size_t bytes = (extent.floats() * sizeof(float) + cache_line - 1) / cache_line * cache_line;
-  if (fits_in_memory(bytes)) floats_.reset(static_cast<float*>(std::aligned_alloc(cache_line, bytes)));
+  if (bytes <= free_memory()) floats_.reset(static_cast<float*>(std::aligned_alloc(cache_line, bytes)));
   if (!floats_) {
     throw InputError("an image of " + std::to_string(extent.width) + "x" + std::to_string(extent.height) + " needs " +
                      std::to_string(bytes >> 20) + " MiB, more memory than is free");

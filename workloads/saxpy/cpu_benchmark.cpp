@@ -1,8 +1,9 @@
 #include "interface/errors.hpp"
 #include "saxpy/host_arrays.hpp"
 #include "saxpy/saxpy.hpp"
-#include "scheduler/launch_and_sync.hpp"
 #include "support/cpu_peer.hpp"
+#include "support/free_memory.hpp"
+#include "support/launch_and_sync.hpp"
 #include "support/timing.hpp"
 
 #include <weft/kernels/saxpy.hpp>
@@ -25,7 +26,7 @@ void vector(const Operands& part) {
 /// A launch for each pass, each after the one before.
 template <Kernel Compute>
 void pass_by_pass(TaskSystem& tasks, const Operands& all, std::size_t passes) {
-  scheduler::launch_and_sync(tasks, [&] {
+  launch_and_sync(tasks, [&] {
     Launch last;
     for (std::size_t pass = 0; pass < passes; ++pass) {
       const auto task = [operands = all.for_pass(pass)](std::size_t i) { Compute(operands.chunk(i, task_floats)); };
@@ -113,7 +114,7 @@ class CpuBenchmark final : public Benchmark {
 
 std::unique_ptr<Benchmark> make_cpu_benchmark(const Case& wanted, Context& context) {
   const Problem problem = problem_of(wanted);
-  require_host_memory(problem, 5);
+  require_memory(problem.size, 5 * sizeof(float));
   return std::make_unique<CpuBenchmark>(wanted, problem, context.tasks);
 }
 

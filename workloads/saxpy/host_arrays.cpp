@@ -1,11 +1,8 @@
 #include "saxpy/host_arrays.hpp"
 
-#include "interface/errors.hpp"
-
 #include <weft/kernels/saxpy.hpp>
 
 #include <array>
-#include <fstream>
 #include <limits>
 #include <new>
 #include <vector>
@@ -39,18 +36,6 @@ HostFloats::HostFloats(std::size_t size)
             &std::free),
       size_(size) {
   if (!data_) throw std::bad_alloc();
-}
-
-void require_host_memory(const Problem& problem, std::size_t arrays) {
-  std::ifstream meminfo("/proc/meminfo");
-  std::string word;
-  while (meminfo >> word && word != "MemAvailable:") {
-  }
-  const std::size_t needed_kib = problem.size * arrays * sizeof(float) / 1024;
-  if (std::size_t free_kib = 0; meminfo >> free_kib && needed_kib > free_kib) {
-    throw Unavailable("needs " + std::to_string(needed_kib / 1024) + " MiB of memory, and " +
-                      std::to_string(free_kib / 1024) + " are free");
-  }
 }
 
 HostArrays::HostArrays(const Problem& problem, TaskSystem& tasks)

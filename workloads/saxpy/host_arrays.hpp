@@ -24,9 +24,6 @@ class HostFloats {
   std::size_t size_;
 };
 
-/// Throws `Unavailable` unless the host has the memory for `arrays` arrays of the problem's size.
-void require_host_memory(const Problem& problem, std::size_t arrays);
-
 /// A problem's input and output in pageable memory, filled and checked by tasks.
 class HostArrays {
  public:

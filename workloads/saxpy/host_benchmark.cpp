@@ -2,6 +2,7 @@
 #include "saxpy/host_arrays.hpp"
 #include "saxpy/host_pipeline.hpp"
 #include "saxpy/saxpy.hpp"
+#include "support/free_memory.hpp"
 #include "support/timing.hpp"
 
 #include <weft/kernels/saxpy_cuda.hpp>
@@ -69,7 +70,7 @@ class HostBenchmark final : public Benchmark {
 std::unique_ptr<Benchmark> make_host_benchmark(const Case& wanted, Context& context) {
   Problem problem = problem_of(wanted);
   problem.passes = 1;  // `--passes` belongs to the test `saxpy`.
-  require_host_memory(problem, 3);
+  require_memory(problem.size, 3 * sizeof(float));
   return std::make_unique<HostBenchmark>(problem, context);
 }
 

@@ -1,7 +1,7 @@
 #include "saxpy/host_pipeline.hpp"
 
 #include "saxpy/float_copy.hpp"
-#include "scheduler/launch_and_sync.hpp"
+#include "support/launch_and_sync.hpp"
 
 #include <weft/kernels/saxpy_cuda.hpp>
 
@@ -28,7 +28,7 @@ HostPipeline::HostPipeline(cuda::Device& gpu, std::size_t size)
       device_slots_(gpu.device_buffer<float>(pinned_slots_.size())) {}
 
 void HostPipeline::run(Context& context, float a, const Operands& operands) {
-  scheduler::launch_and_sync(context.tasks, [&] {
+  launch_and_sync(context.tasks, [&] {
     std::array<Launch, slots> slot_free;
     for (std::size_t index = 0; index < kernel_times_.size(); ++index) {
       Launch& slot = slot_free[index % slots];

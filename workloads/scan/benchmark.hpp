@@ -6,6 +6,7 @@
 #include "interface/errors.hpp"
 #include "scan/passes.hpp"
 #include "scan/problem.hpp"
+#include "support/launch_and_sync.hpp"
 
 #include <fmt/core.h>
 
@@ -42,12 +43,9 @@ class ScanBenchmark : public Benchmark {
  public:
   [[nodiscard]] Sample run(Context& context) final {
     roundings_ = passes_.empty() ? kernels::scan_roundings : passes_.size();
-    try {
-      return {.ms = launches_ms(context)};
-    } catch (...) {
-      context.tasks.sync();  // The launches made so far borrow the buffers.
-      throw;
-    }
+    Sample sample;
+    launch_and_sync(context.tasks, [&] { sample.ms = launches_ms(context); });
+    return sample;
   }
 
   [[nodiscard]] std::optional<std::string> check(Context& context) final {

@@ -1,30 +1,19 @@
 #include "scan/benchmark.hpp"
 #include "scan/cpu_references.hpp"
 #include "scan/cpu_scan.hpp"
+#include "support/free_memory.hpp"
 #include "support/timing.hpp"
-
-#include <unistd.h>
 
 #include <algorithm>
 
 namespace weft::workloads::scan {
 namespace {
 
-/// Linux grants more than it has, and kills the process that uses it.
-void require_memory(const Setup& setup, std::size_t element_bytes) {
-  const double elements = 2 * static_cast<double>(setup.size) + static_cast<double>(setup.spare_size());
-  const double needed = elements * static_cast<double>(element_bytes);
-  const double present = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  if (needed > present) {
-    throw Unavailable(fmt::format("needs {:.1f} GB of memory, and there are {:.1f}", needed / 1e9, present / 1e9));
-  }
-}
-
 template <class T>
 class CpuBenchmark final : public ScanBenchmark<T> {
  public:
   CpuBenchmark(const Setup& wanted, Context& /*context*/) : ScanBenchmark<T>(wanted) {
-    require_memory(wanted, sizeof(T));
+    require_memory(wanted.size, (wanted.spare_size() == 0 ? 2 : 3) * sizeof(T));
     input_.resize(wanted.size);
     output_.resize(wanted.size);
     spare_.resize(wanted.spare_size());

@@ -1,8 +1,8 @@
 #include "scheduler/program_benchmark.hpp"
 
-#include "scheduler/launch_and_sync.hpp"
 #include "scheduler/tbb_references.hpp"
 #include "support/cpu_peer.hpp"
+#include "support/launch_and_sync.hpp"
 #include "support/timing.hpp"
 
 namespace weft::workloads::scheduler {

@@ -1,4 +1,4 @@
-target_sources(weft_workloads PRIVATE cpu_peer.cpp)
+target_sources(weft_workloads PRIVATE cpu_peer.cpp free_memory.cpp)
 if(WEFT_HAS_CUDA)
   target_sources(weft_workloads PRIVATE gpu_timing.cpp)
   target_sources(weft_workloads PRIVATE cublas.cpp)

@@ -1,1 +1,1 @@
-# These tests are part of weft_render_test: see tests/workloads/render.
+# These tests are part of weft_render_tests: see tests/workloads/render.

@@ -1,1 +1,1 @@
-# These files are part of scan_tests: see tests/workloads/scan.
+# These files are part of weft_scan_tests: see tests/workloads/scan.

@@ -1,7 +1,7 @@
 #include "files/output_file.hpp"
 
-#include "harness/scratch_folder.hpp"
 #include "interface/errors.hpp"
+#include "support/scratch_folder.hpp"
 
 #include <fcntl.h>
 #include <gmock/gmock.h>

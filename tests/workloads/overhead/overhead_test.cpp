@@ -86,7 +86,7 @@ TEST_F(Overhead, BulkChecksNoticeLostAndRepeatedTasks) {
 }
 
 TEST_F(Overhead, GraphChecksNoticeABrokenEdge) {
-  const GraphPeer backwards{"backwards", [](const Graph& graph, const TaskBody& body, const Stopwatch& /*time*/) {
+  const GraphPeer backwards{"backwards", [](const Topology& graph, const TaskBody& body, const Stopwatch& /*time*/) {
                               for (std::size_t i = graph.nodes.size(); i-- > 0;) body(i);
                             }};
   for (const Shape shape : {Shape::chain, Shape::wavefront, Shape::random}) {
@@ -102,12 +102,12 @@ TEST_F(Overhead, RowsSayHowManyThreadsTookPart) {
 }
 
 TEST(OverheadGraphs, HaveTheStatedEdges) {
-  const Graph grid = graph_of(Shape::wavefront, 25, 1);
+  const Topology grid = graph_of(Shape::wavefront, 25, 1);
   EXPECT_THAT(grid.nodes[4].distances, ElementsAre(1, 0, 0, 0));
   EXPECT_THAT(grid.nodes[5].distances, ElementsAre(5, 0, 0, 0));
   EXPECT_THAT(grid.nodes[6].distances, ElementsAre(1, 5, 0, 0));
 
-  const Graph random = graph_of(Shape::random, 3000, 1);
+  const Topology random = graph_of(Shape::random, 3000, 1);
   EXPECT_EQ(random.window, 1024);
   for (std::size_t i = 4; i < random.nodes.size(); ++i) {
     const std::set<std::size_t> distances(random.nodes[i].back().begin(), random.nodes[i].back().end());

@@ -4,11 +4,10 @@
 
 #include "interface/registry.hpp"
 #include "render/benchmark_input.hpp"
+#include "support/scratch_folder.hpp"
 
 #include <gtest/gtest.h>
-#include <unistd.h>
 
-#include <filesystem>
 #include <map>
 #include <sstream>
 #include <string>
@@ -50,9 +49,6 @@ class RenderFolder : public ::testing::Test {
  protected:
   using Given = std::map<std::string, std::string>;
 
-  RenderFolder() { std::filesystem::create_directories(folder); }
-  ~RenderFolder() override { std::filesystem::remove_all(folder); }
-
   /// Runs `run` with the command's defaults under `given`. The output's name is taken to lie in the folder.
   bool render(const workloads::Command::Run& run, workloads::Context context, const Given& given) {
     workloads::Arguments arguments;
@@ -61,11 +57,11 @@ class RenderFolder : public ::testing::Test {
         arguments.set(option.names.substr(option.names.rfind(',') + 1), option.default_value);
       }
     }
-    for (const auto& [key, value] : given) arguments.set(key, key == "--output" ? (folder / value).string() : value);
+    for (const auto& [key, value] : given) arguments.set(key, key == "--output" ? folder.path(value) : value);
     return run(arguments, context, printed);
   }
 
-  std::filesystem::path folder = ::testing::TempDir() + "weft_render_" + std::to_string(getpid());
+  ScratchFolder folder;
   workloads::Command command = workloads::built_in_workloads().command("render");
   std::ostringstream printed;
 };

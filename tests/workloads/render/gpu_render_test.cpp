@@ -71,7 +71,7 @@ TEST_F(GpuRenderCommand, ChecksAndWritesAnImage) {
   cuda::Device gpu(tasks);
   Given given{{"scene", "pattern"}, {"--size", "201x99"}, {"--check", ""}, {"--output", "a.ppm"}};
   ASSERT_TRUE(render(command.cuda, {tasks, &gpu}, given)) << printed.str();
-  EXPECT_EQ(std::filesystem::file_size(folder / "a.ppm"), std::string("P6\n201 99\n255\n").size() + 201 * 99 * 3);
+  EXPECT_EQ(folder.read("a.ppm").size(), std::string("P6\n201 99\n255\n").size() + 201 * 99 * 3);
 
   given["--algorithm"] = "cpuref";
   EXPECT_THROW(render(command.cuda, {tasks, &gpu}, given), InputError);

@@ -12,7 +12,6 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
-#include <fstream>
 
 namespace weft::workloads::render {
 namespace {
@@ -88,12 +87,6 @@ class RenderCommand : public weft::testing::RenderFolder {
  protected:
   bool run(const Given& given) { return render(command.cpu, {tasks}, given); }
 
-  [[nodiscard]] std::string read(const char* name) const {
-    std::ostringstream bytes;
-    bytes << std::ifstream(folder / name).rdbuf();
-    return bytes.str();
-  }
-
   TaskSystem tasks{{.threads = 2}};
 };
 
@@ -105,7 +98,7 @@ TEST_F(RenderCommand, WritesTheTopRowFirstInTruncatedBytes) {
     return drawing;
   };
   ASSERT_TRUE(render(render_with(ramp), {tasks}, {{"scene", "rgb"}, {"--size", "1x2"}, {"--output", "a.ppm"}}));
-  EXPECT_EQ(read("a.ppm"), std::string("P6\n1 2\n255\n\xfe\xff\xff\x00\x00\x7f", 17));
+  EXPECT_EQ(folder.read("a.ppm"), std::string("P6\n1 2\n255\n\xfe\xff\xff\x00\x00\x7f", 17));
 }
 
 TEST_F(RenderCommand, PngHoldsThePixelsOfThePpm) {
@@ -117,11 +110,11 @@ TEST_F(RenderCommand, PngHoldsThePixelsOfThePpm) {
   }
   png_image png{};
   png.version = PNG_IMAGE_VERSION;
-  ASSERT_TRUE(png_image_begin_read_from_file(&png, (folder / "a.PNG").c_str())) << png.message;
+  ASSERT_TRUE(png_image_begin_read_from_file(&png, folder.path("a.PNG").c_str())) << png.message;
   png.format = PNG_FORMAT_RGB;
   std::string pixels(PNG_IMAGE_SIZE(png), '\0');
   ASSERT_TRUE(png_image_finish_read(&png, nullptr, pixels.data(), 0, nullptr)) << png.message;
-  EXPECT_TRUE(read("a.ppm") == "P6\n401 333\n255\n" + pixels);
+  EXPECT_TRUE(folder.read("a.ppm") == "P6\n401 333\n255\n" + pixels);
 }
 
 TEST_F(RenderCommand, CheckFindsOneWrongValueAndWritesNoFile) {
@@ -134,7 +127,7 @@ TEST_F(RenderCommand, CheckFindsOneWrongValueAndWritesNoFile) {
   EXPECT_FALSE(render(render_with(planted), {tasks},
                       {{"scene", "rgb"}, {"--size", "9x70"}, {"--check", ""}, {"--output", "a.png"}}));
   EXPECT_NE(printed.str().find("pixel (8, 69) from the bottom left has blue"), std::string::npos) << printed.str();
-  EXPECT_TRUE(std::filesystem::is_empty(folder));
+  EXPECT_EQ(folder.file_count(), 0);
 }
 
 TEST_F(RenderCommand, RefusesBadInputByName) {
@@ -156,7 +149,7 @@ TEST_F(RenderCommand, RefusesBadInputByName) {
       EXPECT_NE(std::string(error.what()).find(value), std::string::npos) << error.what();
     }
   }
-  EXPECT_TRUE(std::filesystem::is_empty(folder));
+  EXPECT_EQ(folder.file_count(), 0);
 }
 
 TEST_F(RenderCommand, AFailedWriteIsReportedAndLeavesNoFile) {
@@ -169,7 +162,7 @@ TEST_F(RenderCommand, AFailedWriteIsReportedAndLeavesNoFile) {
   EXPECT_THROW(run({{"scene", "rgb"}, {"--size", "8"}, {"--output", "a.ppm"}}), InputError);
   setrlimit(RLIMIT_FSIZE, &usual);
   std::signal(SIGXFSZ, usual_handler);
-  EXPECT_TRUE(std::filesystem::is_empty(folder));
+  EXPECT_EQ(folder.file_count(), 0);
 }
 
 }  // namespace

@@ -1,14 +1,13 @@
 #include "interface/errors.hpp"
 #include "search/built_in_instance.hpp"
 #include "search/sha256.hpp"
+#include "support/scratch_folder.hpp"
 #include "support/variants.hpp"
 #include "workloads/search/search_checks.hpp"
 
 #include <gmock/gmock.h>
-#include <unistd.h>
 
 #include <filesystem>
-#include <fstream>
 #include <sstream>
 
 namespace weft::testing {
@@ -66,19 +65,17 @@ TEST(Search, Sha256GivesThePublishedDigests) {
 class SearchCommand : public ::testing::Test {
  protected:
   SearchCommand() {
-    std::filesystem::create_directory(folder);
     for (const workloads::Option& option : command.options) {
       if (!option.default_value.empty()) arguments.set(option.names, option.default_value);
     }
-    arguments.set("--output", folder / "out.txt");
+    arguments.set("--output", folder.path("out.txt"));
   }
-  ~SearchCommand() override { std::filesystem::remove_all(folder); }
 
   void give(const std::string& constraints, const std::string& grid) {
-    std::ofstream(folder / "disp.txt") << constraints;
-    std::ofstream(folder / "grid.txt") << grid;
-    arguments.set("--constraints", folder / "disp.txt");
-    arguments.set("--grid", folder / "grid.txt");
+    folder.write("disp.txt", constraints);
+    folder.write("grid.txt", grid);
+    arguments.set("--constraints", folder.path("disp.txt"));
+    arguments.set("--grid", folder.path("grid.txt"));
   }
 
   /// What it prints, or the message it is refused with.
@@ -94,11 +91,7 @@ class SearchCommand : public ::testing::Test {
     return out.str();
   }
 
-  [[nodiscard]] std::string output() const {
-    return (std::ostringstream() << std::ifstream(folder / "out.txt").rdbuf()).str();
-  }
-
-  std::filesystem::path folder = ::testing::TempDir() + "weft-search-" + std::to_string(getpid());
+  ScratchFolder folder;
   workloads::Command command = workloads::built_in_workloads().command("search");
   workloads::Arguments arguments;
 };
@@ -112,7 +105,7 @@ std::string repeated(const std::string& line, int times) {
 TEST_F(SearchCommand, WritesTheBuiltInAnswerUnderEveryVariant) {
   for (const Variant variant : all_variants) {
     EXPECT_EQ(run(variant), "result pnts: 11608\n");
-    EXPECT_EQ(sha256(output()), workloads::search::built_in_sha256);
+    EXPECT_EQ(sha256(folder.read("out.txt")), workloads::search::built_in_sha256);
   }
 }
 
@@ -124,7 +117,7 @@ TEST_F(SearchCommand, ReadsFilesAndPrintsAsPrintfDoes) {
       give("1 1 0 1\n", grid);
       EXPECT_EQ(run(), "result pnts: 5\n");
       EXPECT_EQ(
-          output(),
+          folder.read("out.txt"),
           "-1.000000\t1.000000\n-1.000000\t0.500000\n0.000000\t0.500000\n0.000000\t0.000000\n0.000000\t-0.500000\n");
     }
   }
@@ -134,7 +127,7 @@ TEST_F(SearchCommand, AnAxisWithNoValuesGivesAnEmptyFile) {
   for (const char* const grid : {"1 1 1\n", "5 1 1\n"}) {
     give("1 0 100\n", grid);
     EXPECT_EQ(run(), "result pnts: 0\n");
-    EXPECT_EQ(std::filesystem::file_size(folder / "out.txt"), 0);
+    EXPECT_EQ(std::filesystem::file_size(folder.path("out.txt")), 0);
   }
 }
 
@@ -158,7 +151,7 @@ TEST_F(SearchCommand, RefusesBadFilesWithTheirLine) {
   for (const auto& [constraints, grid, message] : cases) {
     give(constraints, grid);
     EXPECT_THAT(run(), HasSubstr(message));
-    EXPECT_FALSE(std::filesystem::exists(folder / "out.txt"));
+    EXPECT_FALSE(std::filesystem::exists(folder.path("out.txt")));
   }
 }
 
@@ -171,7 +164,7 @@ TEST_F(SearchCommand, RefusesBadOptions) {
     EXPECT_THAT(run(), HasSubstr(option));
   }
   give("1 0 1\n", "0 1 1\n");
-  arguments.set("--output", folder / "grid.txt");
+  arguments.set("--output", folder.path("grid.txt"));
   EXPECT_THAT(run(), HasSubstr("would replace the input file"));
 }
 

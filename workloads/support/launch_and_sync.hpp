@@ -2,7 +2,7 @@
 
 #include <weft/task_system.hpp>
 
-namespace weft::workloads::scheduler {
+namespace weft::workloads {
 
 /// Calls `make_launches()`, then syncs. If it throws halfway, what it did launch ends first, so may borrow freely.
 template <class MakeLaunches>
@@ -16,4 +16,4 @@ void launch_and_sync(TaskSystem& tasks, MakeLaunches&& make_launches) {
   tasks.sync();
 }
 
-}  // namespace weft::workloads::scheduler
+}  // namespace weft::workloads
