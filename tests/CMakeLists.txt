@@ -18,6 +18,9 @@ function(weft_add_test target)
 endfunction()
 
 add_subdirectory(runtime)
+if(NOT WEFT_SANITIZE)
+  add_subdirectory(examples)
+endif()
 if(WEFT_BUILD_WORKLOADS)
   foreach(folder IN ITEMS kernels/saxpy kernels/scan kernels/render kernels/search
                           workloads/interface workloads/files workloads/scheduler workloads/overhead

@@ -1,0 +1,15 @@
+# A program of the manual, which checks its own result and exits with 77 if it cannot run here.
+function(weft_add_example file library)
+  cmake_path(GET file STEM name)
+  add_executable(weft_example_${name} "${PROJECT_SOURCE_DIR}/docs/examples/${file}")
+  weft_configure(weft_example_${name})
+  target_link_libraries(weft_example_${name} PRIVATE ${library})
+  add_test(NAME Example.${name} COMMAND weft_example_${name})
+  set_tests_properties(Example.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
+endfunction()
+
+weft_add_example(event_graph.cpp weft::runtime)
+weft_add_example(replayed_sum.cpp weft::runtime)
+if(WEFT_HAS_CUDA)
+  weft_add_example(gpu_pipeline.cu weft::cuda)
+endif()
