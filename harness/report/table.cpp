@@ -32,7 +32,7 @@ constexpr std::array<Look, 5> looks{{{"(OK)", "OK", 32},
 const char* label_of(Variant variant) { return labels.at(static_cast<std::size_t>(variant)); }
 
 std::string columns(std::string_view label, std::string_view weft, std::string_view reference, std::string_view ratio) {
-  return fmt::format("{:<{}}{:>10}{:>15}{:>8}   ", label, label_width, weft, reference, ratio);
+  return fmt::format("{:<{}}{:>10} {:>14} {:>7}   ", label, label_width, weft, reference, ratio);
 }
 
 std::string remark_on(const Row& row) {
