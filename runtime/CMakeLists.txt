@@ -15,6 +15,7 @@ weft_add_library(runtime
   src/graph/node.cpp
   src/graph/node_pool.cpp
   src/graph/running.cpp
+  src/graph/visit.cpp
   src/lane.cpp
   src/log.cpp
   src/platform/cpu_limit.cpp
@@ -34,6 +35,12 @@ weft_add_library(runtime
   src/waiting/wait_graph.cpp)
 target_include_directories(weft_runtime PRIVATE src)
 target_link_libraries(weft_runtime PUBLIC Threads::Threads PRIVATE spdlog::spdlog)
+# Copying a pair of words just stored as one vector stalls, and costs a sixth of a launch.
+target_compile_options(weft_runtime PRIVATE -fno-tree-slp-vectorize)
+# A launch crosses several files on its way, and a call costs as much as the work between two.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT has_ipo LANGUAGES CXX)
+set_target_properties(weft_runtime PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${has_ipo})
 if(WEFT_SANITIZE OR WEFT_JITTER)
   target_sources(weft_runtime PRIVATE src/platform/jitter.cpp)
   target_compile_definitions(weft_runtime PUBLIC "$<BUILD_INTERFACE:WEFT_JITTER>")

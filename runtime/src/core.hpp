@@ -64,7 +64,7 @@ class Core : public std::enable_shared_from_this<Core> {
   /// Open Bulks of high priority. Workers read it between units.
   alignas(line_pair) std::atomic<std::size_t> urgent_bulks{0};
   alignas(line_pair) std::atomic<std::size_t> unset_events{0};
-  Lanes lanes{*this, epochs, settings.threads};
+  Lanes lanes{*this, epochs, settings};
   FailureLedger failures{log};
   WaitGraph wait_graph{log};
 

@@ -47,7 +47,7 @@ void begin_tenancy(Lane& lane, bool is_borrowed) {
 
 Lane& Lanes::add(bool is_worker, std::uint32_t home) {
   unused_.reserve(all_.capacity() + 1);  // So that give_back() cannot fail.
-  Lane& lane = *all_.emplace_back(std::make_unique<Lane>(core_, epochs_, threads_));
+  Lane& lane = *all_.emplace_back(std::make_unique<Lane>(core_, epochs_, settings_));
   lane.is_worker = is_worker;
   lane.home = home;
   if (all_.size() > 1) {

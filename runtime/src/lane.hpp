@@ -3,8 +3,10 @@
 #include "graph/bulk.hpp"
 #include "graph/epochs.hpp"
 #include "graph/failure.hpp"
+#include "graph/recent_nodes.hpp"
 #include "platform/parker.hpp"
 #include "schedulers/ready_queue.hpp"
+#include "settings.hpp"
 #include "waiting/wait_room.hpp"
 
 #include <atomic>
@@ -20,8 +22,8 @@ class Recorder;
 /// All that one thread has in one TaskSystem. Workers have one each, and any other thread borrows one from its first
 /// call until it exits. Lanes live as long as their Core, so any thread may look into any lane.
 struct Lane {
-  Lane(Core& system, Epochs& epochs, std::size_t threads) noexcept
-      : core(system), bulks(threads, parker), credit(epochs) {}
+  Lane(Core& system, Epochs& epochs, const Settings& settings) noexcept
+      : core(system), bulks(settings.threads, parker), credit(epochs), patience(settings.spin) {}
 
   // Read by all, and written seldom.
   Core& core;
@@ -39,6 +41,9 @@ struct Lane {
   const Frame* frame = nullptr;  ///< The innermost task on its stack.
   std::uint32_t home = 0;        ///< Its slice of every Bulk.
   EpochCredit credit;
+  Patience patience;
+  std::vector<Ready> loot;  ///< Room for what it steals.
+  RecentNodes recent_nodes;
   Recorder* recorder = nullptr;  ///< Set inside TaskSystem::record.
   std::unique_ptr<WaitRoom> unused_wait_rooms;
   /// Keeps the exception that a wait last threw here from being freed by another thread. The C++ library's own count
@@ -100,7 +105,8 @@ class Frame {
 /// The lanes of one Core.
 class Lanes {
  public:
-  Lanes(Core& core, Epochs& epochs, std::size_t threads) noexcept : core_(core), epochs_(epochs), threads_(threads) {}
+  Lanes(Core& core, Epochs& epochs, const Settings& settings) noexcept
+      : core_(core), epochs_(epochs), settings_(settings) {}
 
   /// A lane for a pool's worker, which keeps it for good.
   [[nodiscard]] Lane& add_worker(std::uint32_t home);
@@ -113,7 +119,8 @@ class Lanes {
     // Sequentially consistent, so that a thread about to sleep sees a new lane that has just published work.
     for (Lane* lane = &self;;) {
       auto found = visit(*lane);
-      if (found || (lane = lane->next.load()) == &self) return found;
+      lane = lane->next.load();
+      if (found || lane == &self) return found;
     }
   }
 
@@ -128,7 +135,7 @@ class Lanes {
 
   Core& core_;
   Epochs& epochs_;
-  std::size_t threads_;
+  const Settings& settings_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Lane>> all_;
   std::vector<Lane*> unused_;

@@ -101,16 +101,55 @@ TEST_P(DeviceEdges, JoinMoreBranchesThanThereAreStreamsWithTheFirstSlowest) {
 }
 
 TEST_P(DeviceEdges, QueueLaunchesWhenEveryStreamIsBusy) {
-  const Launch root = long_kernel();
-  std::vector<Launch> branches;
-  for (std::size_t i = 0; i < 3 * DeviceQueue::max_streams; ++i)
-    branches.push_back(gpu.kernel([] {}, {.after = {root}}));
+  std::vector<Launch> launches(3 * DeviceQueue::max_streams);
+  for (Launch& launch : launches) launch = long_kernel();
   drive_until([&] { return gpu.counts().streams == DeviceQueue::max_streams; });
-  for (std::size_t i = 0; i < branches.size(); i += 2) tasks().cancel(branches[i]);
+  for (std::size_t i = 0; i < launches.size(); i += 2) tasks().cancel(launches[i]);
   release = true;
-  for (const Launch& branch : branches) static_cast<void>(thrown<Cancelled>([&] { tasks().wait(branch); }));
-  for (std::size_t i = 1; i < branches.size(); i += 2) EXPECT_EQ(branches[i].status(), Status::done);
+  for (const Launch& launch : launches) static_cast<void>(thrown<Cancelled>([&] { tasks().wait(launch); }));
+  for (std::size_t i = 1; i < launches.size(); i += 2) EXPECT_EQ(launches[i].status(), Status::done);
   EXPECT_EQ(gpu.counts().streams, DeviceQueue::max_streams);
+}
+
+TEST_P(DeviceEdges, KeepStreamsFromTheBranchesOfALongKernel) {
+  const Launch root = long_kernel();
+  std::atomic<std::size_t> calls{0};
+  for (std::size_t i = 0; i < 2 * DeviceQueue::max_streams; ++i) gpu.kernel([&] { ++calls; }, {.after = {root}});
+  drive_until([&] { return gpu.counts().streams == DeviceQueue::max_streams_for_branches; });
+  tasks().wait(gpu.kernel([] {}));
+  EXPECT_EQ(calls, 0);
+  release = true;
+  tasks().sync();
+  EXPECT_EQ(calls, 2 * DeviceQueue::max_streams);
+}
+
+TEST_P(DeviceEdges, LetAClosuresDestructorWaitForTheDevice) {
+  bool inner_ran = false;
+  std::shared_ptr<void> guard(nullptr, [&](void*) { tasks().wait(gpu.kernel([&] { inner_ran = true; })); });
+  tasks().wait(gpu.launch([kept = std::move(guard)](Stream) {}));
+  EXPECT_TRUE(inner_ran);
+}
+
+TEST_P(DeviceEdges, ReportAFaultOnce) {
+  std::atomic<bool> in_flight{false};
+  const Event gate = tasks().event();
+  const Launch culprit = gpu.kernel([&] {
+    await([&] { return in_flight.load(); });
+    gpu.fault();
+  });
+  const Launch not_enqueued = gpu.kernel([] {}, {.after = {culprit, gate}});
+  // The callback runs once `culprit` is in flight; it throws so that it has no part in the fault.
+  const Launch witness = gpu.launch(
+      [&](Stream) {
+        in_flight = true;
+        throw Boom();
+      },
+      {.after = {culprit}});
+  EXPECT_THROW(tasks().wait(witness), std::runtime_error);
+  gate.set();
+  EXPECT_THROW(tasks().wait(not_enqueued), StandInError);
+  EXPECT_EQ(not_enqueued.status(), Status::failed);
+  EXPECT_NO_THROW(tasks().sync());
 }
 
 TEST_P(DeviceEdges, CapAChainInFlightAndBlockNoThread) {

@@ -87,9 +87,9 @@ TEST_P(Failures, ReachEverySyncInProgress) {
   }
   const Launch bad = tasks().launch(1, explode);
   std::atomic<std::size_t> caught{0};
-  std::vector<std::jthread> running;
-  for (std::size_t i = 0; i < callers; ++i) {
-    running.emplace_back([&] {
+  std::vector<std::jthread> running(callers);
+  for (std::jthread& caller : running) {
+    caller = std::jthread([&] {
       is_caller = true;
       if (thrown<Boom>([&] { tasks().sync(); }) == "boom") ++caught;
     });
@@ -151,6 +151,30 @@ TEST_P(Failures, CancellingDoesNotReachANestedRun) {
   built.set();
   EXPECT_THROW(tasks().wait(outer), Cancelled);
   EXPECT_EQ(inner, 500);
+}
+
+TEST_P(Failures, OfAnEventReachSyncThroughADependentThatHasFailedAlready) {
+  const Launch bad = tasks().launch(1, explode);
+  EXPECT_THROW(tasks().wait(bad), Boom);
+  const Event event = tasks().event();
+  tasks().launch(1, nothing, {.after = {bad, event}});
+  event.fail(Boom("the event's"));
+  EXPECT_EQ(thrown<Boom>([&] { tasks().sync(); }), "the event's");
+}
+
+TEST_P(Failures, LetASkippedClosuresDestructorWaitForASibling) {
+  const Event cause = tasks().event();
+  const Launch before = tasks().launch(1, nothing, {.after = {cause}});
+  Launch after;
+  std::string seen;
+  std::shared_ptr<void> guard(nullptr, [&](void*) {
+    for (const Launch& sibling : {before, after}) seen += thrown<Boom>([&] { tasks().wait(sibling); });
+  });
+  const Launch guarded = tasks().launch(1, [kept = std::move(guard)](std::size_t) {}, {.after = {cause}});
+  after = tasks().launch(1, nothing, {.after = {cause}});
+  cause.fail(Boom());
+  EXPECT_THROW(tasks().wait(guarded), Boom);
+  EXPECT_EQ(seen, "boomboom");
 }
 
 TEST_P(Failures, AreNotKeptWithoutBoundWhenNobodySyncs) {

@@ -203,6 +203,22 @@ TEST_P(Threaded, ProgressWithNobodyWaiting) {
   EXPECT_EQ(last.status(), Status::done);
 }
 
+TEST_P(Threaded, RunOtherWorkBesideChainsThatNeverEnd) {
+  std::atomic<bool> stop{false};
+  std::mutex mutex;
+  std::vector<Launch> newest(threads());
+  std::function<void(std::size_t)> extend = [&](std::size_t chain) {
+    const std::scoped_lock lock(mutex);
+    if (!stop)
+      newest[chain] = tasks().launch(1, [&, chain](std::size_t) { extend(chain); }, {.after = {newest[chain]}});
+  };
+  for (std::size_t chain = 0; chain < threads(); ++chain) extend(chain);
+  const Launch stopper = tasks().launch(1, [&](std::size_t) { stop = true; });
+  await([&] { return stopper.status() == Status::done; });
+  tasks().sync();
+  EXPECT_TRUE(stop);
+}
+
 TEST_P(Threaded, BringEveryThreadToWork) {
   std::atomic<std::size_t> arrived{0};
   const auto meet = [&](std::size_t) {
@@ -213,7 +229,7 @@ TEST_P(Threaded, BringEveryThreadToWork) {
   tasks().wait(tasks().launch(threads(), meet));
   for (std::size_t i = 0; i < threads(); ++i) tasks().launch(1, meet);
   tasks().sync();
-  std::vector<Launch> each;
+  Dependencies each;
   const Event gate = tasks().event();
   for (std::size_t i = 0; i < threads(); ++i) each.push_back(tasks().launch(1, meet, {.after = {gate}}));
   gate.set();

@@ -138,6 +138,24 @@ TEST_P(Scale, ALongChainNeedsNoStack) {
   expect_chain([](TaskSystem& system, const Event& gate) { system.cancel(gate); }, Status::skipped, 0);
 }
 
+TEST_P(Scale, AChainOfDestructorsThatFailEventsNeedsNoStack) {
+  destroy();
+  on_small_stacks([&] {
+    TaskSystem system(options());
+    const std::exception_ptr error = std::make_exception_ptr(Boom());
+    const Event first = system.event();
+    Event last = first;
+    for (int stage = 0; stage < 5000; ++stage) {
+      const Event before = std::exchange(last, system.event());
+      std::shared_ptr<void> promise(nullptr, [last, error](void*) { last.fail(error); });
+      system.launch(1, [kept = std::move(promise)](std::size_t) {}, {.after = {before}});
+    }
+    first.fail(error);
+    EXPECT_THROW(system.wait(last), Boom);
+  });
+  EXPECT_THAT(log_book.take(), HasSubstr("more failures"));
+}
+
 TEST_P(Scale, CountsMoreThanTwoToThe32Tasks) {
   if (sanitized) GTEST_SKIP() << "too slow under a sanitizer";
   constexpr std::size_t edge = std::size_t{1} << 32;

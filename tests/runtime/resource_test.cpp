@@ -81,6 +81,18 @@ TEST_P(Memory, StaysFlatWhenATaskLaunchesAndWaitsWithNoThreadFree) {
   EXPECT_LT(growth, 256 << 10);
 }
 
+TEST_P(Memory, FollowsTheLongestBacklog) {
+  constexpr std::ptrdiff_t count = 10'000;
+  const std::ptrdiff_t before = bytes_held;
+  const Event gate = tasks().event();
+  std::atomic<std::ptrdiff_t> calls{0};
+  for (std::ptrdiff_t i = 0; i < count; ++i) tasks().launch(1, [&](std::size_t) { ++calls; }, {.after = {gate}});
+  gate.set();
+  if (variant() != Variant::serial) await([&] { return calls == count; });
+  tasks().sync();
+  EXPECT_LT((bytes_held - before) / count, 400);
+}
+
 TEST_P(Memory, APendingLaunchTakesAtMost256Bytes) {
   const std::ptrdiff_t before = bytes_held;
   const std::size_t count = detail::nodes_in_pool() + 100'000;
@@ -118,7 +130,7 @@ TEST_P(Allocations, NoneInABlockingRun) {
 TEST_P(Allocations, NoneInAReplay) {
   StandInGpu gpu(tasks());
   const Graph graph = tasks().record([&] {
-    std::vector<Launch> wide;
+    Dependencies wide;
     const std::array<int, 100> large{};
     for (int i = 0; i < 8; ++i) {
       wide.push_back(tasks().launch(4, [large](std::size_t j) { return large.at(j); }, {.name = std::string(99, 'n')}));

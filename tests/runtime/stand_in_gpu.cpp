@@ -111,10 +111,13 @@ class StandInGpu::Api : public detail::DeviceApi {
   }
   Code query(Marker marker) noexcept override {
     const std::scoped_lock lock(mutex_);
-    if (is_faulted_) return faulted;
+    if (is_faulted_) return running_kernels_ == 0 ? faulted : not_ready;
     return static_cast<Place*>(marker)->has_passed() ? success : not_ready;
   }
-  void synchronize(Stream /*stream*/) noexcept override {}  // Reached only after a fault.
+  void synchronize(Stream /*stream*/) noexcept override {  // Reached only after a fault.
+    std::unique_lock lock(mutex_);
+    progress_.wait(lock, [&] { return running_kernels_ == 0; });
+  }
 
   Enqueue capture(std::span<const Captured> launches) override {
     Queue captured{*this};
@@ -141,9 +144,12 @@ class StandInGpu::Api : public detail::DeviceApi {
       Operation operation = std::move(queue.operations.front());
       queue.operations.pop_front();
       progress_.wait(lock, [&] { return is_stopping_ || operation.awaited.has_passed(); });
+      if (is_faulted_) continue;
+      ++running_kernels_;
       lock.unlock();
       if (operation.kernel) std::exchange(operation.kernel, nullptr)();
       lock.lock();
+      --running_kernels_;
       ++queue.finished;
       progress_.notify_all();
     }
@@ -152,6 +158,7 @@ class StandInGpu::Api : public detail::DeviceApi {
   std::mutex mutex_;
   std::condition_variable progress_;
   bool is_faulted_ = false;
+  int running_kernels_ = 0;
   bool is_stopping_ = false;
   Counts counts_;
   std::list<Queue> queues_;

@@ -193,9 +193,9 @@ TEST_P(Stress, KeepsTheContract) {
     TaskSystem system(settings);
     StandInGpu gpu(system);
     Exchange exchange;
-    std::vector<std::jthread> running;
+    std::array<std::jthread, builders> running;
     for (std::size_t thread = 0; thread < builders; ++thread) {
-      running.emplace_back([&, thread] {
+      running.at(thread) = std::jthread([&, thread] {
         Builder builder(system, gpu, exchange, (seed * builders + thread) * 100 + spin_us);
         for (std::size_t graph = 0; graph < graphs / builders / 2 && !HasFailure(); ++graph) builder.build_and_check();
       });

@@ -154,9 +154,9 @@ TEST_P(Waits, SyncIsNotHeldUpByLaterLaunches) {
 
 TEST_P(Waits, SyncFromFourThreadsAtOnce) {
   std::atomic<int> missing{0};
-  std::vector<std::jthread> callers;
-  for (int caller = 0; caller < 4; ++caller) {
-    callers.emplace_back([&] {
+  std::vector<std::jthread> callers(4);
+  for (std::jthread& caller : callers) {
+    caller = std::jthread([&] {
       for (int round = 0; round < 50; ++round) {
         std::vector<int> values(6);
         tasks().launch(3, [&](std::size_t i) { tasks().launch(2, [&, i](std::size_t j) { values[2 * i + j] = 1; }); });
@@ -200,6 +200,23 @@ TEST_P(Deadlocks, ATaskThatWaitsForItsDependent) {
   EXPECT_THAT(cycle_at(last), AllOf(HasSubstr("a task of launch 'first' (" __FILE__ ":" + std::to_string(line) + ")\n"),
                                     HasSubstr("waits for launch 'last'"), HasSubstr("which depends on launch 'middle'"),
                                     HasSubstr("which depends on launch 'first'")));
+}
+
+TEST_P(Deadlocks, AWideLaunchThatWaitsForItself) {
+  static thread_local int depth = 0;
+  std::atomic<bool> stacked{false};
+  const Event built = tasks().event();
+  Launch self;
+  self = tasks().launch(10'000,
+                        [&](std::size_t) {
+                          if (++depth > 1) stacked = true;
+                          const std::shared_ptr<void> leave(nullptr, [](void*) { --depth; });
+                          tasks().wait(self);
+                        },
+                        {.name = "self", .after = {built}});
+  built.set();
+  EXPECT_THAT(cycle_at(self), HasSubstr("waits for launch 'self'"));
+  EXPECT_FALSE(stacked);
 }
 
 TEST_P(Deadlocks, ATaskThatSyncs) {

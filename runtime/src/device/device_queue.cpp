@@ -14,19 +14,13 @@ constinit thread_local DeviceApi::Stream callback_stream = nullptr;
 /// Makes the GPU current for the length of an enqueue.
 class OnDevice {
  public:
-  OnDevice(DeviceApi& api, std::atomic<int>& users) noexcept : api_(api), users_(users), previous_(api.enter()) {
-    users_.fetch_add(1, std::memory_order_relaxed);
-  }
+  explicit OnDevice(DeviceApi& api) noexcept : api_(api), previous_(api.enter()) {}
   OnDevice(const OnDevice&) = delete;
   OnDevice& operator=(const OnDevice&) = delete;
-  ~OnDevice() {
-    users_.fetch_sub(1, std::memory_order_relaxed);
-    api_.leave(previous_);
-  }
+  ~OnDevice() { api_.leave(previous_); }
 
  private:
   DeviceApi& api_;
-  std::atomic<int>& users_;
   int previous_;
 };
 
@@ -55,12 +49,13 @@ void call_back(Closure callback, DeviceApi::Stream stream) {
 }
 
 DeviceQueue::GpuLaunch& DeviceQueue::GpuLaunch::make(DeviceQueue& queue) {
-  std::unique_lock lock(pool_lock_);
-  GpuLaunch* launch = pool_ != nullptr ? std::exchange(pool_, pool_->next) : nullptr;
+  std::unique_lock lock(pool_lock);
+  GpuLaunch* launch = pool != nullptr ? std::exchange(pool, pool->next) : nullptr;
   lock.unlock();
   if (launch == nullptr) launch = new GpuLaunch;
   launch->queue = &queue;
   launch->next = nullptr;
+  launch->follower.store(nullptr, std::memory_order_relaxed);
   return *launch;
 }
 
@@ -68,8 +63,8 @@ void DeviceQueue::GpuLaunch::recycle() noexcept {
   enqueue = {};
   predecessors.clear();
   after.clear();
-  const std::scoped_lock lock(pool_lock_);
-  next = std::exchange(pool_, this);
+  const std::scoped_lock lock(pool_lock);
+  next = std::exchange(pool, this);
 }
 
 DeviceQueue::DeviceQueue(Core& core, std::unique_ptr<DeviceApi> api, int ordinal)
@@ -121,6 +116,7 @@ Launch DeviceQueue::launch(Lane& lane, const Blueprint& blueprint) {
   }
   launch.after.clear();
   launch.node = Handles::node(handle);
+  launch.node_hint.store(launch.node, std::memory_order_relaxed);
   release_hold(lane, *Handles::node(launch.enqueue));
   return handle;
 }
@@ -132,7 +128,9 @@ void DeviceQueue::add_enqueue_node(Lane& lane, GpuLaunch& launch, const Blueprin
     const bool on_this_gpu = node != nullptr && node->kind == Kind::device && !has_ended(node->phase()) &&
                              gpu_launch_of(predecessor).queue == this;
     launch.after.push_back(on_this_gpu ? node->offload->enqueue : predecessor);
-    if (on_this_gpu) launch.predecessors.push_back(predecessor);
+    if (!on_this_gpu) continue;
+    launch.predecessors.push_back(predecessor);
+    gpu_launch_of(predecessor).follower.store(&launch, std::memory_order_release);
   }
   // Run or skipped, it lets go of the predecessors, or the last handle of a chain would keep all of it.
   const auto let_go = [](GpuLaunch* ended) { ended->predecessors.clear(); };
@@ -151,16 +149,20 @@ void DeviceQueue::require(DeviceApi::Code code, const GpuLaunch& launch) const {
 }
 
 void DeviceQueue::enqueue(GpuLaunch& launch) {
-  const OnDevice on_device(*api_, enqueueing_);
+  const OnDevice on_device(*api_);
   Stream* stream = take_stream(launch);
   if (stream == nullptr) return;
 
+  // The next launch of a chain is in its launcher's cache. The driver's calls are time enough to fetch it.
+  const GpuLaunch* follower = launch.follower.load(std::memory_order_acquire);
+  if (follower != nullptr) prefetch_for_write(follower, sizeof(GpuLaunch) + cache_line);
   std::exception_ptr thrown;
   try {
     call_back({launch.node->closure_type, launch.node->closure()}, stream->handle);
   } catch (...) {
     thrown = std::current_exception();
   }
+  if (follower != nullptr) prefetch_for_write(follower->node_hint.load(std::memory_order_relaxed), sizeof(Node));
   const DeviceApi::Code launch_error = api_->take_last_error();
   // Even a callback that failed may have enqueued work, which the launch must outlast.
   const DeviceApi::Code record_error = api_->record(launch.marker, stream->handle);
@@ -188,12 +190,7 @@ DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
   if (stream == nullptr) return nullptr;
   stream->is_taken = true;
   try {
-    for (const Launch& handle : launch.predecessors) {
-      const GpuLaunch& predecessor = gpu_launch_of(handle);
-      if (const Stream* other = predecessor.stream.load(); other != nullptr && other != stream) {
-        require(api_->wait(stream->handle, predecessor.marker), launch);
-      }
-    }
+    require(wait_on_device(launch, *stream), launch);
     if (free_markers_.empty()) {
       require(api_->create_marker(launch.marker), launch);
     } else {
@@ -207,13 +204,38 @@ DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
   return stream;
 }
 
+// One wait for each other stream is enough: for the last predecessor on it.
+DeviceApi::Code DeviceQueue::wait_on_device(const GpuLaunch& launch, const Stream& stream) noexcept {
+  for (const Launch& handle : launch.predecessors) {
+    const GpuLaunch& predecessor = gpu_launch_of(handle);
+    Stream* other = predecessor.stream.load();
+    if (other == nullptr || other == &stream) continue;
+    const GpuLaunch*& last = other->to_wait_for;
+    if (last == nullptr || last->position < predecessor.position) last = &predecessor;
+  }
+  DeviceApi::Code code = DeviceApi::success;
+  for (const Launch& handle : launch.predecessors) {
+    Stream* other = gpu_launch_of(handle).stream.load();
+    const GpuLaunch* last = other != nullptr ? std::exchange(other->to_wait_for, nullptr) : nullptr;
+    if (last != nullptr && code == DeviceApi::success) code = api_->wait(stream.handle, last->marker);
+  }
+  return code;
+}
+
 DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch) {
+  Stream* busy_before_us = nullptr;
   for (const Launch& handle : launch.predecessors) {
     const GpuLaunch& predecessor = gpu_launch_of(handle);
     Stream* stream = predecessor.stream.load();
-    if (stream == nullptr || stream->is_taken || stream->newest != &predecessor) continue;
+    if (stream == nullptr) continue;
+    busy_before_us = stream;
+    if (stream->is_taken || stream->newest != &predecessor) continue;
     if (stream->in_flight < max_in_flight_per_stream) return stream;
     stream->waiting_room.push_back(hold_for_retry(launch));
+    return nullptr;
+  }
+  if (busy_before_us != nullptr && streams_.size() - free_streams_.size() >= max_streams_for_branches) {
+    busy_before_us->waiting_room.push_back(hold_for_retry(launch));
     return nullptr;
   }
   if (!free_streams_.empty()) {
@@ -238,11 +260,13 @@ void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream) {
   {
     const std::scoped_lock lock(mutex_);
     is_oldest = stream.in_flight++ == 0;
-    launch.stream.store(&stream);
+    launch.position = stream.enqueued++;
+    launch.stream.store(&stream, std::memory_order_release);
     (is_oldest ? stream.oldest : stream.newest->next) = &launch;
     stream.newest = &launch;
     put_down(stream);
   }
+  if (!launch.predecessors.empty()) chained_.fetch_add(1, std::memory_order_relaxed);
   if (!is_oldest) return;
   has_news_.store(true);
   watcher_parker_.unpark();

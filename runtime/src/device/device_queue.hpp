@@ -31,6 +31,8 @@ void call_back(Closure callback, DeviceApi::Stream stream);
 class DeviceQueue : public Service {
  public:
   static constexpr std::size_t max_streams = 64;
+  /// Branches of unfinished work only wait on their streams, so they must leave some to launches that can run.
+  static constexpr std::size_t max_streams_for_branches = 48;
   /// The driver blocks a caller at about a thousand queued operations, and a launch makes two or more.
   static constexpr std::size_t max_in_flight_per_stream = 128;
 
@@ -58,12 +60,18 @@ class DeviceQueue : public Service {
     void recycle() noexcept override;
     [[nodiscard]] std::string whereabouts() const override;
 
+    static inline SpinLock pool_lock;
+    static inline GpuLaunch* pool = nullptr;
+
     DeviceQueue* queue = nullptr;
     Node* node = nullptr;                  ///< The device node.
     std::vector<Launch> predecessors;      ///< Those on this GPU, until the enqueue node has ended.
     std::vector<Launch> after;             ///< Scratch for `launch`.
     std::atomic<Stream*> stream{nullptr};  ///< Set, under the mutex, while it is in flight.
     DeviceApi::Marker marker = nullptr;
+    std::uint64_t position = 0;                       ///< On its stream.
+    std::atomic<const GpuLaunch*> follower{nullptr};  ///< Only to prefetch, so it may be stale.
+    std::atomic<const Node*> node_hint{nullptr};
     GpuLaunch* next = nullptr;  ///< On its stream, or in the pool.
   };
 
@@ -72,9 +80,19 @@ class DeviceQueue : public Service {
     std::size_t number;
     GpuLaunch* oldest = nullptr;
     GpuLaunch* newest = nullptr;
+    std::uint64_t enqueued = 0;
+    const GpuLaunch* to_wait_for = nullptr;  ///< Scratch for `wait_on_device`.
     std::size_t in_flight = 0;
     bool is_taken = false;              ///< A callback is using it.
-    std::vector<Node*> waiting_room{};  ///< Enqueue nodes that found it full.
+    std::vector<Node*> waiting_room{};  ///< Enqueue nodes that wait for its work to get further.
+  };
+
+  /// A stream's launches in flight, as the watcher last saw them.
+  struct Watched {
+    Stream* stream;
+    const GpuLaunch* oldest;
+    const GpuLaunch* newest;
+    const GpuLaunch* passed = nullptr;
   };
 
   [[nodiscard]] static GpuLaunch& gpu_launch_of(const Launch& launch) noexcept;
@@ -84,6 +102,7 @@ class DeviceQueue : public Service {
   void enqueue(GpuLaunch& launch);
   [[nodiscard]] Stream* take_stream(GpuLaunch& launch);
   [[nodiscard]] Stream* choose_stream(GpuLaunch& launch);
+  [[nodiscard]] DeviceApi::Code wait_on_device(const GpuLaunch& launch, const Stream& stream) noexcept;
   void hand_to_watcher(GpuLaunch& launch, Stream& stream);
   void put_down(Stream& stream);
   void require(DeviceApi::Code code, const GpuLaunch& launch) const;
@@ -94,14 +113,12 @@ class DeviceQueue : public Service {
   void retire_oldest(Stream& stream);
   void fail_in_flight(DeviceApi::Code fault);
 
-  static inline SpinLock pool_lock_;
-  static inline GpuLaunch* pool_ = nullptr;
-
   Core& core_;
   const std::unique_ptr<DeviceApi> api_;
   const int ordinal_;
 
-  std::mutex mutex_;
+  /// Not a mutex that sleeps: a wake-up would cost the enqueueing thread ten kernel launches.
+  alignas(line_pair) SpinLock mutex_;
   std::deque<Stream> streams_;
   std::vector<Stream*> free_streams_;
   std::vector<DeviceApi::Marker> free_markers_;
@@ -109,12 +126,13 @@ class DeviceQueue : public Service {
   DeviceApi::Code fault_ = DeviceApi::success;
   std::string fault_context_;
 
-  std::atomic<bool> has_news_{false};  ///< Something changed that the watcher has not seen.
-  std::atomic<int> enqueueing_{0};
+  /// Enqueues that followed another on the device. The watcher reads it now and then.
+  alignas(line_pair) std::atomic<std::uint32_t> chained_{0};
+  alignas(line_pair) std::atomic<bool> has_news_{false};  ///< Something changed that the watcher has not seen.
   std::atomic<bool> stopping_{false};
-  std::vector<GpuLaunch*> watched_;  ///< The oldest launch of each stream. The watcher's alone, like the next.
+  alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next.
   std::vector<Node*> to_release_;
-  Parker watcher_parker_;
+  alignas(line_pair) Parker watcher_parker_;
   std::thread watcher_;
 };
 

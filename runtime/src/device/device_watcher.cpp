@@ -21,8 +21,29 @@ using std::chrono::microseconds;
 constexpr int nap_divisor = 8;
 constexpr Nanoseconds shortest_nap = microseconds(20);
 constexpr Nanoseconds longest_nap = microseconds(4000);
-/// A query contends with an enqueue for the driver's lock, so while a thread enqueues they are this far apart.
-constexpr Nanoseconds poll_period_beside_enqueue = microseconds(25);
+
+/// Tells when a thread is enqueueing a long chain. A query contends with it for the driver's lock, so the watcher then
+/// polls only once in several windows.
+class BurstDetector {
+ public:
+  [[nodiscard]] bool lets_poll(Clock::time_point now, const std::atomic<std::uint32_t>& chained) noexcept {
+    constexpr Nanoseconds window = microseconds(20);
+    constexpr std::uint32_t shortest_burst = 6;
+    constexpr unsigned windows_per_poll = 5;
+    if (now < window_end_) return burst_ < shortest_burst;
+    window_end_ = now + window;
+    const std::uint32_t count = chained.load(std::memory_order_relaxed);
+    const std::uint32_t fresh = count - std::exchange(count_, count);
+    burst_ = fresh < 2 ? 0 : std::min(burst_ + fresh, shortest_burst);
+    return burst_ < shortest_burst || ++windows_ % windows_per_poll == 0;
+  }
+
+ private:
+  Clock::time_point window_end_;
+  std::uint32_t count_ = 0;
+  std::uint32_t burst_ = 0;
+  unsigned windows_ = 0;
+};
 
 }  // namespace
 
@@ -33,14 +54,15 @@ void DeviceQueue::watch() noexcept {
   Lane& lane = core_.lane();
   const SpinPolicy& spin = core_.settings.spin;
   auto last_change = Clock::now();
-  auto last_poll = last_change;
+  BurstDetector bursts;
   while (!stopping_.load()) {
     const auto now = Clock::now();
-    if (enqueueing_.load(std::memory_order_relaxed) == 0 || now - last_poll >= poll_period_beside_enqueue) {
-      while (poll(lane)) last_change = Clock::now();
-      last_poll = Clock::now();
-    }
-    if (const Nanoseconds quiet = now - last_change; quiet < 2 * spin.budget || has_news_.load()) {
+    if (!bursts.lets_poll(now, chained_)) {
+      last_change = now;
+      spin.pause();
+    } else if (poll(lane)) {
+      last_change = Clock::now();
+    } else if (const Nanoseconds quiet = now - last_change; quiet < 2 * spin.budget || has_news_.load()) {
       spin.pause();
     } else if (watched_.empty()) {
       watcher_parker_.park();
@@ -53,19 +75,27 @@ void DeviceQueue::watch() noexcept {
 // Only this thread retires launches, so it can query them without the mutex.
 bool DeviceQueue::poll(Lane& lane) {
   DeviceApi::Code fault = DeviceApi::success;
-  const auto passed = std::ranges::partition(watched_, [&](const GpuLaunch* launch) {
+  const auto has_passed = [&](const GpuLaunch* launch) {
     const DeviceApi::Code code = api_->query(launch->marker);
     if (code != DeviceApi::success && code != DeviceApi::not_ready) fault = code;
-    return code != DeviceApi::success;
-  });
-  if (passed.empty() && fault == DeviceApi::success && !has_news_.load()) return false;
+    return code == DeviceApi::success;
+  };
+  bool any_passed = false;
+  for (Watched& watched : watched_) {
+    if (!has_passed(watched.oldest)) continue;
+    watched.passed = watched.newest != watched.oldest && has_passed(watched.newest) ? watched.newest : watched.oldest;
+    any_passed = true;
+  }
+  if (!any_passed && fault == DeviceApi::success && !has_news_.load()) return false;
 
   jitter();
   const Busy busy(lane);
   to_release_.clear();
   {
     const std::scoped_lock lock(mutex_);
-    for (const GpuLaunch* launch : passed) retire_oldest(*launch->stream.load());
+    for (const Watched& watched : watched_) {
+      while (watched.passed != nullptr && watched.passed->stream.load() != nullptr) retire_oldest(*watched.stream);
+    }
     if (fault != DeviceApi::success) fail_in_flight(fault);
 
     const std::size_t retries = std::min(free_streams_.size(), waiting_for_stream_.size());
@@ -77,8 +107,8 @@ bool DeviceQueue::poll(Lane& lane) {
     has_news_.store(retries != 0 && !waiting_for_stream_.empty());
 
     watched_.clear();
-    for (const Stream& stream : streams_) {
-      if (stream.oldest != nullptr) watched_.push_back(stream.oldest);
+    for (Stream& stream : streams_) {
+      if (stream.oldest != nullptr) watched_.push_back({&stream, stream.oldest, stream.newest});
     }
   }
   for (Node* node : to_release_) release_hold(lane, *node);
@@ -114,6 +144,7 @@ void DeviceQueue::fail_in_flight(DeviceApi::Code fault) {
   }
   const std::exception_ptr error = api_->error(fault_, fault_context_);
   const FailureRef failure(error, "device " + std::to_string(ordinal_));
+  failure->is_device_fault = true;
   for (Stream& stream : streams_) {
     while (stream.oldest != nullptr) {
       fail_node(*stream.oldest->node, *failure);

@@ -4,8 +4,12 @@
 //
 // The indices are cut into units, and the units into one slice per thread, each on its own cache line. A thread takes
 // units from the front of its home slice, which is fixed by its identity so that its data stays in its cache. Then it
-// takes from the back of the others. Each thread subtracts what it did from `remaining` once, and whoever reaches zero
-// ends the launch. Nobody waits for a thread that has not taken a unit.
+// takes from the back of the others. Nobody waits for a thread that has not taken a unit.
+//
+// Completion has two stages. At first each guest adds what it did to the tally of its home slice, and the opener sums
+// the tallies: sixteen lines are read side by side, where sixteen updates of one counter would queue. If the launch
+// outlasts the opener's stay, the opener seals the tallies and takes their sum off `remaining`. A guest that finds its
+// tally sealed goes to `remaining` too, and whoever brings that to zero ends the launch.
 //
 // A Bulk is reused, and nothing keeps a late thread from looking at it, so each use has a generation. A Ticket carries
 // the generation and the whole geometry. A slice's word says how much was taken and in which generation: an older one
@@ -22,6 +26,7 @@
 #include <atomic>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace weft::detail {
@@ -61,7 +66,7 @@ class Bulk {
         : word_(word), generation_(ticket.generation()), first_(first), size_(last - first) {}
 
     [[nodiscard]] std::optional<std::uint32_t> take(End end) const noexcept {
-      // Relaxed: the ticket published the fields, and `remaining` collects the tasks' writes.
+      // Relaxed: the ticket published the fields, and the tallies collect the tasks' writes.
       for (std::uint64_t word = word_.load(std::memory_order_relaxed); word >> 16 <= generation_;) {
         const std::uint64_t current = word >> 16 == generation_ ? word : generation_ << 16;
         const std::uint32_t front = current >> 8 & 0xff;
@@ -88,7 +93,7 @@ class Bulk {
   }
   [[nodiscard]] Slice slice(Ticket use, std::uint32_t index) noexcept {
     const std::uint32_t parts = slices(use);
-    return {words_[index].word, use, index * use.units() / parts, (index + 1) * use.units() / parts};
+    return {words_[index].taken, use, index * use.units() / parts, (index + 1) * use.units() / parts};
   }
 
   /// Owner only: reserves the Bulk. The caller fills in the fields, then stores the returned ticket.
@@ -105,7 +110,36 @@ class Bulk {
     return !in_use_.load(std::memory_order_acquire) && generation_ != Ticket::last_generation;
   }
 
-  /// Counts `units` as done, and says whether they were the last.
+  /// A guest's report. False if the tally is sealed, and the guest must call `complete`.
+  [[nodiscard]] bool add_to_tally(Ticket use, std::uint32_t home, std::uint32_t units) noexcept {
+    std::atomic<std::uint64_t>& tally = words_[home].tally;
+    prefetch_for_write(&tally);
+    for (std::uint64_t word = tally.load(std::memory_order_relaxed); word != empty_tally(use) + sealed;) {
+      // Release: pairs with the opener's reads below, which must see the tasks' writes.
+      if (tally.compare_exchange_weak(word, empty_tally(use) + count_in(word, use) + units, std::memory_order_release,
+                                      std::memory_order_relaxed)) {
+        return true;
+      }
+    }
+    return false;
+  }
+  [[nodiscard]] std::uint32_t sum_tallies(Ticket use) const noexcept {
+    std::uint32_t sum = 0;
+    for (const Words& slice : std::span(words_).first(slices(use))) {
+      sum += count_in(slice.tally.load(std::memory_order_acquire), use);
+    }
+    return sum;
+  }
+  [[nodiscard]] std::uint32_t seal_tallies(Ticket use) noexcept {
+    std::uint32_t sum = 0;
+    for (const Words& slice : std::span(words_).first(slices(use))) prefetch_for_write(&slice.tally);
+    for (Words& slice : std::span(words_).first(slices(use))) {
+      sum += count_in(slice.tally.exchange(empty_tally(use) + sealed, std::memory_order_acquire), use);
+    }
+    return sum;
+  }
+
+  /// Takes `units` off `remaining`, and says whether they were the last.
   [[nodiscard]] bool complete(std::uint32_t units) noexcept {
     const std::uint32_t left = remaining_.fetch_sub(units, std::memory_order_acq_rel) - units;
     if (left == owner_asleep) owner_.unpark();
@@ -133,11 +167,21 @@ class Bulk {
  private:
   static constexpr std::uint32_t owner_asleep = 1U << 31;
 
-  struct alignas(line_pair) Word {
-    std::atomic<std::uint64_t> word{0};  ///< generation << 16 | taken from the front << 8 | taken from the back
+  static constexpr std::uint64_t sealed = 1U << 16;
+
+  struct Words {
+    /// generation << 16 | taken from the front << 8 | taken from the back
+    alignas(line_pair) std::atomic<std::uint64_t> taken{0};
+    /// generation << 17 | sealed | units done
+    alignas(line_pair) std::atomic<std::uint64_t> tally{0};
   };
 
-  std::vector<Word> words_;
+  [[nodiscard]] static std::uint64_t empty_tally(Ticket use) noexcept { return use.generation() << 17; }
+  [[nodiscard]] static std::uint32_t count_in(std::uint64_t tally, Ticket use) noexcept {
+    return tally >> 17 == use.generation() ? tally & 0xffff : 0;
+  }
+
+  std::vector<Words> words_;
   Parker& owner_;
   alignas(line_pair) std::atomic<std::uint32_t> remaining_{0};
   std::atomic<bool> in_use_{false};

@@ -23,6 +23,11 @@ void set_failure(Node& node, Failure& failure, Phase outcome) noexcept {
   }
 }
 
+/// Whether ending the node runs code of the user's, which may wait, launch or block like any task.
+bool has_destructor(const Node& node) noexcept {
+  return node.closure_type != nullptr && node.closure_type->destroy != nullptr && node.kind != Kind::enqueue;
+}
+
 /// Edges are linked newest first, and successors should start in launch order.
 Edge* reversed(Edge* edge) noexcept {
   Edge* result = nullptr;
@@ -40,7 +45,7 @@ class Cascade {
     Ready ready;
     {
       NodeLock lock(node);
-      if (node.count == 0 || node.failure != nullptr) return false;
+      if ((node.count == 0 || node.failure != nullptr) && !has_destructor(node)) return false;
       if (!claim_ && reach_.covers(lane_, node)) {
         claim_ = claim_node(lane_, lock, node);
         if (claim_.opening) tell_watchers(lock, node);
@@ -76,7 +81,7 @@ class Cascade {
       Edge& edge = *std::exchange(next, next->next);
       Node& successor = *edge.successor;
       edge.predecessor.store(nullptr, std::memory_order_release);
-      if (node.failure != nullptr) inherit_failure(successor, node);
+      if (node.failure != nullptr) pass_failure(node, successor);
       if (successor.pending.fetch_sub(1, std::memory_order_acq_rel) == 1 && !make_ready(successor)) {
         edge.next = std::exchange(to_end_, &edge);
       }
@@ -85,6 +90,14 @@ class Cascade {
     free_spill(node);
     release(node);
     if (epoch != nullptr) lane_.credit.leave(*epoch);
+  }
+
+  void pass_failure(const Node& node, Node& successor) noexcept {
+    inherit_failure(successor, node);
+    // A sync covers an event through its dependents, even those that end with another failure.
+    if (node.epoch == nullptr && successor.epoch != nullptr) {
+      lane_.core.failures.record(*node.failure, successor.epoch->number);
+    }
   }
 
   /// Publishes the node's end and returns its successors.
@@ -101,7 +114,8 @@ class Cascade {
       lock.set_phase(node.outcome);
     }
     if (bulk != nullptr) bulk->end_use();
-    if (node.failure != nullptr && node.kind != Kind::blocking) {
+    // A run throws its own failure, and an enqueue node leaves its failure to its device node.
+    if (node.failure != nullptr && node.kind != Kind::blocking && node.kind != Kind::enqueue) {
       lane_.core.failures.record(*node.failure, node.epoch != nullptr ? node.epoch->number : Failure::uncovered);
     }
     return edges;
@@ -117,7 +131,7 @@ class Cascade {
 
 void submit(Lane& lane, const Ready& ready) {
   lane.core.scheduler->submit(lane, ready);
-  lane.core.bystanders.wake_all();
+  lane.core.bystanders.wake_for(ready.epoch);
 }
 
 void count_down(Lane& lane, Node& node, std::uint32_t count) noexcept {
@@ -154,8 +168,10 @@ void inherit_failure(Node& node, const Node& predecessor) noexcept {
   if (node.kind == Kind::fence) return;
   // The two halves of a GPU launch are one launch to the user.
   const bool same_launch = node.kind == Kind::device && predecessor.kind == Kind::enqueue;
+  Phase outcome = same_launch ? predecessor.outcome : Phase::skipped;
+  if (node.kind == Kind::device && predecessor.failure->is_device_fault) outcome = Phase::failed;
   const NodeLock lock(node);
-  set_failure(node, *predecessor.failure, same_launch ? predecessor.outcome : Phase::skipped);
+  set_failure(node, *predecessor.failure, outcome);
 }
 
 void end_event(Lane& lane, Node& event, const FailureRef& failure, Phase outcome) noexcept {
@@ -180,7 +196,7 @@ void cancel_node(Lane& lane, Node& node) {
     failure = FailureRef(std::make_exception_ptr(Cancelled(description + " was cancelled")), description);
     set_failure(target, *failure, Phase::cancelled);
     was_unset = target.kind == Kind::event;
-    was_ready = lock.phase() == Phase::ready;
+    was_ready = lock.phase() == Phase::ready && !has_destructor(target);
     if (was_ready) lock.set_phase(Phase::running);
   }
   if (was_unset) end_event(lane, target, {}, Phase::done);

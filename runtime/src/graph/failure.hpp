@@ -21,6 +21,7 @@ struct Failure {
 
   std::exception_ptr error;
   std::string origin;
+  bool is_device_fault = false;  ///< GPU launches that it reaches count as failed, not skipped.
   std::atomic<std::uint32_t> references{1};
   std::atomic<bool> reported{false};
   std::atomic<std::uint64_t> epoch{

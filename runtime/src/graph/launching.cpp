@@ -18,6 +18,9 @@ constexpr auto relaxed = std::memory_order_relaxed;
 class Tail {
  public:
   explicit Tail(Node& node) noexcept : node_(node) {}
+  Tail(const Tail&) = delete;
+  Tail& operator=(const Tail&) = delete;
+  ~Tail() { node_.layout = layout; }
 
   /// Null when it does not fit.
   [[nodiscard]] void* take(std::size_t bytes) noexcept {
@@ -25,6 +28,8 @@ class Tail {
     const std::size_t rounded = (bytes + alignof(Edge) - 1) / alignof(Edge) * alignof(Edge);
     return node_.tail.data() + std::exchange(used_, used_ + rounded);
   }
+
+  Layout layout;  ///< Written to the node in one piece: updating bit-fields in memory stalls the processor.
 
  private:
   Node& node_;
@@ -41,8 +46,6 @@ Node& blank_node(std::uint64_t owner, const Blueprint& blueprint) {
   node.priority = blueprint.priority;
   node.outcome = Phase::done;
   node.stop.store(false, relaxed);
-  node.edge_count = 0;
-  node.closure_in_tail = node.owns_edges = node.owns_name = false;
   node.count = blueprint.count;
   node.closure_type = nullptr;
   node.name = "";
@@ -59,7 +62,7 @@ void store_closure(Node& node, Tail& tail, const Closure& closure) {
     ::new (tail.take(sizeof(void*))) void*(closure.source);
   } else if (type->size <= Node::tail_size - sizeof(Edge) && type->alignment <= Node::tail_alignment) {
     type->construct(tail.take(type->size), closure.source);
-    node.closure_in_tail = true;
+    tail.layout.closure_in_tail = 1;
   } else {
     ::new (tail.take(sizeof(void*))) void*(new_closure(closure));
   }
@@ -68,14 +71,14 @@ void store_closure(Node& node, Tail& tail, const Closure& closure) {
 
 void store_edges(Node& node, Tail& tail, std::size_t count, Edge* lent) {
   if (count == 0) return;
-  if (count > Node::max_edges) throw std::length_error("a launch cannot depend on more than 2^29 - 1 others");
+  if (count > Layout::max_edges) throw std::length_error("a launch cannot depend on more than 2^29 - 1 others");
   void* room = lent != nullptr ? lent : tail.take(count * sizeof(Edge));
   if (room == nullptr) {
     room = ::operator new(count * sizeof(Edge));
-    node.owns_edges = true;
+    tail.layout.owns_edges = 1;
   }
   node.edges = static_cast<Edge*>(room);
-  node.edge_count = count & Node::max_edges;
+  tail.layout.edge_count = count & Layout::max_edges;
   for (Edge& edge : std::span(node.edges, count)) ::new (&edge) Edge{nullptr, &node, nullptr};
 }
 
@@ -84,7 +87,7 @@ void store_name(Node& node, Tail& tail, const std::string& name) {
   void* room = tail.take(name.size() + 1);
   if (room == nullptr) {
     room = new char[name.size() + 1];
-    node.owns_name = true;
+    tail.layout.owns_name = 1;
   }
   node.name = static_cast<const char*>(std::memcpy(room, name.c_str(), name.size() + 1));
 }
@@ -99,7 +102,7 @@ Epoch& enter_epoch(Lane& lane) noexcept {
 std::uint32_t link_edges(Node& node, std::span<const Launch> after) noexcept {
   // Once the last edge is linked the node may run and free its edges, so count in locals.
   Edge* edge = node.edges;
-  std::uint32_t unlinked = node.edge_count;
+  std::uint32_t unlinked = node.layout.edge_count;
   for (const Launch& launch : after) {
     Node* predecessor = Handles::node(launch);
     if (unlinked == 0) break;
@@ -168,6 +171,7 @@ Launch add_launch(Lane& lane, const Blueprint& blueprint) {
     node.is_unset = true;
     ++core.unset_events;
   }
+  if (!blueprint.after.empty()) lane.recent_nodes.add(&node);
   Launch handle = Handles::adopt(node);
   const std::uint64_t id = next_node_id(core.is_serial());
 
@@ -181,7 +185,7 @@ Launch add_launch(Lane& lane, const Blueprint& blueprint) {
 
   // With neither an edge nor a hold, one count of our own takes the node through the usual path.
   const std::uint32_t own_count = unfinished == 0 && !blueprint.held ? 1 : 0;
-  node.pending.store(node.edge_count + own_count + (blueprint.held ? 1 : 0), relaxed);
+  node.pending.store(node.layout.edge_count + own_count + (blueprint.held ? 1 : 0), relaxed);
   node.state.store(State(id, Phase::waiting), std::memory_order_release);
   if (failed != nullptr) inherit_failure(node, *failed);
   if (const std::uint32_t ours = own_count + link_edges(node, blueprint.after); ours != 0) count_down(lane, node, ours);
@@ -190,8 +194,9 @@ Launch add_launch(Lane& lane, const Blueprint& blueprint) {
 
 Node& add_blocking_node(Lane& lane, const Blueprint& blueprint) {
   Node& node = blank_node(lane.core.id, blueprint);
-  Tail tail(node);
-  store_closure(node, tail, blueprint.closure);
+  node.layout = {};
+  ::new (node.tail.data()) void*(blueprint.closure.source);
+  node.closure_type = blueprint.closure.type;
   node.name = blueprint.name.c_str();
   node.references.store(1, relaxed);
   node.pending.store(0, relaxed);
@@ -228,17 +233,18 @@ void delete_closure(const ClosureType& type, void* closure) noexcept {
 void destroy_closure(Node& node) noexcept {
   const ClosureType* type = node.closure_type;
   if (type == nullptr || type->construct == nullptr) return;
+  if (node.layout.closure_in_tail && type->destroy == nullptr) return;
   node.closure_type = nullptr;
-  if (!node.closure_in_tail) {
-    delete_closure(*type, node.closure());
-  } else if (type->destroy != nullptr) {
+  if (node.layout.closure_in_tail) {
     type->destroy(node.closure());
+  } else {
+    delete_closure(*type, node.closure());
   }
 }
 
 void free_spill(Node& node) noexcept {
-  if (node.owns_edges) ::operator delete(node.edges);
-  if (node.owns_name) delete[] node.name;
+  if (node.layout.owns_edges) ::operator delete(node.edges);
+  if (node.layout.owns_name) delete[] node.name;
 }
 
 }  // namespace weft::detail

@@ -4,7 +4,8 @@
 //
 //   waiting --(pending reaches 0)--> ready --(a thread claims it)--> running --> done | failed | skipped | cancelled
 //
-// A node with nothing to run goes from waiting straight to its end. The phase changes only under the node's lock.
+// A node with nothing to run (a closure's destructor counts) goes from waiting straight to its end. The phase changes
+// only under the node's lock.
 //
 // Edges. A successor owns its edges and counts them in `pending`. It links each into its predecessor's list under the
 // predecessor's lock, unless that has ended. A node ends under the same lock and takes the whole list with it. So each
@@ -107,10 +108,19 @@ struct Offload {
   Launch enqueue;
 };
 
+/// Where a node's closure, edges and name are.
+struct Layout {
+  static constexpr std::size_t max_edges = (1U << 29) - 1;
+
+  std::uint32_t edge_count : 29 = 0;
+  std::uint32_t closure_in_tail : 1 = 0;  ///< Otherwise the tail begins with the closure's address.
+  std::uint32_t owns_edges : 1 = 0;
+  std::uint32_t owns_name : 1 = 0;
+};
+
 struct alignas(cache_line) Node {
   static constexpr std::size_t tail_size = 80;
   static constexpr std::size_t tail_alignment = 16;
-  static constexpr std::size_t max_edges = (1U << 29) - 1;
 
   std::atomic<State> state{State(0, Phase::free)};
   std::atomic<std::uint32_t> references{0};
@@ -124,10 +134,7 @@ struct alignas(cache_line) Node {
   Priority priority = Priority::normal;
   Phase outcome = Phase::done;    ///< The phase it will end in. Under the lock.
   std::atomic<bool> stop{false};  ///< Set with `failure`; tasks read it between indices.
-  std::uint32_t edge_count : 29 = 0;
-  bool closure_in_tail : 1 = false;  ///< Otherwise the tail begins with the closure's address.
-  bool owns_edges : 1 = false;
-  bool owns_name : 1 = false;
+  Layout layout;
 
   // Fixed at launch, but for the union. The name and the edges are valid until the node has ended.
   std::size_t count = 0;
@@ -146,7 +153,7 @@ struct alignas(cache_line) Node {
   /// Only for a caller that keeps the node alive.
   [[nodiscard]] WeakNode weak() noexcept { return {this, state.load(std::memory_order_relaxed).id()}; }
   [[nodiscard]] void* closure() noexcept {
-    return closure_in_tail ? tail.data() : *std::launder(reinterpret_cast<void**>(tail.data()));
+    return layout.closure_in_tail ? tail.data() : *std::launder(reinterpret_cast<void**>(tail.data()));
   }
 };
 
@@ -201,7 +208,7 @@ class NodeLock {
 /// Calls `visit(WeakNode)` for each predecessor that a locked node still waits for.
 template <class Visit>
 void for_each_predecessor(const Node& node, Visit visit) {
-  for (const Edge& edge : std::span(node.edges, node.edge_count)) {
+  for (const Edge& edge : std::span(node.edges, node.layout.edge_count)) {
     Node* predecessor = edge.predecessor.load(std::memory_order_acquire);
     if (predecessor == nullptr) continue;
     const std::uint64_t id = predecessor->state.load(std::memory_order_acquire).id();

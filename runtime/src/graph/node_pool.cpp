@@ -10,7 +10,7 @@ namespace weft::detail {
 namespace {
 
 constexpr std::size_t magazine_size = 128;
-constexpr std::size_t prefetch_distance = 3;
+constexpr std::size_t prefetch_distance = 8;
 constexpr std::uint64_t id_block = 1024;
 
 /// Free nodes move between threads a magazine at a time. An array, not a list through the nodes, so that the next few
@@ -36,6 +36,9 @@ struct Depot {
 struct ThreadCache {
   Magazine* loaded = nullptr;
   Magazine* spare = nullptr;  ///< Full or empty. It keeps a thread at a magazine's edge away from the depot.
+  /// A node just freed is often still in the cache of the worker that ran it. It waits here while it is fetched.
+  std::array<Node*, 8> cooling{};
+  std::size_t freed = 0;
   std::uint64_t next_id = 0;
 };
 
@@ -46,6 +49,11 @@ constinit std::atomic<std::uint64_t> unused_ids{id_block};
 void hand_in(Magazine* magazine) noexcept {
   if (magazine == nullptr) return;
   const std::scoped_lock lock(depot.lock);
+  // Short-lived threads hand in a node or two each, which must not keep a magazine each.
+  if (Magazine* top = depot.stocked; top != nullptr && magazine->size != magazine_size) {
+    while (top->size != magazine_size && magazine->size != 0)
+      top->nodes[top->size++] = magazine->nodes[--magazine->size];
+  }
   magazine->next = std::exchange(magazine->size == 0 ? depot.empty : depot.stocked, magazine);
 }
 
@@ -54,7 +62,12 @@ Magazine* take_from(Magazine*& stack) noexcept {
   return stack != nullptr ? std::exchange(stack, stack->next) : nullptr;
 }
 
+void shelve(Node& node) noexcept;
+
 void hand_in_cache(void* /*unused*/) {
+  for (Node* node : std::exchange(cache.cooling, {})) {
+    if (node != nullptr) shelve(*node);
+  }
   hand_in(std::exchange(cache.loaded, nullptr));
   hand_in(std::exchange(cache.spare, nullptr));
 }
@@ -86,6 +99,25 @@ Magazine* stocked_magazine() {
   return magazine;
 }
 
+void shelve(Node& node) noexcept {
+  if (cache.loaded == nullptr || cache.loaded->size == magazine_size) [[unlikely]] {
+    if (cache.spare != nullptr && cache.spare->size == 0) {
+      std::swap(cache.loaded, cache.spare);
+    } else {
+      try {
+        load(empty_magazine());
+      } catch (const std::exception&) {
+        return;  // Out of memory: one node goes unused.
+      }
+    }
+  }
+  cache.loaded->nodes[cache.loaded->size++] = &node;
+}
+
+void prefetch_node(const Magazine& magazine, std::size_t ahead) noexcept {
+  if (ahead < magazine.size) prefetch_for_write(magazine.nodes[magazine.size - 1 - ahead], sizeof(Node));
+}
+
 template <class Visit>
 void for_each_node(Visit visit) {
   for (Slab* slab = depot.slabs.load(std::memory_order_acquire); slab != nullptr; slab = slab->next) {
@@ -102,29 +134,20 @@ Node& allocate_node() {
     } else {
       load(stocked_magazine());
     }
+    prefetch_for_write(cache.loaded, sizeof(Magazine));
+    for (std::size_t ahead = 0; ahead < prefetch_distance; ++ahead) prefetch_node(*cache.loaded, ahead);
   }
   Magazine& magazine = *cache.loaded;
-  if (--magazine.size >= prefetch_distance) {
-    const auto* upcoming = reinterpret_cast<const std::byte*>(magazine.nodes[magazine.size - prefetch_distance]);
-    for (std::size_t offset = 0; offset < sizeof(Node); offset += cache_line) prefetch_for_write(upcoming + offset);
-  }
-  return *magazine.nodes[magazine.size];
+  prefetch_node(magazine, prefetch_distance);
+  return *magazine.nodes[--magazine.size];
 }
 
 void free_node(Node& node) noexcept {
   node.state.store(State(0, Phase::free), std::memory_order_release);
-  if (cache.loaded == nullptr || cache.loaded->size == magazine_size) [[unlikely]] {
-    if (cache.spare != nullptr && cache.spare->size == 0) {
-      std::swap(cache.loaded, cache.spare);
-    } else {
-      try {
-        load(empty_magazine());
-      } catch (const std::exception&) {
-        return;  // Out of memory: one node goes unused.
-      }
-    }
-  }
-  cache.loaded->nodes[cache.loaded->size++] = &node;
+  // A thread with no magazine has no exit hook yet to empty the ring.
+  if (cache.loaded == nullptr) return shelve(node);
+  prefetch_for_write(&node, sizeof(Node));
+  if (Node* cooled = std::exchange(cache.cooling[cache.freed++ % cache.cooling.size()], &node)) shelve(*cooled);
 }
 
 std::uint64_t next_node_id(bool in_process_order) noexcept {

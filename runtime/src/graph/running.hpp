@@ -20,17 +20,19 @@ struct Reach {
 
   /// `node` is locked.
   [[nodiscard]] bool covers(Lane& lane, const Node& node) const noexcept;
+  [[nodiscard]] bool covers(Lane& lane, std::uint64_t epoch, Priority priority) const noexcept;
 };
 
 /// Work that a thread has a right to: a whole node, or units of a Bulk.
 struct Claim {
   Node* node = nullptr;
   Opening opening{};
+  bool is_opener = false;  ///< This thread opened the Bulk, and answers for its tallies.
 
   explicit operator bool() const noexcept { return node != nullptr || opening; }
 };
 
-/// Moves a locked node to Phase::running. If the claim has an opening, the caller calls `share` after the unlock.
+/// Moves a locked node to Phase::running. If that opens a Bulk, the caller calls `share` after the unlock.
 [[nodiscard]] Claim claim_node(Lane& lane, NodeLock& lock, Node& node) noexcept;
 void share(Lane& lane, Opening opening) noexcept;
 

@@ -18,4 +18,11 @@ inline void cpu_relax() noexcept { asm volatile("" ::: "memory"); }
 inline void prefetch_for_write(const void* address) noexcept { __builtin_prefetch(address, 1); }
 #endif
 
+/// Prefetches each line of the `bytes` at `address`, which need not be valid.
+inline void prefetch_for_write(const void* address, std::size_t bytes) noexcept {
+  for (std::size_t offset = 0; offset < bytes; offset += cache_line) {
+    prefetch_for_write(static_cast<const std::byte*>(address) + offset);
+  }
+}
+
 }  // namespace weft::detail

@@ -4,6 +4,7 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 
@@ -65,6 +66,35 @@ struct SpinPolicy {
     }
     return false;
   }
+};
+
+/// How long one thread spins. Work earns it more than the budget, up to a limit, because the tail of a long launch is
+/// long too and a wake-up would delay the next. It never spins longer than it has worked, plus the budget.
+class Patience {
+ public:
+  explicit Patience(const SpinPolicy& policy) noexcept : policy_(policy) {}
+
+  void earn(Nanoseconds worked) noexcept {
+    if (!policy_.yields) earned_ = std::min(earned_ + worked, most_budgets_earned * policy_.budget);
+  }
+  void spend(Nanoseconds spun) noexcept { earned_ -= std::min(earned_, spun); }
+  [[nodiscard]] Nanoseconds allowance() const noexcept { return policy_.budget + earned_; }
+
+  /// Spins until `done()` or the end of the allowance, and says which.
+  template <class Done>
+  [[nodiscard]] bool spin_until(Done done) {
+    if (done()) return true;
+    const auto start = Clock::now();
+    const bool result = SpinPolicy{allowance(), policy_.yields}.spin_until(done);
+    spend(Clock::now() - start);
+    return result;
+  }
+
+ private:
+  static constexpr int most_budgets_earned = 10;
+
+  SpinPolicy policy_;
+  Nanoseconds earned_{};
 };
 
 }  // namespace weft::detail

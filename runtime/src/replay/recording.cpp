@@ -91,7 +91,7 @@ Launch Recording::replay(Lane& lane, const LaunchOptions& options, std::source_l
   } catch (...) {
     // Out of memory, with nodes in the graph that borrow from this recording and its room. Both must stay as they are.
     static_cast<void>(new (std::nothrow) std::shared_ptr<Recording>(shared_from_this()));
-    static_cast<void>(loan.release());
+    [[maybe_unused]] const EdgeRoom* in_use = loan.release();
     launched_.clear();
     const std::scoped_lock rooms(rooms_lock_);
     unused_room_ = nullptr;

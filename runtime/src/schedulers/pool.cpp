@@ -6,17 +6,18 @@
 
 #include <pthread.h>
 
-#include <array>
+#include <algorithm>
 #include <system_error>
 #include <thread>
 
 namespace weft::detail {
 namespace {
 
-/// How long thieves leave a queue alone once they have emptied it. Each visit costs its owner several cache misses, so
-/// a thread that launches tiny tasks back to back is robbed a batch at a time.
-constexpr Nanoseconds steal_pause{4000};
-constexpr std::size_t largest_steal = 128;
+/// A theft costs both sides several cache misses, as much as dozens of tiny tasks. So a queue is robbed at most once in
+/// this time, and fresh loot not at all: small work travels in batches and stays on few threads, and large work spreads
+/// a few microseconds later than it could.
+constexpr Nanoseconds respite{12'000};
+constexpr std::size_t largest_steal = 256;
 /// A worker takes its own newest launch, but this often somebody's oldest, so that nothing starves.
 constexpr std::uint32_t fairness_period = 61;
 
@@ -53,9 +54,9 @@ class PoolScheduler : public Scheduler {
 
   Ready take(Lane& lane, std::uint64_t epoch_limit) override {
     if (const Ready ready = high_.pop_oldest(epoch_limit)) return ready;
-    if (const Ready ready = Lanes::find(lane, [&](Lane& other) { return other.queue.pop_oldest(epoch_limit); })) {
-      return ready;
-    }
+    if (const Ready ready = lane.queue.pop_newest(epoch_limit)) return ready;
+    if (const Ready ready = lane.queue.pop_oldest(epoch_limit)) return ready;
+    if (const Ready ready = rob_anyone(lane, epoch_limit)) return ready;
     return low_.pop_oldest(epoch_limit);
   }
 
@@ -95,11 +96,15 @@ class PoolScheduler : public Scheduler {
       pthread_setname_np(pthread_self(), ("weft-" + std::to_string(index_ + 1)).c_str());
       occupy(lane_);
       const SpinPolicy& spin = lane_.core.settings.spin;
+      Patience& patience = lane_.patience;
       for (auto idle_since = Clock::now(); !pool_.stopping_.load(std::memory_order_relaxed);) {
-        now_ = Clock::now();
-        if (sees_work() && work()) {
+        const auto now = Clock::now();
+        if (sees_work(now) && work()) {
+          patience.spend(now - idle_since);
           idle_since = Clock::now();
-        } else if (pool_.sleeps_ && now_ - idle_since >= spin.budget) {
+          patience.earn(idle_since - now);
+        } else if (pool_.sleeps_ && now - idle_since >= patience.allowance()) {
+          patience.spend(now - idle_since);
           pool_.idle_.sleep(index_, searching_, [&] { return pool_.stopping_.load() || pool_.has_any_work(lane_); });
           searching_ = true;
           idle_since = Clock::now();
@@ -114,14 +119,10 @@ class PoolScheduler : public Scheduler {
     }
 
    private:
-    [[nodiscard]] bool may_rob(const Lane& victim) const noexcept {
-      return victim.queue.left_alone_until.load(std::memory_order_relaxed) <= now_.time_since_epoch().count() &&
-             !victim.queue.empty();
-    }
-
     /// Only reads, and so stays in this core's cache while nothing happens.
-    [[nodiscard]] bool sees_work() const noexcept {
-      return Lanes::find(lane_, [&](const Lane& other) { return other.bulks.find(any_bulk) || may_rob(other); }) ||
+    [[nodiscard]] bool sees_work(Clock::time_point now) const noexcept {
+      return Lanes::find(
+                 lane_, [&](const Lane& other) { return other.bulks.find(any_bulk) || is_worth_a_look(other, now); }) ||
              !pool_.high_.empty() || !pool_.low_.empty();
     }
 
@@ -155,11 +156,8 @@ class PoolScheduler : public Scheduler {
       if (++turn_ % fairness_period == 0) {
         if (const Work work = oldest_of_next_victim()) return work;
       }
-      if (!lane_.queue.empty()) {
-        if (const Ready ready = lane_.queue.pop_newest()) return {.ready = ready};
-      }
-      now_ = Clock::now();
-      if (const Ready ready = Lanes::find(lane_, [&](Lane& victim) { return rob(victim); })) return {.ready = ready};
+      if (const Ready ready = lane_.queue.pop_newest(every_epoch)) return {.ready = ready};
+      if (const Ready ready = pool_.rob_anyone(lane_, every_epoch)) return {.ready = ready};
       if (const Opening opening = find_bulk(lane_, Priority::normal)) return {.opening = opening};
       const Opening low = find_bulk(lane_, Priority::low);
       if ((!low && pool_.low_.empty()) || has_normal_work(lane_)) return {};
@@ -167,28 +165,13 @@ class PoolScheduler : public Scheduler {
     }
 
     [[nodiscard]] Work oldest_of_next_victim() noexcept {
-      next_victim_ = next_victim_->next.load();
-      if (const Ready ready = next_victim_->queue.pop_oldest(every_epoch)) return {.ready = ready};
-      return {.opening =
-                  next_victim_->bulks.find([](Opening open) { return open.ticket.priority() != Priority::low; })};
-    }
-
-    /// Takes a batch, keeps the oldest to run and queues the rest, where others can steal them in turn.
-    [[nodiscard]] Ready rob(Lane& victim) noexcept {
-      if (&victim == &lane_ || !may_rob(victim)) return {};
-      // A thread that is not a worker is probably still launching, not running what it launched.
-      const std::span<Ready> loot = victim.queue.steal(loot_, !victim.is_worker);
-      if (loot.empty()) return {};
-      if (loot.size() == 1 || (!victim.is_worker && loot.size() < loot_.size())) {
-        victim.queue.left_alone_until.store((now_ + steal_pause).time_since_epoch().count(), std::memory_order_relaxed);
-      }
-      if (loot.size() > 1) {
-        lane_.queue.push(loot.first(loot.size() - 1));
-        // While they were in neither queue, a thread may have looked, found nothing and gone to sleep.
-        if (pool_.idle_.needs_searcher()) pool_.idle_.wake_one();
-        lane_.core.bystanders.wake_all();
-      }
-      return loot.back();
+      const auto now = Clock::now();
+      return Lanes::find(*next_victim_, [&](Lane& victim) {
+        next_victim_ = victim.next.load();
+        const Ready ready = victim.queue.respite.is_over(now) ? victim.queue.pop_oldest(every_epoch) : Ready{};
+        const auto is_not_low = [](Opening open) { return open.ticket.priority() != Priority::low; };
+        return ready ? Work{.ready = ready} : Work{.opening = victim.bulks.find(is_not_low)};
+      });
     }
 
     PoolScheduler& pool_;
@@ -197,9 +180,40 @@ class PoolScheduler : public Scheduler {
     bool searching_ = false;
     std::uint32_t turn_ = 0;
     Lane* next_victim_;
-    Clock::time_point now_;
-    std::array<Ready, largest_steal> loot_;
   };
+
+  /// A queue that was robbed is not even read until a thief has won the next look.
+  [[nodiscard]] static bool is_worth_a_look(const Lane& victim, Clock::time_point now) noexcept {
+    return victim.queue.respite.is_set() ? victim.queue.respite.is_over(now) : !victim.queue.empty();
+  }
+
+  [[nodiscard]] Ready rob_anyone(Lane& thief, std::uint64_t epoch_limit) {
+    const auto now = Clock::now();
+    return Lanes::find(thief, [&](Lane& victim) {
+      return is_worth_a_look(victim, now) ? rob(thief, victim, now, epoch_limit) : Ready{};
+    });
+  }
+
+  /// Takes a batch, keeps the oldest to run and queues the rest, where others can steal them in turn.
+  [[nodiscard]] Ready rob(Lane& thief, Lane& victim, Clock::time_point now, std::uint64_t epoch_limit) {
+    if (!victim.queue.respite.renew(now, respite)) return {};
+    if (thief.loot.empty()) thief.loot.resize(largest_steal);
+    // A thread that is not a worker is probably still launching, not running what it launched.
+    const std::span<Ready> loot = victim.queue.steal(thief.loot, !victim.is_worker, epoch_limit);
+    if (loot.empty() || loot.size() == largest_steal) victim.queue.respite.end();
+    if (loot.empty()) return {};
+    for (const Ready& ready : loot.last(std::min(loot.size(), ReadyQueue::prefetch_distance + 1))) {
+      prefetch_for_write(ready.node.node, sizeof(Node));
+    }
+    if (loot.size() > 1) {
+      thief.queue.respite.begin(now + respite);
+      thief.queue.push(loot.first(loot.size() - 1));
+      // While they were in neither queue, a thread may have looked, found nothing and gone to sleep.
+      if (idle_.needs_searcher()) idle_.wake_one();
+      core_.bystanders.wake_for(std::ranges::min(loot, {}, &Ready::epoch).epoch);
+    }
+    return loot.back();
+  }
 
   static bool any_bulk(Opening /*opening*/) noexcept { return true; }
 

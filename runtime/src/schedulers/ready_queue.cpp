@@ -28,14 +28,18 @@ Ready ReadyQueue::pop_oldest(std::uint64_t epoch_limit) noexcept {
   return ready;
 }
 
-std::span<Ready> ReadyQueue::steal(std::span<Ready> loot, bool all) noexcept {
-  const std::unique_lock lock(lock_, std::try_to_lock);
-  if (!lock) return {};
-  const std::size_t count = std::min(loot.size(), all ? held() : (held() + 1) / 2);
-  for (std::size_t i = 0; i < count; ++i) loot[count - 1 - i] = at(i);
+std::span<Ready> ReadyQueue::steal(std::span<Ready> loot, bool all, std::uint64_t epoch_limit) noexcept {
+  if (empty()) return {};
+  const std::scoped_lock lock(lock_);
+  const std::size_t first = find(epoch_limit);
+  if (first == held()) return {};
+  if (first != 0) std::swap(at(first), at(0));
+  const std::size_t most = std::min(loot.size(), all ? held() : (held() + 1) / 2);
+  std::size_t count = 0;
+  for (; count < most && at(count).epoch <= epoch_limit; ++count) loot[loot.size() - 1 - count] = at(count);
   oldest_ += count;
   size_.store(held() - count, std::memory_order_release);
-  return loot.first(count);
+  return loot.last(count);
 }
 
 // Stale entries go first. Otherwise a task that launches and waits in a loop, with no thief free, would fill memory.

@@ -10,9 +10,32 @@
 
 namespace weft::detail {
 
+/// A time until which a queue is left alone. When it runs out, one thief gets to look, not all that were waiting.
+class Respite {
+ public:
+  void begin(Clock::time_point until) noexcept { until_.store(until, std::memory_order_relaxed); }
+  void end() noexcept { begin({}); }
+  [[nodiscard]] bool is_set() const noexcept { return until_.load(std::memory_order_relaxed) != Clock::time_point(); }
+  [[nodiscard]] bool is_over(Clock::time_point now) const noexcept {
+    return until_.load(std::memory_order_relaxed) <= now;
+  }
+
+  /// Begins a new respite if the last is over, and says whether this call did.
+  [[nodiscard]] bool renew(Clock::time_point now, Nanoseconds length) noexcept {
+    Clock::time_point until = until_.load(std::memory_order_relaxed);
+    return until <= now && until_.compare_exchange_strong(until, now + length, std::memory_order_relaxed);
+  }
+
+ private:
+  std::atomic<Clock::time_point> until_{Clock::time_point()};
+};
+
 /// A growing ring of ready launches. A pool has one per thread, so the lock is nearly always in its owner's cache.
 class ReadyQueue {
  public:
+  /// How far ahead of its pops the owner fetches nodes, which are in their launcher's cache.
+  static constexpr std::size_t prefetch_distance = 4;
+
   /// Sequentially consistent, like the store in `push`: see idle_workers.hpp.
   [[nodiscard]] bool empty() const noexcept { return size_.load() == 0; }
 
@@ -22,13 +45,18 @@ class ReadyQueue {
     std::size_t size = held();
     for (const Ready& ready : entries) at(size++) = ready;
     size_.store(size);
+    // A thief has read these lines since they were last written, and the store above would wait for them.
+    prefetch_for_write(&at(size + 12));
   }
 
-  [[nodiscard]] Ready pop_newest() noexcept {
+  /// The newest entry, if it is of an epoch up to `epoch_limit`.
+  [[nodiscard]] Ready pop_newest(std::uint64_t epoch_limit) noexcept {
+    if (empty()) return {};
     const std::scoped_lock lock(lock_);
     const std::size_t size = held();
-    if (size == 0) return {};
+    if (size == 0 || at(size - 1).epoch > epoch_limit) return {};
     size_.store(size - 1, std::memory_order_release);
+    if (size > prefetch_distance) prefetch_for_write(at(size - 1 - prefetch_distance).node.node, sizeof(Node));
     return at(size - 1);
   }
 
@@ -36,12 +64,12 @@ class ReadyQueue {
   [[nodiscard]] Ready pop_oldest(std::uint64_t epoch_limit) noexcept;
   [[nodiscard]] bool has(std::uint64_t epoch_limit) noexcept;
 
-  /// Moves the oldest entries into `loot`, newest first: half of them, or with `all` as many as fit. Returns the part
-  /// of `loot` that it filled, which is empty too when someone else holds the lock.
-  [[nodiscard]] std::span<Ready> steal(std::span<Ready> loot, bool all) noexcept;
+  /// Moves the oldest entries of epochs up to `epoch_limit` into `loot`, newest first: half of them, or with `all` as
+  /// many as fit. Returns the part of `loot` that it filled.
+  [[nodiscard]] std::span<Ready> steal(std::span<Ready> loot, bool all, std::uint64_t epoch_limit) noexcept;
 
-  /// Until this time (in Clock's ticks), thieves stay away. On a line of its own, which the owner never touches.
-  alignas(line_pair) std::atomic<Clock::rep> left_alone_until{0};
+  /// Keeps thieves away for a while. On a line of its own, so that they can poll it without disturbing the owner.
+  alignas(line_pair) Respite respite;
 
  private:
   [[nodiscard]] std::size_t held() const noexcept { return size_.load(std::memory_order_relaxed); }

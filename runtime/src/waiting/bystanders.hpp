@@ -3,7 +3,9 @@
 #include "platform/parker.hpp"
 #include "platform/spinning.hpp"
 
+#include <algorithm>
 #include <atomic>
+#include <cstdint>
 #include <mutex>
 #include <utility>
 
@@ -11,16 +13,18 @@ namespace weft::detail {
 
 /// Sleeping callers that would run whatever became ready: those in `sync`, and outermost waits under `serial`.
 ///
-/// The sleeper enlists, looks again, then parks. The other side publishes, then calls `wake_all`. All four steps are
+/// The sleeper enlists, looks again, then parks. The other side publishes, then calls `wake_for`. All four steps are
 /// sequentially consistent, so one side always sees the other.
 class Bystanders {
  public:
   class Enlisted {
    public:
-    Enlisted(Bystanders& bystanders, Parker& parker) noexcept : bystanders_(bystanders), parker_(parker) {
+    /// It would run work of the epochs up to `epoch_limit`.
+    Enlisted(Bystanders& bystanders, Parker& parker, std::uint64_t epoch_limit) noexcept
+        : bystanders_(bystanders), parker_(parker) {
       const std::scoped_lock lock(bystanders_.lock_);
       next_ = std::exchange(bystanders_.first_, this);
-      bystanders_.any_unwoken_.store(true);
+      bystanders_.highest_limit_.store(std::max(bystanders_.highest_limit_.load(), epoch_limit));
     }
     Enlisted(const Enlisted&) = delete;
     Enlisted& operator=(const Enlisted&) = delete;
@@ -29,7 +33,7 @@ class Bystanders {
       Enlisted** link = &bystanders_.first_;
       while (*link != this) link = &(*link)->next_;
       *link = next_;
-      if (bystanders_.first_ == nullptr) bystanders_.any_unwoken_.store(false);
+      if (bystanders_.first_ == nullptr) bystanders_.highest_limit_.store(0);
     }
 
    private:
@@ -40,12 +44,15 @@ class Bystanders {
     Enlisted* next_ = nullptr;
   };
 
-  void wake_all() noexcept {
-    if (!any_unwoken_.load()) return;
+  void wake_all() noexcept { wake_for(1); }
+
+  /// Wakes them if any would run work of `epoch`.
+  void wake_for(std::uint64_t epoch) noexcept {
+    if (highest_limit_.load() < epoch) return;
     Parker* to_wake = nullptr;
     {
       const std::scoped_lock lock(lock_);
-      any_unwoken_.store(false);
+      highest_limit_.store(0);
       for (const Enlisted* sleeper = first_; sleeper != nullptr; sleeper = sleeper->next_) {
         if (!sleeper->parker_.signal()) continue;
         if (Parker* earlier = std::exchange(to_wake, &sleeper->parker_)) earlier->wake();
@@ -55,7 +62,7 @@ class Bystanders {
   }
 
  private:
-  alignas(line_pair) std::atomic<bool> any_unwoken_{false};
+  alignas(line_pair) std::atomic<std::uint64_t> highest_limit_{0};  ///< Of the unwoken; epochs count from 1.
   SpinLock lock_;
   Enlisted* first_ = nullptr;
 };

@@ -39,16 +39,24 @@ void help_until_drained(Lane& lane, std::uint64_t epoch, std::uint64_t epoch_lim
   // Nothing else runs under `serial`, so when it is stuck it must run later launches too.
   const std::uint64_t limit_when_stuck = core.is_serial() ? every_epoch : epoch_limit;
   const auto has_news = [&] { return core.epochs.has_drained(epoch) || has_work(lane, limit_when_stuck); };
-  while (!core.epochs.has_drained(epoch)) {
-    {
-      const Busy busy(lane);
-      while (help_any(lane, epoch_limit)) {
-      }
+  Nanoseconds worked{};
+  const auto helps = [&] {
+    const auto start = Clock::now();
+    const Busy busy(lane);
+    if (!help_any(lane, epoch_limit)) return false;
+    while (help_any(lane, epoch_limit)) {
     }
-    if (core.epochs.has_drained(epoch)) return;
-    if (limit_when_stuck != epoch_limit && help_any(lane, limit_when_stuck)) continue;
-    if (core.settings.spin.spin_until(has_news)) continue;
-    const Bystanders::Enlisted enlisted(core.bystanders, lane.parker);
+    worked = Clock::now() - start;
+    return true;
+  };
+  while (!core.epochs.has_drained(epoch)) {
+    const bool progressed = lane.patience.spin_until([&] {
+      return core.epochs.has_drained(epoch) || helps() ||
+             (limit_when_stuck != epoch_limit && help_any(lane, every_epoch));
+    });
+    lane.patience.earn(std::exchange(worked, {}));
+    if (progressed) continue;
+    const Bystanders::Enlisted enlisted(core.bystanders, lane.parker, limit_when_stuck);
     jitter();
     if (!has_news()) core.sleep(lane);
   }

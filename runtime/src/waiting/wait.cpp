@@ -42,15 +42,18 @@ class Wait {
     watch_prerequisites();
     // Nothing else runs under `serial`, so an outermost wait must also run the launch that will set its event.
     const bool runs_anything = lane_.core.is_serial() && lane_.frame == nullptr;
-    while (!has_settled(target_)) {
-      if (help() || (runs_anything && help_any(lane_, every_epoch))) continue;
+    for (auto since = Clock::now(); !has_settled(target_); since = Clock::now()) {
+      while (help() || (runs_anything && help_any(lane_, every_epoch))) {
+        if (has_settled(target_)) return;
+      }
+      lane_.patience.earn(Clock::now() - since);
       const auto has_news = [&] {
         return lane_.parker.is_signalled() || (runs_anything && has_work(lane_, every_epoch));
       };
-      if (lane_.core.settings.spin.spin_until(has_news)) {
+      if (lane_.patience.spin_until(has_news)) {
         if (lane_.parker.is_signalled()) lane_.parker.park();
       } else if (runs_anything) {
-        const Bystanders::Enlisted enlisted(lane_.core.bystanders, lane_.parker);
+        const Bystanders::Enlisted enlisted(lane_.core.bystanders, lane_.parker, every_epoch);
         if (!has_news()) lane_.core.sleep(lane_);
       } else {
         WaitGraph::Blocked blocked(lane_.core.wait_graph, lane_, target_, &watcher_);
