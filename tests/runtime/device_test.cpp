@@ -123,6 +123,23 @@ TEST_P(DeviceEdges, KeepStreamsFromTheBranchesOfALongKernel) {
   EXPECT_EQ(calls, 2 * DeviceQueue::max_streams);
 }
 
+TEST_P(DeviceEdges, StartABranchOnceItsOwnPredecessorHasPassed) {
+  constexpr std::size_t depth = 100;
+  std::atomic<bool> root_may_end{false};
+  const Launch root = gpu.kernel([&] { await([&] { return root_may_end.load(); }); });
+  Launch last = root;
+  for (std::size_t i = 0; i < depth; ++i) last = long_kernel({.after = {last}});
+  drive_until([&] { return gpu.counts().longest_queue > depth; });
+  std::vector<Launch> branches(DeviceQueue::max_streams);
+  for (Launch& branch : branches) branch = gpu.kernel([] {}, {.after = {root}});
+  drive_until([&] { return gpu.counts().streams == DeviceQueue::max_streams_for_branches; });
+  root_may_end = true;
+  tasks().wait(tasks().launch(0, nothing, {.after = branches}));
+  EXPECT_EQ(last.status(), Status::pending);
+  release = true;
+  tasks().sync();
+}
+
 TEST_P(DeviceEdges, LetAClosuresDestructorWaitForTheDevice) {
   bool inner_ran = false;
   std::shared_ptr<void> guard(nullptr, [&](void*) { tasks().wait(gpu.kernel([&] { inner_ran = true; })); });

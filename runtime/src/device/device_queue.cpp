@@ -223,19 +223,19 @@ DeviceApi::Code DeviceQueue::wait_on_device(const GpuLaunch& launch, const Strea
 }
 
 DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch) {
-  Stream* busy_before_us = nullptr;
+  GpuLaunch* unfinished = nullptr;
   for (const Launch& handle : launch.predecessors) {
-    const GpuLaunch& predecessor = gpu_launch_of(handle);
+    GpuLaunch& predecessor = gpu_launch_of(handle);
     Stream* stream = predecessor.stream.load();
     if (stream == nullptr) continue;
-    busy_before_us = stream;
+    unfinished = &predecessor;
     if (stream->is_taken || stream->newest != &predecessor) continue;
     if (stream->in_flight < max_in_flight_per_stream) return stream;
     stream->waiting_room.push_back(hold_for_retry(launch));
     return nullptr;
   }
-  if (busy_before_us != nullptr && streams_.size() - free_streams_.size() >= max_streams_for_branches) {
-    busy_before_us->waiting_room.push_back(hold_for_retry(launch));
+  if (unfinished != nullptr && streams_.size() - free_streams_.size() >= max_streams_for_branches) {
+    unfinished->branches.push_back(hold_for_retry(launch));
     return nullptr;
   }
   if (!free_streams_.empty()) {

@@ -69,7 +69,8 @@ class DeviceQueue : public Service {
     std::vector<Launch> after;             ///< Scratch for `launch`.
     std::atomic<Stream*> stream{nullptr};  ///< Set, under the mutex, while it is in flight.
     DeviceApi::Marker marker = nullptr;
-    std::uint64_t position = 0;                       ///< On its stream.
+    std::vector<Node*> branches;  ///< Enqueue nodes that got no stream, and try again when this launch has passed.
+    std::uint64_t position = 0;   ///< On its stream.
     std::atomic<const GpuLaunch*> follower{nullptr};  ///< Only to prefetch, so it may be stale.
     std::atomic<const Node*> node_hint{nullptr};
     GpuLaunch* next = nullptr;  ///< On its stream, or in the pool.
@@ -84,7 +85,7 @@ class DeviceQueue : public Service {
     const GpuLaunch* to_wait_for = nullptr;  ///< Scratch for `wait_on_device`.
     std::size_t in_flight = 0;
     bool is_taken = false;              ///< A callback is using it.
-    std::vector<Node*> waiting_room{};  ///< Enqueue nodes that wait for its work to get further.
+    std::vector<Node*> waiting_room{};  ///< Enqueue nodes that found it full.
   };
 
   /// A stream's launches in flight, as the watcher last saw them.

@@ -121,6 +121,8 @@ void DeviceQueue::retire_oldest(Stream& stream) {
   launch.stream.store(nullptr);
   free_markers_.push_back(launch.marker);
   to_release_.push_back(launch.node);
+  to_release_.insert(to_release_.end(), launch.branches.begin(), launch.branches.end());
+  launch.branches.clear();
   if (stream.in_flight <= max_in_flight_per_stream / 2) {
     to_release_.insert(to_release_.end(), stream.waiting_room.begin(), stream.waiting_room.end());
     stream.waiting_room.clear();
