@@ -203,6 +203,28 @@ TEST_P(Threaded, ProgressWithNobodyWaiting) {
   EXPECT_EQ(last.status(), Status::done);
 }
 
+TEST_P(Threaded, LeaveNoCrowdOfExitingThreads) {
+  static std::atomic<std::size_t> alive{0};
+  struct Presence {
+    Presence() { ++alive; }
+    ~Presence() {
+      std::this_thread::sleep_for(std::chrono::microseconds(500));  // Exiting is slower than starting.
+      --alive;
+    }
+  };
+  std::atomic<std::size_t> calls{0};
+  std::atomic<bool> crowded{false};
+  for (int i = 0; i < 200; ++i) {
+    tasks().launch(1, [&](std::size_t) {
+      thread_local const Presence presence;
+      if (alive > threads() + 1) crowded = true;
+      ++calls;
+    });
+  }
+  await([&] { return calls == 200; });
+  EXPECT_FALSE(crowded);
+}
+
 TEST_P(Threaded, RunOtherWorkBesideChainsThatNeverEnd) {
   std::atomic<bool> stop{false};
   std::mutex mutex;

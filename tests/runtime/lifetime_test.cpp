@@ -1,6 +1,7 @@
 #include "runtime/fixture.hpp"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -86,7 +87,8 @@ TEST_P(Lifetime, AChildProcessGetsAClearError) {
     int calls = 0;
     // ThreadSanitizer allows no new thread after a fork.
     TaskSystem({.variant = sanitized ? Variant::serial : variant()}).run(1, [&](std::size_t) { ++calls; });
-    _exit(clear && calls == 1 ? 0 : 1);
+    // Not _exit, where ThreadSanitizer would count the parent's threads, which no child can join, as leaked.
+    syscall(SYS_exit_group, clear && calls == 1 ? 0 : 1);
   }
   int status = -1;
   ASSERT_EQ(waitpid(child, &status, 0), child);

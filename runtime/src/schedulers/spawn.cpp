@@ -128,13 +128,15 @@ class SpawnScheduler : public Scheduler {
 
     std::unique_lock lock(mutex_);
     std::thread earlier = std::exchange(last_exited_, std::move(self->thread));
+    lock.unlock();
+    // Before giving up our place, or new threads would start faster than old ones are joined, and pile up.
+    if (earlier.joinable()) earlier.join();
+    lock.lock();
     live_.erase(self);
     dispatch(lane);
     lane.note_activity(1);
     core_.lanes.give_back(lane);
     if (live_.empty()) all_exited_.notify_all();
-    lock.unlock();
-    if (earlier.joinable()) earlier.join();
   }
 
   Core& core_;
