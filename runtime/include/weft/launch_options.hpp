@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <iterator>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -56,12 +57,28 @@ class Dependencies {
 /// Which ready launch a free thread takes first. It never overrides a dependency or interrupts a task.
 enum class Priority : std::uint8_t { high, normal, low };
 
+/// The memory of a span, a vector or an array, on the host or on a device. It is never read, only compared.
+class Region {
+ public:
+  template <class Range>
+    requires requires(const Range& range) { std::span(range); }
+  Region(const Range& range) noexcept : bytes_(std::as_bytes(std::span(range))) {}
+
+  [[nodiscard]] std::span<const std::byte> bytes() const noexcept { return bytes_; }
+
+ private:
+  std::span<const std::byte> bytes_;
+};
+
 struct LaunchOptions {
   /// Shown in errors and in the log.
   std::string name{};
   /// Finished, repeated and empty handles are fine; one from another TaskSystem is `std::invalid_argument`.
   Dependencies after{};
   Priority priority = Priority::normal;
+  /// What the launch's tasks read and write, for `Options::check_deps`. They order nothing. Writing covers reading.
+  std::vector<Region> reads{};
+  std::vector<Region> writes{};
 };
 
 }  // namespace weft
