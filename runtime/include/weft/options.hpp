@@ -37,6 +37,23 @@ struct Options {
   std::optional<std::string> log_file{};
   /// Receives the log instead, one call at a time, on any thread. It must not call into the TaskSystem.
   std::function<void(LogLevel, std::string_view)> log_callback{};
+  /// `WEFT_STALL_AFTER`, in seconds: a report is logged when work makes no progress for this long; by default 10 s.
+  /// Zero turns that off.
+  std::optional<std::chrono::duration<double>> stall_after{};
+  /// Called on the watchdog's thread, after the first report and then at least once a second, with how long the stall
+  /// has lasted. It may call `report` and `cancel`, or end the process. It must neither wait nor throw.
+  std::function<void(std::chrono::duration<double>)> stall_callback{};
+  /// `WEFT_REPORT_SIGNAL=1`: SIGUSR1 logs a report. By default no handler is installed.
+  std::optional<bool> report_signal{};
+  /// `WEFT_GRAPH_FILE`: each report also writes the pending launches here, as DOT.
+  std::optional<std::string> graph_file{};
+  /// `WEFT_CHECK_DEPS=1`: logs launches whose `reads` and `writes` conflict with nothing to order them. It keeps a
+  /// record of finished launches.
+  std::optional<bool> check_deps{};
+  /// `WEFT_SHUFFLE`: ready work runs in a random order made from this seed, the same each time under `serial`.
+  std::optional<std::uint64_t> shuffle{};
+  /// `WEFT_TRACE`: a timeline is written here, as Chrome trace JSON. The TaskSystems of a process may share one file.
+  std::optional<std::string> trace{};
 };
 
 }  // namespace weft

@@ -11,6 +11,7 @@
 #include <functional>
 #include <memory>
 #include <source_location>
+#include <string>
 #include <type_traits>
 
 namespace weft {
@@ -75,6 +76,12 @@ class TaskSystem {
   /// they all have, and is skipped if one of them failed. Never blocks, and allocates nothing once pools are warm.
   Launch replay(const Graph& graph, const LaunchOptions& options = {},
                 std::source_location where = std::source_location::current());
+
+  /// Says what is pending, what blocks it and what each thread is doing, as a stall report does. It also flushes the
+  /// trace and writes `Options::graph_file`. It takes about 50 ms, to see which threads use their CPU.
+  [[nodiscard]] std::string report();
+  /// How many conflicts `Options::check_deps` has found so far.
+  [[nodiscard]] std::size_t missing_edges() const;
 
   [[nodiscard]] Variant variant() const noexcept;
   /// The thread count that was asked for or found. `serial` uses one, whatever this says.
