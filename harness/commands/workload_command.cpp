@@ -25,7 +25,10 @@ ExitStatus execute(const Command& command, const Invocation& invocation) {
   const Command::Run& run = device == DeviceKind::cuda ? command.cuda : command.cpu;
   if (!run) throw InputError(command.name + " does not run on " + (device == DeviceKind::cuda ? "cuda" : "the cpu"));
 
-  Session session(invocation.runtime.options, device);
+  Options options = invocation.runtime.options;
+  if (command.adjust_options) command.adjust_options(options, invocation.runtime.threads);
+  Session session(options, device);
+  if (invocation.console.err_is_terminal) session.context().terminal = &invocation.console.err;
   const bool is_right = run(invocation.arguments, session.context(), invocation.console.out);
   session.context().tasks.sync();
   return is_right ? ExitStatus::fine : ExitStatus::failed;

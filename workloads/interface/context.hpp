@@ -3,6 +3,7 @@
 #include <weft/task_system.hpp>
 
 #include <cstdint>
+#include <iosfwd>
 
 namespace weft::cuda {
 class Device;
@@ -15,7 +16,8 @@ enum class DeviceKind : std::uint8_t { cpu, cuda };
 /// Where a workload puts its launches.
 struct Context {
   TaskSystem& tasks;
-  cuda::Device* gpu = nullptr;  ///< Null on the CPU.
+  cuda::Device* gpu = nullptr;       ///< Null on the CPU.
+  std::ostream* terminal = nullptr;  ///< Where a command may show progress. Null unless standard error is a terminal.
 };
 
 }  // namespace weft::workloads

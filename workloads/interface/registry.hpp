@@ -53,6 +53,8 @@ struct Command {
   std::vector<Option> options{};
   /// Says whether `--device auto` should leave a GPU unused, as for an algorithm that only the CPU has.
   std::function<bool(const Arguments&)> prefers_cpu{};
+  /// May change the options before the TaskSystem is made. `threads` is the count that they give as they are.
+  std::function<void(Options&, std::size_t threads)> adjust_options{};
   Run cpu{};
   Run cuda{};  ///< Empty in a build without CUDA.
 };
