@@ -53,6 +53,7 @@ Job outline(const Test& test, const Invocation& invocation) {
 }
 
 std::vector<std::uint64_t> sizes_of(const Test& test, const Path& path, const Arguments& arguments) {
+  if (const auto implied = test.implied_size ? test.implied_size(arguments) : std::nullopt) return {*implied};
   if (!test.size_unit.empty() && arguments.has("--size")) {
     return {workloads::parse_size(arguments.text("--size"), "--size")};
   }

@@ -8,6 +8,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <ostream>
 #include <string>
 #include <string_view>
@@ -38,6 +39,8 @@ struct Test {
   bool takes_fill = false;
   bool pools_only = false;  ///< It runs under `spin` and `sleep` alone.
   std::vector<Option> options{};
+  /// The one size that the test's own options ask for, as a named dataset does. It may throw InputError.
+  std::function<std::optional<std::uint64_t>(const Arguments&)> implied_size{};
   Path cpu{};
   Path cuda{};
 };
