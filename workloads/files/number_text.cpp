@@ -4,6 +4,8 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstring>
+#include <limits>
 #include <string>
 
 namespace weft::workloads {
@@ -13,6 +15,16 @@ using Kind = NumberText::Kind;
 using Mark = NumberText::Mark;
 
 constexpr char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+/// Without a plus sign, a decimal comma or Fortran's exponent.
+std::string in_c_spelling(std::string_view cell) {
+  std::string text(cell.substr(cell.starts_with('+') ? 1 : 0));
+  for (char& c : text) {
+    if (c == ',') c = '.';
+    if (lower_case(c) == 'd') c = 'e';
+  }
+  return text;
+}
 
 NumberText read_c_number(std::string_view text) {
   NumberText number;
@@ -40,20 +52,78 @@ bool is_date_or_time(std::string_view word) {
   return word.find(':') != std::string_view::npos || thrice_parted('-') || thrice_parted('/');
 }
 
+/// The magnitude of a well-formed number such as "-1.25e3", from its digits, since a double has too few.
+Kind read_magnitude(std::string_view text, std::uint64_t& magnitude) {
+  const std::size_t e = std::min(text.find_first_of("eE"), text.size());
+  std::int64_t exponent = 0;
+  if (e < text.size()) std::from_chars(&text[e + (text[e + 1] == '+' ? 2 : 1)], text.data() + text.size(), exponent);
+  text = text.substr(0, e);
+  magnitude = 0;
+  const std::size_t last = text.find_last_of("123456789");
+  if (last == std::string_view::npos) return Kind::number;
+  const std::size_t point = std::min(text.find('.'), text.size());
+  exponent += static_cast<std::int64_t>(point - last) - (point > last ? 1 : 0);
+  if (exponent < 0) return Kind::fractional;
+  bool overflows = false;
+  const auto append = [&](unsigned digit) {
+    overflows |= __builtin_mul_overflow(magnitude, 10U, &magnitude);
+    overflows |= __builtin_add_overflow(magnitude, digit, &magnitude);
+  };
+  for (const char c : text.substr(0, last + 1)) {
+    if (is_digit(c)) append(c - '0');
+  }
+  for (; exponent > 0 && !overflows; --exponent) append(0);
+  return overflows ? Kind::out_of_range : Kind::number;
+}
+
+/// For a cell that `std::from_chars` does not take as it stands.
+template <class T>
+NumberText read_unusual(std::string_view cell, T& value) {
+  NumberText number = read_number(cell);
+  if (number.kind == Kind::other || number.kind == Kind::out_of_range) return number;
+  const std::string text = in_c_spelling(cell);
+  if constexpr (std::is_floating_point_v<T>) {
+    if (std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc{}) return number;
+    if (std::abs(number.value) > 1) number.kind = Kind::out_of_range;
+    value = number.value < 0 ? -T{} : T{};
+  } else if (number.kind == Kind::number) {
+    std::uint64_t magnitude = 0;
+    number.kind = read_magnitude(text, magnitude);
+    const bool overflows = text.starts_with('-') ? __builtin_sub_overflow(0, magnitude, &value)
+                                                 : __builtin_add_overflow(0, magnitude, &value);
+    if (overflows && number.kind == Kind::number) number.kind = Kind::out_of_range;
+  }
+  return number;
+}
+
+template <class T>
+NumberText read_cell(std::string_view cell, std::byte* place) {
+  T value{};
+  NumberText number{.kind = Kind::number};
+  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
+  if (error != std::errc{} || end != cell.data() + cell.size()) {
+    number = read_unusual(cell, value);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    if (!std::isfinite(value)) number.kind = Kind::not_finite;
+    if (std::ranges::find(cell, '.') != cell.end()) number.mark = Mark::point;
+  }
+  std::memcpy(place, &value, sizeof(T));
+  return number;
+}
+
 }  // namespace
+
+CellReader cell_reader(ElementType type) {
+  return visit_any_type(type, []<class T>(T) { return &read_cell<T>; });
+}
 
 NumberText read_number(std::string_view cell) {
   if (cell.starts_with('+') && !cell.starts_with("+-")) cell.remove_prefix(1);
   NumberText number = read_c_number(cell);
   if (number.kind != Kind::other) return number;
 
-  // A decimal comma, or Fortran's exponent.
-  std::string respelled(cell);
-  for (char& c : respelled) {
-    if (c == ',') c = '.';
-    if (lower_case(c) == 'd') c = 'e';
-  }
-  number = read_c_number(respelled);
+  if (cell.starts_with('+')) return {};
+  number = read_c_number(in_c_spelling(cell));
   if (cell.find(',') != std::string_view::npos) {
     number.mark = may_group_thousands(cell) ? Mark::comma_or_thousands : Mark::comma;
   }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "files/element_type.hpp"
+
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
@@ -7,7 +10,7 @@ namespace weft::workloads {
 
 /// What the text of a cell says, in any locale.
 struct NumberText {
-  enum class Kind : std::uint8_t { number, not_finite, out_of_range, other };
+  enum class Kind : std::uint8_t { number, not_finite, out_of_range, fractional, other };
 
   /// The decimal mark that it has.
   enum class Mark : std::uint8_t {
@@ -23,6 +26,11 @@ struct NumberText {
 };
 
 [[nodiscard]] NumberText read_number(std::string_view cell);
+
+/// Reads a cell as one type: exactly for an integer, rounded once for a float. What it stores to `value` counts if
+/// the kind is `number`, or `not_finite` and the type a float. NumberText::value does not count.
+using CellReader = NumberText (*)(std::string_view cell, std::byte* value);
+[[nodiscard]] CellReader cell_reader(ElementType type);
 
 /// Whether `word` is a number, a mistyped one or the sign of a missing one, rather than part of a title.
 [[nodiscard]] bool resembles_number(std::string_view word);

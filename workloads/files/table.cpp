@@ -1,226 +1,40 @@
 #include "files/table.hpp"
 
-#include "files/cells.hpp"
+#include "files/conversion.hpp"
+#include "files/npy.hpp"
 #include "files/number_text.hpp"
-#include "files/text_encoding.hpp"
+#include "files/text_table.hpp"
 
-#include <algorithm>
-#include <array>
+#include <numeric>
 #include <utility>
 
 namespace weft::workloads {
 namespace {
 
-using Cells = std::vector<std::string_view>;
-using Kind = NumberText::Kind;
-using Mark = NumberText::Mark;
-constexpr std::size_t npos = std::string_view::npos;
-
-/// A piece of the file, and the line it is on. Line 0 means none.
-struct Excerpt {
-  std::string_view text;
-  std::size_t line = 0;
-};
-
-/// Short, and harmless on a terminal.
-std::string quoted(std::string_view text) {
-  constexpr std::size_t longest = 40;
-  std::string shown(text.substr(0, longest));
-  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
-  return "'" + shown + (text.size() > longest ? "...'" : "'");
+/// A vector is one row.
+TextTable table_of_npy(InputStream& input) {
+  TextTable table;
+  table.values = converted(read_npy(input), {.types = types_of<double>});
+  const Shape shape = table.values.shape();
+  if (shape.size() > 2) refuse_file(input.name(), "its shape is " + shape_text(shape) + ", but a table is needed");
+  if (shape.size() < 2) table.values.reshape({1, table.values.size()});
+  table.lines.resize(table.values.size() == 0 ? 0 : table.values.shape().front());
+  std::iota(table.lines.begin(), table.lines.end(), 1);
+  return table;
 }
 
-bool is_number(std::string_view cell) { return read_number(cell).kind != Kind::other; }
-bool is_filled(std::string_view cell) { return !cell.empty(); }
-
-/// The runs of a line between separators of any kind. A comma parts them only if `separator` says so.
-Cells words_of(std::string_view content, Separator separator) {
-  const std::string_view between = separator == Separator::comma ? " \t;|\"," : " \t;|\"";
-  Cells words;
-  for (std::size_t begin = content.find_first_not_of(between); begin != npos;) {
-    const std::size_t end = content.find_first_of(between, begin);
-    words.push_back(content.substr(begin, end - begin));
-    begin = content.find_first_not_of(between, end);
-  }
-  return words;
+Table read_stream(InputStream input) {
+  const bool has_lines = !is_npy(input);
+  TextTable read = has_lines ? parse_text(std::move(input).rest(), {.keeps_lines = true}) : table_of_npy(input);
+  const std::span<const double> values = read.values.values<double>();
+  return {.name = read.values.name(),
+          .columns = values.empty() ? 0 : read.values.shape().back(),
+          .values = {values.begin(), values.end()},
+          .lines = std::move(read.lines),
+          .has_lines = has_lines,
+          .header = std::move(read.header),
+          .header_line = read.header_line};
 }
-
-class TableParser {
- public:
-  explicit TableParser(std::string name) { table_.name = std::move(name); }
-
-  Table parse(std::string_view text) && {
-    for (std::size_t line = 1; !text.empty(); ++line) {
-      const std::size_t end = std::min(text.find('\n'), text.size());
-      whole_line_ = text.substr(0, end);
-      const Excerpt content{content_of(whole_line_), line};
-      text.remove_prefix(std::min(end + 1, text.size()));
-      if (table_.rows() == 0) separator_ = separator_of(content.text);
-      split_cells(content.text, separator_, cells_);
-      if (cells_.empty()) continue;
-      if (table_.rows() > 0 || begins_numbers(content)) add_row(content);
-    }
-    if (table_.rows() == 0) read_heading();
-    check_decimal_marks();
-    if (shifted_line_ != 0 && are_tabs_regular_) {
-      refuse_line(table_.name, shifted_line_, "a cell between tabs is empty");
-    }
-    return std::move(table_);
-  }
-
- private:
-  /// Whether this is the first row of numbers. If not, it joins the heading.
-  bool begins_numbers(Excerpt content) {
-    if (!std::ranges::all_of(cells_, [](std::string_view cell) { return cell.empty() || is_number(cell); })) {
-      heading_.push_back(content);
-      return false;
-    }
-    indent_ = std::ranges::find_if(cells_, is_filled) - cells_.begin();
-    table_.columns = cells_.size() - indent_;
-    read_heading();
-    return true;
-  }
-
-  void read_heading() {
-    Cells cells;
-    for (const Excerpt content : heading_) {
-      refuse_if_data(content);
-      split_cells(content.text, table_.columns > 0 ? separator_ : separator_of(content.text), cells);
-      if (separator_ == Separator::blanks && cells.size() != table_.columns && content.text.find('\t') == npos) {
-        split_cells(content.text, separator_of(content.text), cells);
-      }
-      const auto filled = std::ranges::find_if(cells, is_filled);
-      cells.erase(cells.begin(), std::min(filled, cells.begin() + std::min(indent_, cells.size())));
-      if (cells.size() == table_.columns || table_.header.size() != table_.columns || table_.columns == 0) {
-        table_.header.assign(cells.begin(), cells.end());
-        table_.header_line = content.line;
-      }
-    }
-  }
-
-  /// A row of numbers with a mistake in it must not pass for a title.
-  void refuse_if_data(Excerpt content) const {
-    const std::size_t columns = table_.columns;
-    for (const Separator separator : {separator_, separator_of(content.text)}) {
-      const Cells words = words_of(content.text, separator);
-      const std::size_t likely = std::ranges::count_if(words, resembles_number);
-      const bool has_shape = words.size() == columns && std::ranges::any_of(words, is_number);
-      const bool is_mostly_numbers = 2 * likely >= std::max(columns, words.size()) || likely == words.size();
-      if (likely == 0 || !(has_shape || is_mostly_numbers || likely >= columns)) continue;
-      const auto word = std::ranges::find_if_not(words, is_number);
-      refuse_line(table_.name, content.line,
-                  (word != words.end() ? quoted(*word) + " is not a number"
-                                       : quoted(content.text) + " is not a row of numbers with one kind of separator") +
-                      " (if this line is a title, begin it with #)");
-    }
-  }
-
-  void add_row(Excerpt content) {
-    table_.lines.push_back(content.line);
-    for (std::size_t i = 0; i < cells_.size(); ++i) {
-      if (i >= indent_ || !cells_[i].empty()) table_.values.push_back(value_of({cells_[i], content.line}, i));
-    }
-    if (const std::size_t count = table_.values.size() - (table_.rows() - 1) * table_.columns;
-        count != table_.columns || cells_.size() != indent_ + count) {
-      refuse_line(
-          table_.name, content.line,
-          "the row has " + std::to_string(count) + " numbers, but line " + std::to_string(table_.lines.front()) +
-              (count != table_.columns ? " has " + std::to_string(table_.columns) : " has them in other columns"));
-    }
-    if (separator_ == Separator::comma) check_commas(content);
-    if (separator_ == Separator::blanks) check_tabs(content);
-  }
-
-  double value_of(Excerpt cell, std::size_t column) {
-    const NumberText number = read_number(cell.text);
-    if (number.kind != Kind::number) {
-      std::string cause = quoted(cell.text) + " is not a number";
-      if (number.kind == Kind::not_finite) cause = quoted(cell.text) + " is not a finite number";
-      if (number.kind == Kind::out_of_range) cause = quoted(cell.text) + " is out of the range of a double";
-      if (cell.text.empty()) cause = "cell " + std::to_string(column + 1) + " is empty";
-      refuse_line(table_.name, cell.line, cause);
-    }
-    if (Excerpt& first = first_with(number.mark); first.line == 0) first = cell;
-    return number.value;
-  }
-
-  Excerpt& first_with(Mark mark) { return first_marks_[static_cast<std::size_t>(mark)]; }
-
-  void check_decimal_marks() {
-    const Excerpt point = first_with(Mark::point);
-    const Excerpt sure = first_with(Mark::comma);
-    const Excerpt unsure = first_with(Mark::comma_or_thousands);
-    if (const Excerpt comma = sure.line != 0 ? sure : unsure; comma.line != 0 && point.line != 0) {
-      refuse_line(table_.name, comma.line,
-                  quoted(comma.text) + " has a comma, but " + quoted(point.text) + " on line " +
-                      std::to_string(point.line) + " a point; use one decimal mark, and no thousands separators");
-    }
-    // Semicolons are what spreadsheets write where the comma is the decimal mark.
-    if (unsure.line != 0 && sure.line == 0 && separator_ != Separator::semicolon) {
-      refuse_line(table_.name, unsure.line,
-                  "the comma in " + quoted(unsure.text) +
-                      " may mark decimals or thousands; use a decimal point, and no thousands separators");
-    }
-  }
-
-  /// "1,5, 2,5" is two numbers or four.
-  void check_commas(Excerpt content) {
-    bool has_spaced = false;
-    bool has_tight = false;
-    bool was_tight = false;
-    for (std::size_t i = indent_ + 1; i < cells_.size(); ++i) {
-      const bool is_tight = cells_[i].data() == cells_[i - 1].data() + cells_[i - 1].size() + 1;
-      if (is_tight && was_tight) return;
-      has_spaced |= cells_[i].data()[-1] == ' ';
-      has_tight |= is_tight && is_digit(cells_[i].front());
-      was_tight = is_tight;
-    }
-    if (has_spaced && has_tight && first_with(Mark::point).line == 0) {
-      refuse_line(table_.name, content.line,
-                  "its commas may part numbers or mark decimals; space them all alike, or use decimal points");
-    }
-  }
-
-  /// Tabs may pad columns, so a run of them is one separator. But where every row has as many tabs and they fall in
-  /// different places, they are a spreadsheet's and some cells are empty.
-  void check_tabs(Excerpt content) {
-    if (content.text.find('\t') == npos) {
-      are_tabs_regular_ = false;
-      return;
-    }
-    tabs_before_.clear();
-    std::size_t tabs = 0;
-    std::string_view rest = whole_line_;
-    for (const std::string_view cell : cells_) {
-      const std::string_view gap = rest.substr(0, cell.data() - rest.data());
-      if (gap == " " && !tabs_before_.empty() && is_digit(gap.data()[-1]) &&
-          std::ranges::find_if_not(cell, is_digit) - cell.begin() == 3) {
-        refuse_line(table_.name, content.line,
-                    "the space before " + quoted(cell) + " may part numbers or group thousands");
-      }
-      tabs_before_.push_back(tabs += std::ranges::count(gap, '\t'));
-      rest.remove_prefix(gap.size() + cell.size());
-    }
-    tabs += std::ranges::count(rest, '\t');
-    tabs_before_.push_back(tabs);
-    if (table_.rows() == 1) first_tabs_before_ = tabs_before_;
-    if (!are_tabs_regular_ || tabs_before_ == first_tabs_before_) return;
-    are_tabs_regular_ = tabs == first_tabs_before_.back() && tabs >= cells_.size();
-    if (shifted_line_ == 0) shifted_line_ = content.line;
-  }
-
-  Table table_;
-  std::vector<Excerpt> heading_;
-  std::string_view whole_line_;
-  Cells cells_;
-  Separator separator_ = Separator::blanks;  ///< That of the first row of numbers.
-  std::size_t indent_ = 0;                   ///< The empty cells that begin every row.
-  std::array<Excerpt, 4> first_marks_;
-  std::vector<std::size_t> tabs_before_;  ///< Each cell, then the line's end.
-  std::vector<std::size_t> first_tabs_before_;
-  bool are_tabs_regular_ = true;
-  std::size_t shifted_line_ = 0;
-};
 
 }  // namespace
 
@@ -232,9 +46,13 @@ std::optional<std::size_t> Table::column_named(std::string_view column) const {
   return std::nullopt;
 }
 
-Table parse_table(InputFile file) {
-  TableParser parser(file.name);
-  return std::move(parser).parse(plain_text(std::move(file)));
+void Table::refuse(std::size_t i, std::string_view cause) const {
+  if (has_lines) refuse_line(name, lines[i], cause);
+  refuse_file(name + ", row " + std::to_string(lines[i]), cause);
 }
+
+Table parse_table(InputFile file) { return read_stream(InputStream(std::move(file))); }
+
+Table read_table(const std::string& path) { return read_stream(InputStream(path)); }
 
 }  // namespace weft::workloads

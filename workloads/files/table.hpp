@@ -17,6 +17,7 @@ struct Table {
   std::size_t columns = 0;
   std::vector<double> values;      ///< Row after row.
   std::vector<std::size_t> lines;  ///< Each row's line in the file, from 1.
+  bool has_lines = true;           ///< False for a .npy file, where `lines` counts rows.
   /// The cells of the nearest row of text above the numbers that has one for each column, or else of the nearest of any
   /// length, which may be a title. Empty if there is no text.
   std::vector<std::string> header;
@@ -29,14 +30,14 @@ struct Table {
   /// The last column of that name, in either case, if the header has a name for each column.
   [[nodiscard]] std::optional<std::size_t> column_named(std::string_view column) const;
   /// Throws an InputError that names the file and the line of row `i`.
-  [[noreturn]] void refuse(std::size_t i, std::string_view cause) const { refuse_line(name, lines[i], cause); }
+  [[noreturn]] void refuse(std::size_t i, std::string_view cause) const;
 };
 
-/// Reads text as people save it (docs/files.md has the rules), in time and memory linear in its size. Whatever is
-/// malformed or ambiguous is an InputError that names the file, the line and the cause.
+/// Reads text or .npy (docs/files.md has the rules). Whatever is malformed or ambiguous is an InputError that names the
+/// file, the line and the cause.
 [[nodiscard]] Table parse_table(InputFile file);
 
 /// "-" is standard input.
-[[nodiscard]] inline Table read_table(const std::string& path) { return parse_table(read_file(path)); }
+[[nodiscard]] Table read_table(const std::string& path);
 
 }  // namespace weft::workloads
