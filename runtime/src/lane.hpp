@@ -96,8 +96,6 @@ class Frame {
   const Frame* const outer;
 
  private:
-  static constexpr auto relaxed = std::memory_order_relaxed;
-
   Lane& lane_;
   std::size_t outer_index_;
 };

@@ -1,5 +1,22 @@
 # What all of weft's own targets have in common.
 
+# One unit per folder. CMake leaves out the files that have flags of their own.
+function(weft_unite target)
+  get_target_property(sources ${target} SOURCES)
+  get_target_property(home ${target} SOURCE_DIR)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${home}" NORMALIZE)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD ON
+    UNITY_BUILD_MODE GROUP
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+endfunction()
+
 # Language level, warnings, sanitizers and output folders.
 function(weft_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -10,9 +27,16 @@ function(weft_configure target)
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
     BUILD_RPATH_USE_ORIGIN ON
     INSTALL_RPATH_USE_LINK_PATH ON)
+  if(WEFT_UNITY)
+    # Once every folder has added its files.
+    cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${PROJECT_SOURCE_DIR}]] CALL weft_unite ${target})")
+  endif()
 
   set(cxx -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -fno-semantic-interposition
           "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND WEFT_UNITY)
+    list(APPEND cxx -Wno-subobject-linkage) # It takes each file of a unit for a header.
+  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     list(APPEND cxx -Wno-restrict) # GCC 12 sees an overlap in "literal" + std::string.
   endif()

@@ -5,7 +5,7 @@
 namespace weft::workloads::scheduler {
 namespace {
 
-constexpr std::size_t tasks = 128;
+constexpr std::size_t row_groups = 128;
 constexpr int max_iterations = 256;
 
 int iterations_to_escape(float c_re, float c_im) {
@@ -23,11 +23,11 @@ int iterations_to_escape(float c_re, float c_im) {
 class Mandelbrot final : public Program {
  public:
   explicit Mandelbrot(const Scale& scale) : width_(scale.work), height_(width_ * 3 / 4), image_(width_ * height_) {
-    add({"mandelbrot", tasks, TaskBody::of(*this)});
+    add({"mandelbrot", row_groups, TaskBody::of(*this)});
   }
 
   void operator()(std::size_t task) {
-    for (std::size_t row = task; row < height_; row += tasks) draw_row(row, image_);
+    for (std::size_t row = task; row < height_; row += row_groups) draw_row(row, image_);
   }
 
   void poison() override { std::ranges::fill(image_, -1); }

@@ -9,7 +9,7 @@
 namespace weft::workloads::scheduler {
 namespace {
 
-constexpr std::size_t tasks = 64;
+constexpr std::size_t tasks_per_hop = 64;
 constexpr std::uint32_t equal_steps = 32;
 
 enum class Load : std::uint8_t { copy, equal, unequal };
@@ -25,7 +25,7 @@ struct Hop {
   std::span<std::uint32_t> to;
 
   void operator()(std::size_t task) const {
-    const std::size_t share = from.size() / tasks;
+    const std::size_t share = from.size() / tasks_per_hop;
     const std::size_t begin = task * share;
     if (load == Load::copy) {
       std::ranges::copy(from.subspan(begin, share), &to[begin]);
@@ -48,7 +48,8 @@ class PingPong final : public Program {
     // The first launch reads the input, which is never written, so every run gives the same result.
     hops_ = {Hop{load, buffers_[1], buffers_[0]}, Hop{load, buffers_[0], buffers_[1]}, Hop{load, input_, buffers_[0]}};
     for (std::size_t launch = 0; launch < scale.launches; ++launch) {
-      add_to_chain({launch % 2 == 0 ? "ping" : "pong", tasks, TaskBody::of(hops_[launch == 0 ? 2 : launch % 2])});
+      add_to_chain(
+          {launch % 2 == 0 ? "ping" : "pong", tasks_per_hop, TaskBody::of(hops_[launch == 0 ? 2 : launch % 2])});
     }
   }
 
@@ -68,7 +69,7 @@ class PingPong final : public Program {
  private:
   /// What one launch adds to an element.
   [[nodiscard]] std::uint32_t gain(std::size_t element) const {
-    if (load_ == Load::copy) return element % (input_.size() / tasks) == 0 ? 1 : 0;
+    if (load_ == Load::copy) return element % (input_.size() / tasks_per_hop) == 0 ? 1 : 0;
     return even_steps(load_ == Load::equal ? equal_steps : falling_steps(element, input_.size()));
   }
 

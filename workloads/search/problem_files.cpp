@@ -10,7 +10,6 @@ namespace weft::workloads::search {
 namespace {
 
 using kernels::search::most_constraints;
-using kernels::search::most_points;
 using kernels::search::most_variables;
 using kernels::search::Problem;
 using std::to_string;
@@ -52,7 +51,7 @@ void read_axes(const Table& grid, Problem& problem) {
     const double step = row[columns.step];
     if (step == 0) grid.refuse(j, "the step is zero");
     const double count = std::floor((row[columns.end] - start) / step);
-    if (count > static_cast<double>(most_points)) grid.refuse(j, "the grid has more than 2^63 points");
+    if (count > static_cast<double>(kernels::search::most_points)) grid.refuse(j, "the grid has more than 2^63 points");
     problem.axes[j] = {.start = start, .step = step, .count = count > 0 ? static_cast<std::uint64_t>(count) : 0};
   }
   if (point_count(problem)) return;

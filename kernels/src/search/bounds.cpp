@@ -21,7 +21,7 @@ constexpr unsigned descents = 24;
 
 // A combination's magnitude is Σ|multiplier|·(1 + |centre|). In units of 2^-53 of it, summing 64 slabs loses up to 65,
 // taking out the later variables 35, and scaling and the walk's own sum 25.
-constexpr double margin = 0x1p-44;
+constexpr double bound_margin = 0x1p-44;
 
 /// One column of Bounds.
 struct Bound {
@@ -53,7 +53,7 @@ std::optional<Bound> bound_from(const Problem& problem, std::span<const Slab> sl
     sum.centre -= sum.normal[j] / 2;
     sum.radius += std::fabs(sum.normal[j]) / 2;
   }
-  const double slack = margin * magnitude;
+  const double slack = bound_margin * magnitude;
   sum.radius += slack;
   // A combination without this variable can still rule a prefix out, so it gets a coefficient that can be divided by.
   if (std::fabs(sum.normal[level]) < slack) {

@@ -9,7 +9,7 @@ namespace weft::kernels::search {
 namespace {
 
 // Of 1 + |centre|. Rounding the tile's sum, the term, their sum and the radius to float loses up to 2^-24 of that each.
-constexpr double margin = 0x1p-21;
+constexpr double float_margin = 0x1p-21;
 
 /// Tiles take whole the axes that fit, and as many values of the one before them as fit too.
 void choose_tiles(Tables& tables) {
@@ -35,7 +35,7 @@ void derive_screen(Tables& tables) {
   slabs.resize(Screen::width);
   for (unsigned c = 0; c < Screen::width; ++c) {
     screen.centres[c] = slabs[c].centre;
-    screen.radii[c] = static_cast<float>(slabs[c].radius + margin * (1 + std::fabs(slabs[c].centre)));
+    screen.radii[c] = static_cast<float>(slabs[c].radius + float_margin * (1 + std::fabs(slabs[c].centre)));
     for (unsigned j = 0; j < problem.variable_count; ++j) {
       screen.weights[j][c] = slabs[c].normal[j] / index_scale(problem.axes[j]);
     }

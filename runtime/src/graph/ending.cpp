@@ -9,8 +9,6 @@
 namespace weft::detail {
 namespace {
 
-constexpr auto relaxed = std::memory_order_relaxed;
-
 /// The node is locked. The first failure stays.
 void set_failure(Node& node, Failure& failure, Phase outcome) noexcept {
   if (node.failure != nullptr) return;

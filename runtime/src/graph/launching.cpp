@@ -12,8 +12,6 @@
 namespace weft::detail {
 namespace {
 
-constexpr auto relaxed = std::memory_order_relaxed;
-
 /// Hands out the node's tail, front to back.
 class Tail {
  public:

@@ -8,8 +8,6 @@
 namespace weft::detail {
 namespace {
 
-constexpr auto relaxed = std::memory_order_relaxed;
-
 /// How long a thread follows one opener from launch to launch before it looks at other work again.
 constexpr std::chrono::microseconds longest_following{100};
 

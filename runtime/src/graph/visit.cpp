@@ -7,8 +7,6 @@
 namespace weft::detail {
 namespace {
 
-constexpr auto relaxed = std::memory_order_relaxed;
-
 /// How long, per other slice, a thread that has done its own waits for their owners. Reading a slice takes the line
 /// from its owner and stealing moves data between caches, so in a short, even launch waiting is the faster way.
 constexpr Nanoseconds grace_per_slice{120};

@@ -2,9 +2,12 @@
 
 // All that the runtime knows about the instruction set.
 
+#include <atomic>
 #include <cstddef>
 
 namespace weft::detail {
+
+inline constexpr auto relaxed = std::memory_order_relaxed;
 
 /// The distance that keeps two writers off each other's cache lines. Intel's prefetcher fetches lines in pairs.
 inline constexpr std::size_t line_pair = 128;

@@ -25,7 +25,7 @@ Hits hits_of(const Plan& plan, Range range, std::size_t wanted) {
   return {buffer.data(), buffer.data() + std::min(tally.offered, buffer.size())};
 }
 
-void expect_plain_hits(const Problem& problem, std::size_t count) {
+void expect_planned_hits(const Problem& problem, std::size_t count) {
   const Hits expected = plain_hits(problem, whole(problem));
   EXPECT_EQ(expected.size(), count);
   for (const Method method : methods) EXPECT_EQ(hits_of(Plan(problem, method), whole(problem), 5), expected);
@@ -70,21 +70,21 @@ TEST(SearchPlan, KeepsThePlantedHitOfGridsTooLargeToList) {
 
 TEST(SearchPlan, DoesNotFuseMultiplyAndAdd) {
   // The product is 1 − 2^-60, which rounds to 1.
-  expect_plain_hits(problem_of({{-1, 1, 1}, {1 + 0x1p-30, 1, 1}}, {{{1, 1 - 0x1p-30}, 0, 0}}), 1);
+  expect_planned_hits(problem_of({{-1, 1, 1}, {1 + 0x1p-30, 1, 1}}, {{{1, 1 - 0x1p-30}, 0, 0}}), 1);
 }
 
 TEST(SearchPlan, KeepsPointsThatMatchOnlyByRounding) {
-  expect_plain_hits(problem_of({{0x1p60, 1, 1}, {0, 1, 1000}}, {{{1, 1}, 0x1p60, 0}}), 129);
-  expect_plain_hits(problem_of({{0, 1e-200, 300}}, {{{1e-200}, 0, 0}}), 300);
+  expect_planned_hits(problem_of({{0x1p60, 1, 1}, {0, 1, 1000}}, {{{1, 1}, 0x1p60, 0}}), 129);
+  expect_planned_hits(problem_of({{0, 1e-200, 300}}, {{{1e-200}, 0, 0}}), 300);
 }
 
 TEST(SearchPlan, HandlesOverflowAndConstraintsThatAllowAllOrNothing) {
   const Axis axis{-50, 1, 100};
-  expect_plain_hits(problem_of({axis, axis}, {{{1e308, -1e308}, 0, 1}}), 3);
-  expect_plain_hits(problem_of({axis, axis}, {{{1, 1}, 0, std::numeric_limits<double>::infinity()}}), 10'000);
-  expect_plain_hits(problem_of({axis, axis}, {{{0, 0}, 0, 0}}), 10'000);
-  expect_plain_hits(problem_of({axis, axis}, {{{0, 0}, 1, 0.5}}), 0);
-  expect_plain_hits(problem_of({axis, axis}, {{{1, 1}, 5, 1}, {{1, 1}, -5, 1}}), 0);
+  expect_planned_hits(problem_of({axis, axis}, {{{1e308, -1e308}, 0, 1}}), 3);
+  expect_planned_hits(problem_of({axis, axis}, {{{1, 1}, 0, std::numeric_limits<double>::infinity()}}), 10'000);
+  expect_planned_hits(problem_of({axis, axis}, {{{0, 0}, 0, 0}}), 10'000);
+  expect_planned_hits(problem_of({axis, axis}, {{{0, 0}, 1, 0.5}}), 0);
+  expect_planned_hits(problem_of({axis, axis}, {{{1, 1}, 5, 1}, {{1, 1}, -5, 1}}), 0);
 }
 
 TEST(SearchPlan, PrunesADenseSystemOfTenVariables) {
