@@ -50,6 +50,7 @@ Core::Core(const Options& options) : settings(options), log(settings) {}
 std::shared_ptr<Core> Core::open(const Options& options) {
   auto core = std::make_shared<Core>(options);
   core->scheduler = make_scheduler(*core);
+  core->watchdog.start();
   if (core->log.shows(LogLevel::debug)) {
     core->log.write(LogLevel::debug, "started: variant " + std::string(to_string(core->settings.variant)) + ", " +
                                          std::to_string(core->settings.threads) + " threads");
@@ -64,6 +65,11 @@ Service& Core::service(int key, const std::function<std::unique_ptr<Service>()>&
   return *found->second;
 }
 
+void Core::require_own_process() const {
+  if (!is_inherited()) return;
+  throw std::logic_error("this TaskSystem was made before fork(), which did not copy its threads: make a new one");
+}
+
 void Core::require_open() const {
   if (closed_.load()) throw std::logic_error("this Device's TaskSystem has been destroyed");
 }
@@ -76,14 +82,17 @@ void Core::close(Lane& lane) noexcept {
     fail_unset_events(lane);
   } while (!epochs.is_idle());
   closed_ = true;
+  watchdog.stop();
   for (const auto& [key, service] : services_) service->stop();
   scheduler->stop();
+  observers.tell(&Observer::finish);
   failures.log_unreported();
   lane.last_thrown = {};
   log.write(LogLevel::debug, "stopped");
 }
 
 void Core::sleep(Lane& lane) {
+  watchdog.notice_wait();
   if (closer_.load(std::memory_order_relaxed) != &lane) {
     lane.parker.park();
   } else if (unset_events.load() != 0 && is_stuck(lane)) {
@@ -117,8 +126,7 @@ void Core::fail_unset_events(Lane& closer) {
   std::vector<Unset> events;
   for_each_pending_node(id, [&](Node& node, Phase) {
     if (node.kind != Kind::event || !node.is_unset) return;
-    retain(node);
-    events.push_back({Handles::adopt(node), describe(node), node.successors != nullptr || node.watches != nullptr});
+    events.push_back({Handles::share(node), describe(node), node.successors != nullptr || node.watches != nullptr});
   });
   for (const auto& [event, description, is_needed] : events) {
     const FailureRef failure(

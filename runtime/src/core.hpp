@@ -2,8 +2,10 @@
 
 #include "graph/epochs.hpp"
 #include "graph/failure.hpp"
+#include "hangs/watchdog.hpp"
 #include "lane.hpp"
 #include "log.hpp"
+#include "observers/observer.hpp"
 #include "schedulers/scheduler.hpp"
 #include "settings.hpp"
 #include "waiting/bystanders.hpp"
@@ -44,7 +46,8 @@ class Core : public std::enable_shared_from_this<Core> {
   /// The calling thread's lane.
   [[nodiscard]] Lane& lane() { return last_lane.core_id == id ? *last_lane.lane : look_up_lane(*this); }
 
-  /// Parks the thread of `lane`. If that is the thread in `close`, this also looks for events that nobody will set.
+  /// Parks the thread of `lane`, which is in a wait. If that is the thread in `close`, this also looks for events that
+  /// nobody will set.
   void sleep(Lane& lane);
 
   /// The service under `key`, made on first use.
@@ -52,21 +55,26 @@ class Core : public std::enable_shared_from_this<Core> {
 
   [[nodiscard]] bool is_serial() const noexcept { return settings.variant == Variant::serial; }
   [[nodiscard]] bool is_inherited() const noexcept { return fork_depth() != fork_depth_; }
+  /// Throws `std::logic_error` in a child process that inherited the Core.
+  void require_own_process() const;
   /// Throws `std::logic_error` once the TaskSystem is gone.
   void require_open() const;
 
   const std::uint64_t id = next_owner_id();
   const Settings settings;
   const Log log;
+  Observers observers{*this, settings, log};
+  const std::unique_ptr<Shuffle> shuffle = settings.shuffle ? std::make_unique<Shuffle>(*settings.shuffle) : nullptr;
   std::unique_ptr<Scheduler> scheduler;
   Bystanders bystanders;
   alignas(line_pair) Epochs epochs{bystanders};
   /// Open Bulks of high priority. Workers read it between units.
   alignas(line_pair) std::atomic<std::size_t> urgent_bulks{0};
   alignas(line_pair) std::atomic<std::size_t> unset_events{0};
-  Lanes lanes{*this, epochs, settings};
+  Lanes lanes{*this};
   FailureLedger failures{log};
   WaitGraph wait_graph{log};
+  Watchdog watchdog{*this};
 
  private:
   [[nodiscard]] bool is_stuck(Lane& closer);

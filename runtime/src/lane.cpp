@@ -41,13 +41,23 @@ void begin_tenancy(Lane& lane, bool is_borrowed) {
   std::erase_if(*tenancies, [](const Tenancy& tenancy) { return tenancy.core.expired(); });
   tenancies->push_back({lane.core.id, lane.core.weak_from_this(), &lane, is_borrowed});
   last_lane = {lane.core.id, &lane};
+  lane.status.thread.store(ThreadId::of_this_thread(), std::memory_order_relaxed);
 }
 
 }  // namespace
 
+Lane::Lane(Core& system, std::size_t place) noexcept
+    : core(system),
+      number(place),
+      bulks(system.settings.threads, parker),
+      observers(system.observers.any() ? &system.observers : nullptr),
+      shuffle(system.shuffle.get()),
+      credit(system.epochs),
+      patience(system.settings.spin) {}
+
 Lane& Lanes::add(bool is_worker, std::uint32_t home) {
   unused_.reserve(all_.capacity() + 1);  // So that give_back() cannot fail.
-  Lane& lane = *all_.emplace_back(std::make_unique<Lane>(core_, epochs_, settings_));
+  Lane& lane = *all_.emplace_back(std::make_unique<Lane>(core_, all_.size()));
   lane.is_worker = is_worker;
   lane.home = home;
   if (all_.size() > 1) {
@@ -72,14 +82,21 @@ Lane& Lanes::borrow() {
 }
 
 void Lanes::give_back(Lane& lane) noexcept {
+  lane.status.thread.store({}, std::memory_order_relaxed);
   const std::scoped_lock lock(mutex_);
   unused_.push_back(&lane);
 }
 
+std::vector<const Lane*> Lanes::all() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<const Lane*> lanes;
+  lanes.reserve(all_.size());
+  for (const auto& lane : all_) lanes.push_back(lane.get());
+  return lanes;
+}
+
 Lane& look_up_lane(Core& core) {
-  if (core.is_inherited()) {
-    throw std::logic_error("this TaskSystem was made before fork(), which did not copy its threads: make a new one");
-  }
+  core.require_own_process();
   if (tenancies != nullptr) {
     for (const Tenancy& tenancy : *tenancies) {
       if (tenancy.core_id != core.id) continue;

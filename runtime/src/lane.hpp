@@ -4,6 +4,9 @@
 #include "graph/epochs.hpp"
 #include "graph/failure.hpp"
 #include "graph/recent_nodes.hpp"
+#include "graph/shuffle.hpp"
+#include "lane_status.hpp"
+#include "observers/observer.hpp"
 #include "platform/parker.hpp"
 #include "schedulers/ready_queue.hpp"
 #include "settings.hpp"
@@ -22,12 +25,12 @@ class Recorder;
 /// All that one thread has in one TaskSystem. Workers have one each, and any other thread borrows one from its first
 /// call until it exits. Lanes live as long as their Core, so any thread may look into any lane.
 struct Lane {
-  Lane(Core& system, Epochs& epochs, const Settings& settings) noexcept
-      : core(system), bulks(settings.threads, parker), credit(epochs), patience(settings.spin) {}
+  Lane(Core& system, std::size_t place) noexcept;
 
   // Read by all, and written seldom.
   Core& core;
   std::atomic<Lane*> next{this};  ///< The lanes of a Core form a ring.
+  const std::size_t number;
   bool is_worker = false;
   BulkBoard bulks;
 
@@ -36,8 +39,8 @@ struct Lane {
 
   // Written by this thread alone. The atomics are for those who ask what it is doing.
   alignas(line_pair) std::atomic<std::uint64_t> activity{0};  ///< Odd while it is busy; also rises after each sleep.
-  std::atomic<Node*> running{nullptr};
-  std::atomic<std::size_t> index{0};
+  Observers* const observers;                                 ///< Null when there are none, like the next.
+  Shuffle* const shuffle;
   const Frame* frame = nullptr;  ///< The innermost task on its stack.
   std::uint32_t home = 0;        ///< Its slice of every Bulk.
   EpochCredit credit;
@@ -49,8 +52,17 @@ struct Lane {
   /// Keeps the exception that a wait last threw here from being freed by another thread. The C++ library's own count
   /// makes that safe, but ThreadSanitizer cannot see it and would report a race with the handler.
   FailureRef last_thrown;
+  LaneStatus status;
 
   [[nodiscard]] bool is_busy() const noexcept { return activity.load(std::memory_order_acquire) % 2 == 1; }
+  [[nodiscard]] std::uint32_t draw_lot() const noexcept { return shuffle != nullptr ? shuffle->draw() : 0; }
+  /// Makes one of Observer's calls that take a lane.
+  template <class Call, class... Arguments>
+  void tell(Call call, Arguments&&... arguments) noexcept {
+    if (observers != nullptr) [[unlikely]] {
+      observers->tell(call, *this, arguments...);
+    }
+  }
   void note_activity(std::uint64_t steps) noexcept {
     activity.store(activity.load(std::memory_order_relaxed) + steps, std::memory_order_release);
   }
@@ -78,18 +90,13 @@ class Busy {
 class Frame {
  public:
   Frame(Lane& lane, Node& running, Epoch& its_epoch) noexcept
-      : node(running), epoch(its_epoch), outer(lane.frame), lane_(lane), outer_index_(lane.index.load(relaxed)) {
+      : node(running), epoch(its_epoch), outer(lane.frame), lane_(lane), shown_(lane.status, running) {
     if (outer == nullptr) lane.credit.switch_to(&epoch);
     lane.frame = this;
-    lane.running.store(&node, relaxed);
   }
   Frame(const Frame&) = delete;
   Frame& operator=(const Frame&) = delete;
-  ~Frame() {
-    lane_.frame = outer;
-    lane_.running.store(outer != nullptr ? &outer->node : nullptr, relaxed);
-    lane_.index.store(outer_index_, relaxed);
-  }
+  ~Frame() { lane_.frame = outer; }
 
   Node& node;
   Epoch& epoch;
@@ -97,19 +104,20 @@ class Frame {
 
  private:
   Lane& lane_;
-  std::size_t outer_index_;
+  LaneStatus::Running shown_;
 };
 
 /// The lanes of one Core.
 class Lanes {
  public:
-  Lanes(Core& core, Epochs& epochs, const Settings& settings) noexcept
-      : core_(core), epochs_(epochs), settings_(settings) {}
+  explicit Lanes(Core& core) noexcept : core_(core) {}
 
   /// A lane for a pool's worker, which keeps it for good.
   [[nodiscard]] Lane& add_worker(std::uint32_t home);
   [[nodiscard]] Lane& borrow();
   void give_back(Lane& lane) noexcept;
+  /// By number, for a thread that has no lane.
+  [[nodiscard]] std::vector<const Lane*> all();
 
   /// Calls `visit` on each lane, `self` first, until it returns something true, and returns that.
   template <class Visit>
@@ -132,8 +140,6 @@ class Lanes {
   Lane& add(bool is_worker, std::uint32_t home);
 
   Core& core_;
-  Epochs& epochs_;
-  const Settings& settings_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Lane>> all_;
   std::vector<Lane*> unused_;

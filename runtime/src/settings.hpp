@@ -5,6 +5,7 @@
 #include <weft/options.hpp>
 
 #include <cstddef>
+#include <optional>
 #include <string>
 
 namespace weft::detail {
@@ -19,6 +20,13 @@ struct Settings {
   Variant variant;
   std::size_t threads;
   SpinPolicy spin;
+  Nanoseconds stall_after;
+  std::function<void(std::chrono::duration<double>)> stall_callback;
+  bool report_signal;
+  bool check_deps;
+  std::optional<std::uint64_t> shuffle;
+  std::string graph_file;
+  std::string trace;
   LogLevel log_level;
   std::string log_file;
   std::function<void(LogLevel, std::string_view)> log_callback;

@@ -27,6 +27,8 @@ Blueprint blueprint(Kind kind, std::size_t count, detail::Closure closure, const
           .priority = options.priority,
           .where = where,
           .after = {options.after.begin(), options.after.end()},
+          .reads = options.reads,
+          .writes = options.writes,
           .held = kind == Kind::event};
 }
 
@@ -113,6 +115,13 @@ Launch TaskSystem::replay(const Graph& graph, const LaunchOptions& options, std:
   if (!recording) throw std::invalid_argument("this Graph is empty: TaskSystem::record makes one");
   return recording->replay(live_lane(*core_, "replay"), options, where);
 }
+
+std::string TaskSystem::report() {
+  core_->require_own_process();
+  return core_->watchdog.report();
+}
+
+std::size_t TaskSystem::missing_edges() const { return core_->observers.missing_edges.load(); }
 
 Variant TaskSystem::variant() const noexcept { return core_->settings.variant; }
 

@@ -8,6 +8,22 @@ weft_add_test(weft_runtime_tests
           settings_test.cpp stress_test.cpp wait_test.cpp
   LIBRARIES weft_stand_in_gpu)
 
+find_package(nlohmann_json 3 REQUIRED)
+weft_add_test(weft_diagnosis_tests
+  SOURCES diagnosis/missing_edge_test.cpp diagnosis/stall_test.cpp diagnosis/trace_test.cpp
+  LIBRARIES weft_stand_in_gpu nlohmann_json::nlohmann_json)
+target_compile_options(weft_diagnosis_tests PRIVATE -O0)
+
+if(WEFT_NVTX_INCLUDE AND WEFT_HAS_CUDA)
+  add_library(weft_nvtx_listener MODULE diagnosis/nvtx_listener.cpp)
+  weft_configure(weft_nvtx_listener)
+  target_include_directories(weft_nvtx_listener SYSTEM PRIVATE "${WEFT_NVTX_INCLUDE}")
+  add_test(NAME Nvtx.HasARangeForEachLaunch COMMAND weft_diagnosis_tests --gtest_filter=Trace.IsShared*serial*)
+  set_tests_properties(Nvtx.HasARangeForEachLaunch PROPERTIES TIMEOUT 120
+    ENVIRONMENT "NVTX_INJECTION64_PATH=$<TARGET_FILE:weft_nvtx_listener>"
+    PASS_REGULAR_EXPRESSION "range first\nend of range\nrange second")
+endif()
+
 # A sanitizer has its own operator new and pthread_create.
 if(NOT WEFT_SANITIZE)
   weft_add_test(weft_resource_tests SOURCES resource_test.cpp LIBRARIES weft_stand_in_gpu ${CMAKE_DL_LIBS})

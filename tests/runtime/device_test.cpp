@@ -34,6 +34,30 @@ class DeviceEdges : public SystemTest {
 };
 WEFT_RUN_UNDER(DeviceEdges, all_variants, 1, 2, 8);
 
+TEST_P(DeviceEdges, SpareMostMarkersOfAChainWithNoHandles) {
+  const Event start = tasks().event();
+  std::size_t ran = 0;
+  Launch last = start;
+  for (int step = 0; step < 320; ++step)
+    last = gpu.plain_kernel([](void* count) { ++*static_cast<std::size_t*>(count); }, &ran, {.after = {last}});
+  start.set();
+  tasks().wait(last);
+  EXPECT_EQ(ran, 320);
+  EXPECT_LT(gpu.counts().records, 80);
+}
+
+TEST_P(DeviceEdges, EndAnUnmarkedLaunchWhoseFollowerNeverRuns) {
+  const Event start = tasks().event();
+  bool has_run = false;
+  const auto note = [](void* flag) { *static_cast<bool*>(flag) = true; };
+  const Launch follower = gpu.plain_kernel([](void*) { ADD_FAILURE(); }, nullptr,
+                                           {.after = {gpu.plain_kernel(note, &has_run, {.after = {start}})}});
+  tasks().cancel(follower);
+  start.set();
+  EXPECT_THROW(tasks().wait(follower), Cancelled);
+  EXPECT_TRUE(has_run);
+}
+
 TEST_P(DeviceEdges, CarryWritesBetweenHostAndDevice) {
   std::uint64_t value = 1;
   std::uint64_t expected = 1;

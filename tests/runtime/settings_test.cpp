@@ -55,6 +55,14 @@ TEST_F(Settings, AreRefusedByName) {
   EXPECT_THAT(refusal({.threads = -1}), HasSubstr("'-1'"));
   EXPECT_THAT(refusal({.spin = std::chrono::microseconds(-1)}), HasSubstr("spin budget"));
   EXPECT_THAT(refusal({.log_file = "/dev/null/log"}), HasSubstr("cannot open the log file"));
+  EXPECT_THAT(refusal({.stall_after = std::chrono::seconds(-1)}), HasSubstr("stall time in seconds must be"));
+  EXPECT_THAT(refusal({.graph_file = root + "/none/graph.dot"}), HasSubstr("cannot write the graph file"));
+  EXPECT_THAT(refusal({.trace = root + "/none/trace.json"}), HasSubstr("cannot write the trace"));
+  for (const char* variable : {"WEFT_STALL_AFTER", "WEFT_REPORT_SIGNAL", "WEFT_CHECK_DEPS", "WEFT_SHUFFLE"}) {
+    set(variable, "nan");
+    EXPECT_THAT(refusal(), HasSubstr(std::string(variable) + " must be"));
+    set(variable, "0");
+  }
   set("WEFT_THREADS", "8x");
   EXPECT_THAT(refusal(), HasSubstr("WEFT_THREADS must be"));
   set("WEFT_RUNTIME", "fast");

@@ -31,9 +31,11 @@ class StandInGpu::Api : public detail::DeviceApi {
  public:
   /// A place in a stream. A marker holds the one it was last recorded at; one never recorded has passed.
   struct Queue;
+  using Time = std::chrono::steady_clock::time_point;
   struct Place {
     Queue* queue = nullptr;
     std::size_t position = 0;
+    std::shared_ptr<Time> time{};  ///< Of a timed marker: when it passed.
 
     [[nodiscard]] bool has_passed() const { return queue == nullptr || queue->finished >= position; }
   };
@@ -80,10 +82,10 @@ class StandInGpu::Api : public detail::DeviceApi {
     stream = &queue;
     return success;
   }
-  Code create_marker(Marker& marker) noexcept override {
+  Code create_marker(Marker& marker, bool is_timed) noexcept override {
     const std::scoped_lock lock(mutex_);
     ++counts_.markers;
-    marker = new (std::nothrow) Place;
+    marker = new (std::nothrow) Place{.time = is_timed ? std::make_shared<Time>() : nullptr};
     return success;
   }
   void destroy_stream(Stream stream) noexcept override {
@@ -97,8 +99,13 @@ class StandInGpu::Api : public detail::DeviceApi {
   void destroy_marker(Marker marker) noexcept override { delete static_cast<Place*>(marker); }
 
   Code record(Marker marker, Stream stream) noexcept override {
+    auto& queue = *static_cast<Queue*>(stream);
+    auto& place = *static_cast<Place*>(marker);
+    if (place.time) push(queue, {.kernel = [time = place.time] { *time = std::chrono::steady_clock::now(); }});
     const std::scoped_lock lock(mutex_);
-    *static_cast<Place*>(marker) = {static_cast<Queue*>(stream), static_cast<Queue*>(stream)->enqueued};
+    ++counts_.records;
+    place.queue = &queue;
+    place.position = queue.enqueued;
     return is_faulted_ ? faulted : success;
   }
   Code wait(Stream stream, Marker marker) noexcept override {
@@ -113,6 +120,10 @@ class StandInGpu::Api : public detail::DeviceApi {
     const std::scoped_lock lock(mutex_);
     if (is_faulted_) return running_kernels_ == 0 ? faulted : not_ready;
     return static_cast<Place*>(marker)->has_passed() ? success : not_ready;
+  }
+  Code elapsed(Marker from, Marker to, std::chrono::nanoseconds& time) noexcept override {
+    time = *static_cast<Place*>(to)->time - *static_cast<Place*>(from)->time;
+    return success;
   }
   void synchronize(Stream /*stream*/) noexcept override {  // Reached only after a fault.
     std::unique_lock lock(mutex_);
@@ -178,6 +189,11 @@ Launch StandInGpu::launch(std::function<void(Stream)> callback, const LaunchOpti
 
 Launch StandInGpu::kernel(Kernel kernel, const LaunchOptions& options, std::source_location where) {
   return launch([body = std::move(kernel)](Stream stream) { enqueue(stream, [&body] { body(); }); }, options, where);
+}
+
+Launch StandInGpu::plain_kernel(void (*work)(void*), void* argument, const LaunchOptions& options) {
+  auto task = [=](std::size_t) { enqueue(detail::current_stream(), [=] { work(argument); }); };
+  return queue_.launch(detail::stored<decltype(task)>(task), options, std::source_location::current());
 }
 
 void StandInGpu::enqueue(Stream stream, Kernel kernel) {

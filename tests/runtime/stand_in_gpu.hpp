@@ -26,6 +26,7 @@ class StandInGpu {
   struct Counts {
     std::size_t streams = 0;
     std::size_t markers = 0;
+    std::size_t records = 0;
     std::size_t marker_waits = 0;
     std::size_t captures = 0;
     std::size_t longest_queue = 0;
@@ -41,6 +42,8 @@ class StandInGpu {
   /// A launch that enqueues one kernel.
   Launch kernel(Kernel kernel, const LaunchOptions& options = {},
                 std::source_location where = std::source_location::current());
+  /// The same with a closure that has no destructor, which lets it go without a marker.
+  Launch plain_kernel(void (*work)(void*), void* argument, const LaunchOptions& options = {});
 
   static void enqueue(Stream stream, Kernel kernel);
   /// Leaves an error for this thread, as a refused kernel launch does.

@@ -49,9 +49,9 @@ class CudaApi : public DeviceApi {
     stream = created;
     return code;
   }
-  Code create_marker(Marker& marker) noexcept override {
+  Code create_marker(Marker& marker, bool is_timed) noexcept override {
     cudaEvent_t created = nullptr;
-    const cudaError_t code = cudaEventCreateWithFlags(&created, cudaEventDisableTiming);
+    const cudaError_t code = cudaEventCreateWithFlags(&created, is_timed ? cudaEventDefault : cudaEventDisableTiming);
     marker = created;
     return code;
   }
@@ -68,6 +68,12 @@ class CudaApi : public DeviceApi {
   Code query(Marker marker) noexcept override {
     const cudaError_t code = cudaEventQuery(cuda_event(marker));
     return code == cudaErrorNotReady ? not_ready : code;
+  }
+  Code elapsed(Marker from, Marker to, std::chrono::nanoseconds& time) noexcept override {
+    float milliseconds = 0;
+    const cudaError_t code = cudaEventElapsedTime(&milliseconds, cuda_event(from), cuda_event(to));
+    time = std::chrono::round<std::chrono::nanoseconds>(std::chrono::duration<double, std::milli>(milliseconds));
+    return code;
   }
   void synchronize(Stream stream) noexcept override { cudaStreamSynchronize(cuda_stream(stream)); }
 

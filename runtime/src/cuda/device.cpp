@@ -66,7 +66,10 @@ detail::PooledBlock Device::allocate(detail::Memory memory, std::size_t count, s
     throw Error(cudaErrorMemoryAllocation,
                 "cannot allocate " + std::to_string(count) + " elements of " + std::to_string(element_size) + " bytes");
   }
-  return buffers_->allocate(memory, count * element_size);
+  detail::PooledBlock block = buffers_->allocate(memory, count * element_size);
+  core_->observers.tell(&detail::Observer::allocated,
+                        std::span(static_cast<const std::byte*>(block.get()), count * element_size));
+  return block;
 }
 
 }  // namespace weft::cuda

@@ -67,23 +67,25 @@ class StagedCopy {
     return part(ring_->span(), chunk % slots).first(part(from_, chunk).size());
   }
 
-  Launch add(std::size_t count, detail::Closure closure, const Dependencies& after) {
+  Launch add(std::size_t count, detail::Closure closure, const Dependencies& after, Region to, Region from) {
     return detail::add_launch(core_.lane(), {.count = count,
                                              .closure = closure,
                                              .name = options_.name,
                                              .priority = options_.priority,
                                              .where = where_,
-                                             .after = after});
+                                             .after = after,
+                                             .reads = {&from, 1},
+                                             .writes = {&to, 1}});
   }
 
-  Launch join(const Dependencies& after) { return add(0, {}, after); }
+  Launch join(const Dependencies& after) { return add(0, {}, after, to_, from_); }
 
   Launch on_host(std::span<std::byte> to, std::span<const std::byte> from, const Dependencies& after) {
     auto task = [to, from, ring = ring_](std::size_t index) {
       const auto source = part(from, index, task_bytes);
       std::memcpy(part(to, index, task_bytes).data(), source.data(), source.size());
     };
-    return add((from.size() + task_bytes - 1) / task_bytes, detail::stored<decltype(task)>(task), after);
+    return add((from.size() + task_bytes - 1) / task_bytes, detail::stored<decltype(task)>(task), after, to, from);
   }
 
   Launch on_device(std::span<std::byte> to, std::span<const std::byte> from, Dependencies after) {
@@ -92,7 +94,12 @@ class StagedCopy {
           // The launch reports an error, under its name.
           cudaMemcpyAsync(to.data(), from.data(), from.size(), cudaMemcpyDefault, stream);
         },
-        {.name = options_.name, .after = std::move(after), .priority = options_.priority}, where_);
+        {.name = options_.name,
+         .after = std::move(after),
+         .priority = options_.priority,
+         .reads = {from},
+         .writes = {to}},
+        where_);
   }
 
   Device& gpu_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <exception>
 #include <functional>
 #include <span>
@@ -33,7 +34,8 @@ class DeviceApi {
   virtual void become_watcher() noexcept = 0;
 
   [[nodiscard]] virtual Code create_stream(Stream& stream) noexcept = 0;
-  [[nodiscard]] virtual Code create_marker(Marker& marker) noexcept = 0;
+  /// Only timed markers, which cost more, serve `elapsed`.
+  [[nodiscard]] virtual Code create_marker(Marker& marker, bool is_timed) noexcept = 0;
   virtual void destroy_stream(Stream stream) noexcept = 0;
   virtual void destroy_marker(Marker marker) noexcept = 0;
 
@@ -42,6 +44,8 @@ class DeviceApi {
   [[nodiscard]] virtual Code wait(Stream stream, Marker marker) noexcept = 0;
   /// `success`, `not_ready`, or the device's fault.
   [[nodiscard]] virtual Code query(Marker marker) noexcept = 0;
+  /// Between two markers that have passed.
+  [[nodiscard]] virtual Code elapsed(Marker from, Marker to, std::chrono::nanoseconds& time) noexcept = 0;
   virtual void synchronize(Stream stream) noexcept = 0;
 
   /// Calls each entry once, and returns a function that enqueues all their work again. Throws what `error` makes.

@@ -55,6 +55,7 @@ DeviceQueue::GpuLaunch& DeviceQueue::GpuLaunch::make(DeviceQueue& queue) {
   if (launch == nullptr) launch = new GpuLaunch;
   launch->queue = &queue;
   launch->next = nullptr;
+  launch->is_enqueued = false;
   launch->follower.store(nullptr, std::memory_order_relaxed);
   return *launch;
 }
@@ -79,13 +80,26 @@ std::string DeviceQueue::GpuLaunch::whereabouts() const {
   return "device " + std::to_string(queue->ordinal_) + (on != nullptr ? ", stream " + std::to_string(on->number) : "");
 }
 
+// The next launches of a chain are in their launcher's cache, and the driver's calls are time enough to fetch them.
+void DeviceQueue::GpuLaunch::prefetch_followers() const noexcept {
+  const GpuLaunch* first = follower.load(std::memory_order_acquire);
+  if (first == nullptr) return;
+  prefetch_for_write(first->parts[0].load(std::memory_order_relaxed), sizeof(Node));
+  prefetch_for_write(first->parts[1].load(std::memory_order_relaxed));
+  if (const GpuLaunch* second = first->follower.load(std::memory_order_relaxed)) {
+    prefetch_for_write(second, sizeof(GpuLaunch));
+  }
+}
+
 Launch DeviceQueue::launch(Closure callback, const LaunchOptions& options, std::source_location where) {
   core_.require_open();
   return launch(core_.lane(), {.closure = callback,
                                .name = options.name,
                                .priority = options.priority,
                                .where = where,
-                               .after = options.after});
+                               .after = options.after,
+                               .reads = options.reads,
+                               .writes = options.writes});
 }
 
 Launch DeviceQueue::launch(Lane& lane, const Blueprint& blueprint) {
@@ -116,7 +130,8 @@ Launch DeviceQueue::launch(Lane& lane, const Blueprint& blueprint) {
   }
   launch.after.clear();
   launch.node = Handles::node(handle);
-  launch.node_hint.store(launch.node, std::memory_order_relaxed);
+  launch.parts[0].store(launch.node, std::memory_order_relaxed);
+  launch.parts[1].store(launch.predecessors.data(), std::memory_order_relaxed);
   release_hold(lane, *Handles::node(launch.enqueue));
   return handle;
 }
@@ -132,8 +147,7 @@ void DeviceQueue::add_enqueue_node(Lane& lane, GpuLaunch& launch, const Blueprin
     launch.predecessors.push_back(predecessor);
     gpu_launch_of(predecessor).follower.store(&launch, std::memory_order_release);
   }
-  // Run or skipped, it lets go of the predecessors, or the last handle of a chain would keep all of it.
-  const auto let_go = [](GpuLaunch* ended) { ended->predecessors.clear(); };
+  const auto let_go = [](GpuLaunch* ended) { ended->queue->let_go_of_predecessors(*ended); };
   auto task = [own = std::unique_ptr<GpuLaunch, decltype(let_go)>(&launch)](std::size_t) { own->queue->enqueue(*own); };
   Blueprint enqueue = blueprint;
   enqueue.kind = Kind::enqueue;
@@ -153,26 +167,24 @@ void DeviceQueue::enqueue(GpuLaunch& launch) {
   Stream* stream = take_stream(launch);
   if (stream == nullptr) return;
 
-  // The next launch of a chain is in its launcher's cache. The driver's calls are time enough to fetch it.
-  const GpuLaunch* follower = launch.follower.load(std::memory_order_acquire);
-  if (follower != nullptr) prefetch_for_write(follower, sizeof(GpuLaunch) + cache_line);
+  launch.prefetch_followers();
   std::exception_ptr thrown;
   try {
     call_back({launch.node->closure_type, launch.node->closure()}, stream->handle);
   } catch (...) {
     thrown = std::current_exception();
   }
-  if (follower != nullptr) prefetch_for_write(follower->node_hint.load(std::memory_order_relaxed), sizeof(Node));
   const DeviceApi::Code launch_error = api_->take_last_error();
   // Even a callback that failed may have enqueued work, which the launch must outlast.
-  const DeviceApi::Code record_error = api_->record(launch.marker, stream->handle);
+  const bool is_marked = thrown || launch_error != DeviceApi::success || !can_go_unmarked(launch, *stream);
+  const DeviceApi::Code record_error = is_marked ? api_->record(launch.marker, stream->handle) : DeviceApi::success;
   jitter();
   if (record_error == DeviceApi::success) {
-    hand_to_watcher(launch, *stream);
+    hand_to_watcher(launch, *stream, is_marked);
   } else {
     api_->synchronize(stream->handle);  // Nothing else tells when the work is over. After a fault it returns at once.
     const std::scoped_lock lock(mutex_);
-    free_markers_.push_back(launch.marker);
+    return_markers(launch);
     put_down(*stream);
   }
   if (thrown) std::rethrow_exception(thrown);
@@ -189,19 +201,35 @@ DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
   Stream* stream = choose_stream(launch);
   if (stream == nullptr) return nullptr;
   stream->is_taken = true;
+  // A follower that finds the stream full waits for a marker to pass.
+  stream->must_mark = is_traced_ || stream->in_flight + 1 >= max_in_flight_per_stream ||
+                      (stream->enqueued + 1) % (longest_unmarked_run + 1) == 0;
   try {
     require(wait_on_device(launch, *stream), launch);
-    if (free_markers_.empty()) {
-      require(api_->create_marker(launch.marker), launch);
-    } else {
-      launch.marker = free_markers_.back();
-      free_markers_.pop_back();
+    take_marker(launch.marker, launch);
+    if (is_traced_) {
+      take_marker(launch.start_marker, launch);
+      launch.started = Clock::now();
+      require(api_->record(launch.start_marker, stream->handle), launch);
     }
   } catch (...) {
+    return_markers(launch);
     put_down(*stream);
     throw;
   }
   return stream;
+}
+
+void DeviceQueue::take_marker(DeviceApi::Marker& marker, const GpuLaunch& launch) {
+  if (free_markers_.empty()) return require(api_->create_marker(marker, is_traced_), launch);
+  marker = free_markers_.back();
+  free_markers_.pop_back();
+}
+
+void DeviceQueue::return_markers(GpuLaunch& launch) {
+  for (DeviceApi::Marker* marker : {&launch.start_marker, &launch.marker}) {
+    if (*marker != nullptr) free_markers_.push_back(std::exchange(*marker, nullptr));
+  }
 }
 
 // One wait for each other stream is enough: for the last predecessor on it.
@@ -249,17 +277,39 @@ DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch) {
     return &streams_.emplace_back(Stream{handle, streams_.size()});
   }
   waiting_for_stream_.push_back(hold_for_retry(launch));
-  has_news_.store(true);
-  watcher_parker_.unpark();
+  tell_watcher();
   return nullptr;
 }
 
-void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream) {
+// Once the handles are gone no new successor or wait can appear, so what this finds stays true.
+bool DeviceQueue::can_go_unmarked(const GpuLaunch& launch, const Stream& stream) const noexcept {
+  constexpr std::uint32_t runtime_and_follower = 2;
+  Node& node = *launch.node;
+  if (stream.must_mark || node.closure_type->destroy != nullptr ||
+      node.references.load(std::memory_order_acquire) != runtime_and_follower) {
+    return false;
+  }
+  const NodeLock lock(node);
+  const Edge* edge = node.successors.load(std::memory_order_relaxed);
+  if (edge == nullptr || edge->next != nullptr) return false;
+  const Node& successor = *edge->successor;
+  if (successor.kind != Kind::device || successor.epoch != node.epoch) return false;
+  // The follower's enqueue node must be waiting for ours alone. Its launcher is then done with the vector.
+  const auto& follower = static_cast<const GpuLaunch&>(*successor.offload);
+  const Node& enqueue = *Handles::node(follower.enqueue);
+  return follower.queue == this && enqueue.pending.load(std::memory_order_acquire) == 1 &&
+         follower.predecessors.size() == 1 && node.references.load(std::memory_order_acquire) == runtime_and_follower;
+}
+
+void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream, bool is_marked) {
   launch.node->pending.fetch_add(1);  // Its edge from the enqueue node keeps the count above zero meanwhile.
-  bool is_oldest = false;
+  launch.is_enqueued = true;
+  bool is_news = false;
   {
     const std::scoped_lock lock(mutex_);
-    is_oldest = stream.in_flight++ == 0;
+    const bool is_oldest = stream.in_flight++ == 0;
+    launch.is_marked = is_marked;
+    is_news = is_marked && std::exchange(stream.newest_marked, &launch) == nullptr;
     launch.position = stream.enqueued++;
     launch.stream.store(&stream, std::memory_order_release);
     (is_oldest ? stream.oldest : stream.newest->next) = &launch;
@@ -267,7 +317,26 @@ void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream) {
     put_down(stream);
   }
   if (!launch.predecessors.empty()) chained_.fetch_add(1, std::memory_order_relaxed);
-  if (!is_oldest) return;
+  if (is_news) tell_watcher();
+}
+
+// Whether the launch ran or was skipped. Otherwise the last handle of a chain would keep all of it.
+void DeviceQueue::let_go_of_predecessors(GpuLaunch& launch) noexcept {
+  if (!launch.is_enqueued && launch.predecessors.size() == 1) {
+    GpuLaunch& predecessor = gpu_launch_of(launch.predecessors.front());
+    const std::scoped_lock lock(mutex_);
+    if (Stream* stream = predecessor.stream.load(); stream != nullptr && !predecessor.is_marked) {
+      const OnDevice on_device(*api_);
+      if (api_->record(predecessor.marker, stream->handle) != DeviceApi::success) api_->synchronize(stream->handle);
+      predecessor.is_marked = true;
+      stream->newest_marked = &predecessor;
+      tell_watcher();
+    }
+  }
+  launch.predecessors.clear();
+}
+
+void DeviceQueue::tell_watcher() noexcept {
   has_news_.store(true);
   watcher_parker_.unpark();
 }
@@ -276,8 +345,7 @@ void DeviceQueue::put_down(Stream& stream) {
   stream.is_taken = false;
   if (stream.in_flight != 0) return;
   free_streams_.push_back(&stream);
-  has_news_.store(true);
-  watcher_parker_.unpark();
+  tell_watcher();
 }
 
 }  // namespace weft::detail

@@ -11,11 +11,16 @@
 // A stream carries one chain at a time, so a long kernel delays only its own dependents. When no stream is free, or the
 // chain's is full, the task puts a hold on its own node and returns, and the watcher releases that when there is room.
 // So no worker ever blocks on the device.
+//
+// Recording a marker costs an eighth of a kernel launch. A launch whose end only its follower on the stream can notice
+// goes *unmarked*, and passes with the next marker. If the follower never gets there, it marks the launch as it ends.
 
 #include "core.hpp"
 #include "device/device_api.hpp"
+#include "device/device_clock.hpp"
 #include "graph/launching.hpp"
 
+#include <array>
 #include <deque>
 #include <mutex>
 #include <thread>
@@ -36,6 +41,8 @@ class DeviceQueue : public Service {
   /// The driver blocks a caller at about a thousand queued operations, and a launch makes two or more.
   static constexpr std::size_t max_in_flight_per_stream = 128;
 
+  static constexpr std::size_t longest_unmarked_run = 15;
+
   DeviceQueue(Core& core, std::unique_ptr<DeviceApi> api, int ordinal);
 
   /// What Device::launch does.
@@ -55,10 +62,11 @@ class DeviceQueue : public Service {
   struct Stream;
 
   /// Pooled for the whole process, like the node that owns it, and its vectors keep their room.
-  struct GpuLaunch final : Offload {
+  struct alignas(cache_line) GpuLaunch final : Offload {
     [[nodiscard]] static GpuLaunch& make(DeviceQueue& queue);
     void recycle() noexcept override;
     [[nodiscard]] std::string whereabouts() const override;
+    void prefetch_followers() const noexcept;
 
     static inline SpinLock pool_lock;
     static inline GpuLaunch* pool = nullptr;
@@ -69,10 +77,15 @@ class DeviceQueue : public Service {
     std::vector<Launch> after;             ///< Scratch for `launch`.
     std::atomic<Stream*> stream{nullptr};  ///< Set, under the mutex, while it is in flight.
     DeviceApi::Marker marker = nullptr;
+    DeviceApi::Marker start_marker = nullptr;  ///< Only when tracing, like the time at which it was recorded.
+    Clock::time_point started{};
+    bool is_enqueued = false;
+    bool is_marked = false;       ///< The marker has been recorded. Under the mutex.
     std::vector<Node*> branches;  ///< Enqueue nodes that got no stream, and try again when this launch has passed.
     std::uint64_t position = 0;   ///< On its stream.
-    std::atomic<const GpuLaunch*> follower{nullptr};  ///< Only to prefetch, so it may be stale.
-    std::atomic<const Node*> node_hint{nullptr};
+    /// Only to prefetch, so they may be stale: the latest launch after this one, and what enqueueing this one touches.
+    std::atomic<const GpuLaunch*> follower{nullptr};
+    std::array<std::atomic<const void*>, 2> parts{};
     GpuLaunch* next = nullptr;  ///< On its stream, or in the pool.
   };
 
@@ -81,14 +94,16 @@ class DeviceQueue : public Service {
     std::size_t number;
     GpuLaunch* oldest = nullptr;
     GpuLaunch* newest = nullptr;
+    const GpuLaunch* newest_marked = nullptr;  ///< Null if no launch in flight is marked.
     std::uint64_t enqueued = 0;
     const GpuLaunch* to_wait_for = nullptr;  ///< Scratch for `wait_on_device`.
     std::size_t in_flight = 0;
     bool is_taken = false;              ///< A callback is using it.
+    bool must_mark = false;             ///< For that callback's launch.
     std::vector<Node*> waiting_room{};  ///< Enqueue nodes that found it full.
   };
 
-  /// A stream's launches in flight, as the watcher last saw them.
+  /// A stream's marked launches in flight, as the watcher last saw them.
   struct Watched {
     Stream* stream;
     const GpuLaunch* oldest;
@@ -102,9 +117,14 @@ class DeviceQueue : public Service {
   // On the thread that runs the enqueue node.
   void enqueue(GpuLaunch& launch);
   [[nodiscard]] Stream* take_stream(GpuLaunch& launch);
+  void take_marker(DeviceApi::Marker& marker, const GpuLaunch& launch);
+  void return_markers(GpuLaunch& launch);
   [[nodiscard]] Stream* choose_stream(GpuLaunch& launch);
   [[nodiscard]] DeviceApi::Code wait_on_device(const GpuLaunch& launch, const Stream& stream) noexcept;
-  void hand_to_watcher(GpuLaunch& launch, Stream& stream);
+  [[nodiscard]] bool can_go_unmarked(const GpuLaunch& launch, const Stream& stream) const noexcept;
+  void hand_to_watcher(GpuLaunch& launch, Stream& stream, bool is_marked);
+  void tell_watcher() noexcept;
+  void let_go_of_predecessors(GpuLaunch& launch) noexcept;
   void put_down(Stream& stream);
   void require(DeviceApi::Code code, const GpuLaunch& launch) const;
 
@@ -117,6 +137,7 @@ class DeviceQueue : public Service {
   Core& core_;
   const std::unique_ptr<DeviceApi> api_;
   const int ordinal_;
+  const bool is_traced_ = !core_.settings.trace.empty();
 
   /// Not a mutex that sleeps: a wake-up would cost the enqueueing thread ten kernel launches.
   alignas(line_pair) SpinLock mutex_;
@@ -131,8 +152,9 @@ class DeviceQueue : public Service {
   alignas(line_pair) std::atomic<std::uint32_t> chained_{0};
   alignas(line_pair) std::atomic<bool> has_news_{false};  ///< Something changed that the watcher has not seen.
   std::atomic<bool> stopping_{false};
-  alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next.
+  alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next two.
   std::vector<Node*> to_release_;
+  DeviceClock clock_;
   alignas(line_pair) Parker watcher_parker_;
   std::thread watcher_;
 };

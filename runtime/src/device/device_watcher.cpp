@@ -52,6 +52,7 @@ void DeviceQueue::watch() noexcept {
   prctl(PR_SET_TIMERSLACK, 1000UL);  // The default 50 µs would triple the shortest nap.
   api_->become_watcher();
   Lane& lane = core_.lane();
+  lane.status.watches_device.store(true, std::memory_order_relaxed);
   const SpinPolicy& spin = core_.settings.spin;
   auto last_change = Clock::now();
   BurstDetector bursts;
@@ -108,7 +109,10 @@ bool DeviceQueue::poll(Lane& lane) {
 
     watched_.clear();
     for (Stream& stream : streams_) {
-      if (stream.oldest != nullptr) watched_.push_back({&stream, stream.oldest, stream.newest});
+      if (stream.newest_marked == nullptr) continue;
+      const GpuLaunch* oldest_marked = stream.oldest;
+      while (!oldest_marked->is_marked) oldest_marked = oldest_marked->next;
+      watched_.push_back({&stream, oldest_marked, stream.newest_marked});
     }
   }
   for (Node* node : to_release_) release_hold(lane, *node);
@@ -118,8 +122,15 @@ bool DeviceQueue::poll(Lane& lane) {
 void DeviceQueue::retire_oldest(Stream& stream) {
   GpuLaunch& launch = *std::exchange(stream.oldest, stream.oldest->next);
   --stream.in_flight;
+  if (stream.newest_marked == &launch) stream.newest_marked = nullptr;
   launch.stream.store(nullptr);
-  free_markers_.push_back(launch.marker);
+  if (is_traced_ && fault_ == DeviceApi::success) {
+    if (const auto times = clock_.times(*api_, launch.start_marker, launch.marker, launch.started)) {
+      core_.observers.tell(&Observer::ran_on_device, *launch.node,
+                           DeviceSpan{ordinal_, stream.number, times->first, times->second});
+    }
+  }
+  return_markers(launch);
   to_release_.push_back(launch.node);
   to_release_.insert(to_release_.end(), launch.branches.begin(), launch.branches.end());
   launch.branches.clear();
@@ -137,7 +148,7 @@ void DeviceQueue::fail_in_flight(DeviceApi::Code fault) {
     std::size_t count = 0;
     for (const Stream& stream : streams_) {
       for (const GpuLaunch* launch = stream.oldest; launch != nullptr; launch = launch->next) {
-        if (++count <= most_listed) list += (list.empty() ? "" : ", ") + describe(*launch->node);
+        if (++count <= most_listed) list.append(list.empty() ? "" : ", ").append(describe(*launch->node));
       }
     }
     if (count > most_listed) list += " and " + std::to_string(count - most_listed) + " more";
@@ -157,8 +168,8 @@ void DeviceQueue::fail_in_flight(DeviceApi::Code fault) {
 
 bool DeviceQueue::is_idle() {
   const std::scoped_lock lock(mutex_);
-  // Launches that wait for a stream are not work of the device's while every stream is in a blocked callback.
-  return std::ranges::all_of(streams_, [](const Stream& stream) { return stream.in_flight == 0; }) &&
+  // Launches that wait for a stream, or for their follower's marker, may be waiting for a blocked callback.
+  return std::ranges::all_of(streams_, [](const Stream& stream) { return stream.newest_marked == nullptr; }) &&
          (waiting_for_stream_.empty() || free_streams_.empty());
 }
 
@@ -166,6 +177,7 @@ void DeviceQueue::stop() noexcept {
   stopping_.store(true);
   watcher_parker_.unpark();
   watcher_.join();
+  if (clock_.anchor() != nullptr) api_->destroy_marker(clock_.anchor());
   for (const DeviceApi::Marker marker : free_markers_) api_->destroy_marker(marker);
   for (const Stream& stream : streams_) api_->destroy_stream(stream.handle);
 }

@@ -79,6 +79,11 @@ class Bulk {
       return std::nullopt;
     }
 
+    [[nodiscard]] bool has_units_left() const noexcept {
+      const std::uint64_t word = word_.load(std::memory_order_relaxed);
+      return word >> 16 < generation_ || (word >> 16 == generation_ && (word >> 8 & 0xff) + (word & 0xff) != size_);
+    }
+
    private:
     std::atomic<std::uint64_t>& word_;
     std::uint64_t generation_;
@@ -94,6 +99,15 @@ class Bulk {
   [[nodiscard]] Slice slice(Ticket use, std::uint32_t index) noexcept {
     const std::uint32_t parts = slices(use);
     return {words_[index].taken, use, index * use.units() / parts, (index + 1) * use.units() / parts};
+  }
+
+  /// For a report, by a thread that holds the lock of the Bulk's node.
+  [[nodiscard]] bool has_units_left() noexcept {
+    const Ticket use = ticket.load();
+    for (std::uint32_t index = 0; index < slices(use); ++index) {
+      if (slice(use, index).has_units_left()) return true;
+    }
+    return false;
   }
 
   /// Owner only: reserves the Bulk. The caller fills in the fields, then stores the returned ticket.

@@ -71,6 +71,7 @@ class Cascade {
  private:
   void end_one(Node& node) noexcept {
     destroy_closure(node);
+    lane_.tell(&Observer::ending, node);
     jitter();
     Edge* edges = seal(node);
     jitter();
@@ -109,8 +110,10 @@ class Cascade {
       for (const Watch* watch = node.watches; watch != nullptr; watch = watch->next) {
         if (watch->watcher->target == &node) lock.unpark(*watch->watcher->parker);
       }
+      lane_.status.journal.note(Journal::Deed::ended, node);
       lock.set_phase(node.outcome);
     }
+    lane_.status.note_step();
     if (bulk != nullptr) bulk->end_use();
     // A run throws its own failure, and an enqueue node leaves its failure to its device node.
     if (node.failure != nullptr && node.kind != Kind::blocking && node.kind != Kind::enqueue) {
@@ -127,7 +130,8 @@ class Cascade {
 
 }  // namespace
 
-void submit(Lane& lane, const Ready& ready) {
+void submit(Lane& lane, Ready ready) {
+  ready.lot = lane.draw_lot();
   lane.core.scheduler->submit(lane, ready);
   lane.core.bystanders.wake_for(ready.epoch);
 }
@@ -178,6 +182,7 @@ void end_event(Lane& lane, Node& event, const FailureRef& failure, Phase outcome
     if (!lock || !std::exchange(event.is_unset, false)) return;
     if (failure) set_failure(event, *failure, outcome);
   }
+  lane.tell(&Observer::event_set, event);
   release_hold(lane, event);
   --lane.core.unset_events;
 }

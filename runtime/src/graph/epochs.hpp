@@ -36,14 +36,14 @@ class Epochs {
   /// `bystanders` are woken when an epoch has drained.
   explicit Epochs(Bystanders& bystanders);
 
-  /// Counts one launch in the open epoch.
+  /// Counts one launch in the open epoch. Sequentially consistent: see watchdog.hpp.
   [[nodiscard]] Epoch& enter() noexcept {
     for (;;) {
       // If this epoch is closed and reopened before the exchange, it is the open one again: memory is kept for that.
       Epoch& epoch = *open_.load(std::memory_order_acquire);
       std::uint64_t count = epoch.count.load(std::memory_order_relaxed);
       while ((count & Epoch::closed) == 0) {
-        if (epoch.count.compare_exchange_weak(count, count + 1, std::memory_order_acquire)) return epoch;
+        if (epoch.count.compare_exchange_weak(count, count + 1)) return epoch;
       }
     }
   }

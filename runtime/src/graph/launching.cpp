@@ -72,7 +72,7 @@ void store_edges(Node& node, Tail& tail, std::size_t count, Edge* lent) {
   if (count > Layout::max_edges) throw std::length_error("a launch cannot depend on more than 2^29 - 1 others");
   void* room = lent != nullptr ? lent : tail.take(count * sizeof(Edge));
   if (room == nullptr) {
-    room = ::operator new(count * sizeof(Edge));
+    room = allocate_edges(count);
     tail.layout.owns_edges = 1;
   }
   node.edges = static_cast<Edge*>(room);
@@ -91,7 +91,11 @@ void store_name(Node& node, Tail& tail, const std::string& name) {
 }
 
 Epoch& enter_epoch(Lane& lane) noexcept {
-  if (lane.frame == nullptr) return lane.core.epochs.enter();
+  if (lane.frame == nullptr) {
+    Epoch& epoch = lane.core.epochs.enter();
+    lane.core.watchdog.notice_launch();
+    return epoch;
+  }
   lane.credit.enter(lane.frame->epoch);
   return lane.frame->epoch;
 }
@@ -172,6 +176,7 @@ Launch add_launch(Lane& lane, const Blueprint& blueprint) {
   if (!blueprint.after.empty()) lane.recent_nodes.add(&node);
   Launch handle = Handles::adopt(node);
   const std::uint64_t id = next_node_id(core.is_serial());
+  lane.tell(&Observer::launched, WeakNode{&node, id}, blueprint);
 
   if (unfinished == 0 && !blueprint.held && failed == nullptr && blueprint.count != 0) {
     const Ready ready{{&node, id}, node.epoch->number, node.priority};
@@ -199,7 +204,9 @@ Node& add_blocking_node(Lane& lane, const Blueprint& blueprint) {
   node.references.store(1, relaxed);
   node.pending.store(0, relaxed);
   node.epoch = &enter_epoch(lane);
-  node.state.store(State(next_node_id(false), Phase::running), std::memory_order_release);
+  const std::uint64_t id = next_node_id(false);
+  lane.tell(&Observer::launched, WeakNode{&node, id}, blueprint);
+  node.state.store(State(id, Phase::running), std::memory_order_release);
   return node;
 }
 
@@ -241,7 +248,7 @@ void destroy_closure(Node& node) noexcept {
 }
 
 void free_spill(Node& node) noexcept {
-  if (node.layout.owns_edges) ::operator delete(node.edges);
+  if (node.layout.owns_edges) free_edges(node.edges, node.layout.edge_count);
   if (node.layout.owns_name) delete[] node.name;
 }
 

@@ -17,6 +17,8 @@ struct Blueprint {
   Priority priority = Priority::normal;
   std::source_location where{};
   std::span<const Launch> after{};
+  std::span<const Region> reads{};
+  std::span<const Region> writes{};
   bool held = false;           ///< It also waits for one call of `release_hold`.
   Offload* offload = nullptr;  ///< The node owns it once `add_launch` has returned.
   /// Room for an edge per launch in `after`. It says that this room and the name outlive the launch, so that nothing

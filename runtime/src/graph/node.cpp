@@ -2,11 +2,15 @@
 
 #include "graph/failure.hpp"
 #include "graph/node_pool.hpp"
+#include "observers/observer.hpp"
 
 namespace weft {
 
 Status Launch::status() const noexcept {
-  switch (node_ != nullptr ? node_->phase() : detail::Phase::done) {
+  if (node_ == nullptr) return Status::done;
+  const detail::Phase phase = node_->phase();
+  if (has_ended(phase)) detail::note_end_seen(*node_);
+  switch (phase) {
     case detail::Phase::done:
       return Status::done;
     case detail::Phase::failed:

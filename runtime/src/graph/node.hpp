@@ -114,7 +114,7 @@ struct Layout {
 
   std::uint32_t edge_count : 29 = 0;
   std::uint32_t closure_in_tail : 1 = 0;  ///< Otherwise the tail begins with the closure's address.
-  std::uint32_t owns_edges : 1 = 0;
+  std::uint32_t owns_edges : 1 = 0;       ///< They are from `allocate_edges`.
   std::uint32_t owns_name : 1 = 0;
 };
 
@@ -229,6 +229,10 @@ struct Handles {
     Launch launch;
     launch.node_ = &node;
     return launch;
+  }
+  [[nodiscard]] static Launch share(Node& node) noexcept {
+    retain(node);
+    return adopt(node);
   }
   [[nodiscard]] static Event event(Launch launch, std::shared_ptr<Core> core) noexcept {
     Event event;

@@ -3,6 +3,7 @@
 #include "core.hpp"
 #include "graph/ending.hpp"
 #include "graph/launching.hpp"
+#include "graph/stint.hpp"
 #include "graph/visit.hpp"
 
 namespace weft::detail {
@@ -41,12 +42,8 @@ void prefetch_successor(const Node& node) noexcept {
 }
 
 void run_alone(Lane& lane, Node& node) noexcept {
-  const Frame frame(lane, node, *node.epoch);
-  try {
-    node.closure_type->run(node.closure(), 0, node.count, node.stop, lane.index);
-  } catch (...) {
-    fail_node(node, std::current_exception());
-  }
+  if (node.count == 0 || node.stop.load(relaxed)) return;  // It is here for its closure's destructor.
+  Stint(lane, node, *node.epoch).run(node.closure_type->run, node.closure(), 0, node.count, node.stop);
 }
 
 /// A task that gave its node a hold runs again once that is released: see DeviceQueue.
@@ -60,6 +57,7 @@ bool put_back_if_held(Lane& lane, Node& node) noexcept {
 }  // namespace
 
 bool Reach::covers(Lane& lane, const Node& node) const noexcept {
+  if (lane.shuffle != nullptr) return false;
   if (watcher != nullptr) return find_watch(node, watcher) != nullptr;
   return covers(lane, node.epoch->number, node.priority);
 }
@@ -130,15 +128,19 @@ void run_blocking(Lane& lane, const Blueprint& blueprint) {
   {
     const Busy busy(lane);
     Node& node = add_blocking_node(lane, blueprint);
+    const LaneStatus::Shown awaited(lane.status.innermost().awaited, &node);
     if (bulk == nullptr) {
       run_alone(lane, node);
     } else {
-      const Opening opening = open_bulk(lane, *bulk, node);
+      Opening opening;
+      if (const NodeLock lock{node}) opening = open_bulk(lane, *bulk, node);
       share(lane, opening);
       Visit(lane, opening, false).to_the_end(node);
     }
     failure = FailureRef(node.failure);
+    const Launch observed = lane.observers != nullptr ? Handles::share(node) : Launch();
     static_cast<void>(end_node(lane, node, {}));
+    lane.tell(&Observer::waited, node);
   }
   if (failure) rethrow(lane, std::move(failure));
 }

@@ -1,7 +1,7 @@
 #include "graph/visit.hpp"
 
 #include "core.hpp"
-#include "graph/ending.hpp"
+#include "graph/stint.hpp"
 #include "platform/jitter.hpp"
 
 namespace weft::detail {
@@ -77,6 +77,7 @@ void Visit::to_the_end(Node& node) noexcept {
   jitter();
   if (bulk_.complete(unreported_ + bulk_.seal_tallies(opening_.ticket))) return;
   bulk_.wake_owner_when_complete();
+  lane_.status.note_sleep(node);
   while (!bulk_.is_complete()) {
     const WaitGraph::Blocked blocked(lane_.core.wait_graph, lane_, node, nullptr);
     lane_.core.sleep(lane_);
@@ -125,19 +126,14 @@ void Visit::drain(std::uint32_t slice_index, End end) noexcept {
   jitter();
   auto unit = slice.take(end);
   if (!unit) return;
-  Node& node = *bulk_.node;
   const RunRange run = bulk_.run;
   void* closure = bulk_.closure;
   const std::size_t per_unit = bulk_.count / opening_.ticket.units();
   const std::size_t longer_units = bulk_.count % opening_.ticket.units();
   const auto first_index = [&](std::size_t of_unit) { return of_unit * per_unit + std::min(of_unit, longer_units); };
-  const Frame frame(lane_, node, *bulk_.epoch);
+  Stint stint(lane_, *bulk_.node, *bulk_.epoch);
   do {
-    try {
-      run(closure, first_index(*unit), first_index(*unit + 1), bulk_.stop, lane_.index);
-    } catch (...) {
-      fail_node(node, std::current_exception());
-    }
+    stint.run(run, closure, first_index(*unit), first_index(*unit + 1), bulk_.stop);
     ++unreported_;
     outranked_ = yields_ && is_outranked(lane_, opening_.ticket.priority());
     unit = outranked_ ? std::nullopt : slice.take(end);

@@ -8,7 +8,7 @@ namespace weft::detail {
 /// Whether work of higher priority than this is short of threads.
 [[nodiscard]] bool is_outranked(Lane& lane, Priority priority) noexcept;
 
-/// Fills in `bulk` for `node` and lets other threads in. The node is locked, or has no handle.
+/// Fills in `bulk` for `node` and lets other threads in. The node is locked.
 [[nodiscard]] Opening open_bulk(Lane& lane, Bulk& bulk, Node& node) noexcept;
 
 /// One thread's stay in one Bulk. Use it once.

@@ -3,7 +3,9 @@
 // All that the runtime knows about the instruction set.
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
+#include <cstdint>
 
 namespace weft::detail {
 
@@ -16,7 +18,10 @@ inline constexpr std::size_t cache_line = 64;
 #if defined(__x86_64__)
 inline void cpu_relax() noexcept { __builtin_ia32_pause(); }
 inline void prefetch_for_write(const void* address) noexcept { asm volatile("prefetchw (%0)" : : "r"(address)); }
+/// A clock of unknown rate that is cheap enough for every launch.
+inline std::uint64_t ticks() noexcept { return __builtin_ia32_rdtsc(); }
 #else
+inline std::uint64_t ticks() noexcept { return std::chrono::steady_clock::now().time_since_epoch().count(); }
 inline void cpu_relax() noexcept { asm volatile("" ::: "memory"); }
 inline void prefetch_for_write(const void* address) noexcept { __builtin_prefetch(address, 1); }
 #endif

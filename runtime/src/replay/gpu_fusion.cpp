@@ -71,7 +71,12 @@ void capture(std::vector<Step>& steps, const std::vector<std::size_t>& members) 
     graph(current_stream());
   };
   first.closure = KeptClosure(stored<decltype(launch)>(launch));
-  for (const std::size_t member : members) first.priority = std::min(first.priority, steps[member].priority);
+  for (const std::size_t member : std::span(members).subspan(1)) {
+    const Step& step = steps[member];
+    first.priority = std::min(first.priority, step.priority);
+    first.reads.insert(first.reads.end(), step.reads.begin(), step.reads.end());
+    first.writes.insert(first.writes.end(), step.writes.begin(), step.writes.end());
+  }
   if (members.size() > 1) first.name += " and " + std::to_string(members.size() - 1) + " more";
 }
 

@@ -33,7 +33,9 @@ Launch Recorder::add(const Blueprint& blueprint, DeviceQueue* gpu) {
                     .name = blueprint.name,
                     .priority = blueprint.priority,
                     .where = blueprint.where,
-                    .after = std::move(after)});
+                    .after = std::move(after),
+                    .reads = {blueprint.reads.begin(), blueprint.reads.end()},
+                    .writes = {blueprint.writes.begin(), blueprint.writes.end()}});
   return add_placeholder(id_, steps_.size() - 1);
 }
 

@@ -65,6 +65,8 @@ Launch Recording::add_steps(Lane& lane, const Launch& start, Edge* edges) {
                               .priority = step.priority,
                               .where = step.where,
                               .after = after_,
+                              .reads = step.reads,
+                              .writes = step.writes,
                               .lent_edges = edges};
     launched_.push_back(step.gpu != nullptr ? step.gpu->launch(lane, blueprint) : add_launch(lane, blueprint));
     edges += edges_of(step);

@@ -38,6 +38,8 @@ struct Step {
   Priority priority = Priority::normal;
   std::source_location where;
   std::vector<std::size_t> after;  ///< Earlier steps, ascending.
+  std::vector<Region> reads;
+  std::vector<Region> writes;
 };
 
 /// Replaces each connected group of GPU steps by one step that launches a graph captured from their callbacks.

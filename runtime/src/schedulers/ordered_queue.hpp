@@ -3,12 +3,13 @@
 #include "schedulers/ready.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 namespace weft::detail {
 
-/// Ready launches by priority, then in launch order. Not thread-safe.
+/// Ready launches by priority, then by lot, then in launch order. Not thread-safe.
 class OrderedQueue {
  public:
   void push(const Ready& ready) {
@@ -55,7 +56,7 @@ class OrderedQueue {
 
  private:
   static constexpr auto later = [](const Ready& a, const Ready& b) noexcept {
-    return a.priority != b.priority ? a.priority > b.priority : a.node.id > b.node.id;
+    return std::tie(a.priority, a.lot, a.node.id) > std::tie(b.priority, b.lot, b.node.id);
   };
 
   std::vector<Ready> heap_;

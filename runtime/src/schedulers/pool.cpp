@@ -13,10 +13,6 @@
 namespace weft::detail {
 namespace {
 
-/// A theft costs both sides several cache misses, as much as dozens of tiny tasks. So a queue is robbed at most once in
-/// this time, and fresh loot not at all: small work travels in batches and stays on few threads, and large work spreads
-/// a few microseconds later than it could.
-constexpr Nanoseconds respite{12'000};
 constexpr std::size_t largest_steal = 256;
 /// A worker takes its own newest launch, but this often somebody's oldest, so that nothing starves.
 constexpr std::uint32_t fairness_period = 61;
@@ -45,7 +41,9 @@ class PoolScheduler : public Scheduler {
 
   void submit(Lane& lane, const Ready& ready) override {
     ReadyQueue& ranked = ready.priority == Priority::high ? high_ : low_;
-    (ready.priority == Priority::normal ? lane.queue : ranked).push({&ready, 1});
+    ReadyQueue& queue = ready.priority == Priority::normal ? lane.queue : ranked;
+    queue.push({&ready, 1});
+    if (ready.lot != 0) queue.shuffle_newest();
     jitter();
     if (idle_.needs_searcher()) idle_.wake_one();
   }
@@ -196,17 +194,18 @@ class PoolScheduler : public Scheduler {
 
   /// Takes a batch, keeps the oldest to run and queues the rest, where others can steal them in turn.
   [[nodiscard]] Ready rob(Lane& thief, Lane& victim, Clock::time_point now, std::uint64_t epoch_limit) {
-    if (!victim.queue.respite.renew(now, respite)) return {};
+    Respite& respite = victim.queue.respite;
+    if (!respite.renew(now)) return {};
     if (thief.loot.empty()) thief.loot.resize(largest_steal);
     // A thread that is not a worker is probably still launching, not running what it launched.
     const std::span<Ready> loot = victim.queue.steal(thief.loot, !victim.is_worker, epoch_limit);
-    if (loot.empty() || loot.size() == largest_steal) victim.queue.respite.end();
+    if (loot.empty() || loot.size() == largest_steal) respite.end();
     if (loot.empty()) return {};
     for (const Ready& ready : loot.last(std::min(loot.size(), ReadyQueue::prefetch_distance + 1))) {
       prefetch_for_write(ready.node.node, sizeof(Node));
     }
     if (loot.size() > 1) {
-      thief.queue.respite.begin(now + respite);
+      thief.queue.respite.begin(now);
       thief.queue.push(loot.first(loot.size() - 1));
       // While they were in neither queue, a thread may have looked, found nothing and gone to sleep.
       if (idle_.needs_searcher()) idle_.wake_one();

@@ -11,6 +11,7 @@ struct Ready {
   WeakNode node;
   std::uint64_t epoch = 0;
   Priority priority = Priority::normal;
+  std::uint32_t lot = 0;  ///< Drawn only under `Options::shuffle`, where it decides the order within a priority.
 
   explicit operator bool() const noexcept { return node.node != nullptr; }
 

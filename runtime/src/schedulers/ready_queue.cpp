@@ -11,6 +11,11 @@ std::size_t ReadyQueue::find(std::uint64_t epoch_limit) noexcept {
   return position;
 }
 
+void ReadyQueue::shuffle_newest() noexcept {
+  const std::scoped_lock lock(lock_);
+  if (held() != 0) std::swap(at(held() - 1), at(at(held() - 1).lot % held()));
+}
+
 bool ReadyQueue::has(std::uint64_t epoch_limit) noexcept {
   if (empty()) return false;
   const std::scoped_lock lock(lock_);

@@ -2,6 +2,7 @@
 
 #include "platform/spinning.hpp"
 #include "schedulers/ready.hpp"
+#include "schedulers/respite.hpp"
 
 #include <atomic>
 #include <mutex>
@@ -9,26 +10,6 @@
 #include <vector>
 
 namespace weft::detail {
-
-/// A time until which a queue is left alone. When it runs out, one thief gets to look, not all that were waiting.
-class Respite {
- public:
-  void begin(Clock::time_point until) noexcept { until_.store(until, std::memory_order_relaxed); }
-  void end() noexcept { begin({}); }
-  [[nodiscard]] bool is_set() const noexcept { return until_.load(std::memory_order_relaxed) != Clock::time_point(); }
-  [[nodiscard]] bool is_over(Clock::time_point now) const noexcept {
-    return until_.load(std::memory_order_relaxed) <= now;
-  }
-
-  /// Begins a new respite if the last is over, and says whether this call did.
-  [[nodiscard]] bool renew(Clock::time_point now, Nanoseconds length) noexcept {
-    Clock::time_point until = until_.load(std::memory_order_relaxed);
-    return until <= now && until_.compare_exchange_strong(until, now + length, std::memory_order_relaxed);
-  }
-
- private:
-  std::atomic<Clock::time_point> until_{Clock::time_point()};
-};
 
 /// A growing ring of ready launches. A pool has one per thread, so the lock is nearly always in its owner's cache.
 class ReadyQueue {
@@ -48,6 +29,9 @@ class ReadyQueue {
     // A thief has read these lines since they were last written, and the store above would wait for them.
     prefetch_for_write(&at(size + 12));
   }
+
+  /// Swaps the newest entry with the one that its lot picks.
+  void shuffle_newest() noexcept;
 
   /// The newest entry, if it is of an epoch up to `epoch_limit`.
   [[nodiscard]] Ready pop_newest(std::uint64_t epoch_limit) noexcept {

@@ -39,6 +39,8 @@ void help_until_drained(Lane& lane, std::uint64_t epoch, std::uint64_t epoch_lim
   // Nothing else runs under `serial`, so when it is stuck it must run later launches too.
   const std::uint64_t limit_when_stuck = core.is_serial() ? every_epoch : epoch_limit;
   const auto has_news = [&] { return core.epochs.has_drained(epoch) || has_work(lane, limit_when_stuck); };
+  const LaneStatus::Shown synced(lane.status.synced_epoch, epoch);
+  bool has_slept = false;
   Nanoseconds worked{};
   const auto helps = [&] {
     const auto start = Clock::now();
@@ -58,7 +60,9 @@ void help_until_drained(Lane& lane, std::uint64_t epoch, std::uint64_t epoch_lim
     if (progressed) continue;
     const Bystanders::Enlisted enlisted(core.bystanders, lane.parker, limit_when_stuck);
     jitter();
-    if (!has_news()) core.sleep(lane);
+    if (has_news()) continue;
+    if (!std::exchange(has_slept, true)) lane.status.journal.note(Journal::Deed::slept_in_sync);
+    core.sleep(lane);
   }
 }
 
@@ -74,6 +78,7 @@ void sync_all(Lane& lane) {
   FailureLedger::Audit audit(core.failures);
   const std::uint64_t epoch = core.epochs.close();
   help_until_drained(lane, epoch, epoch);
+  lane.tell(&Observer::synced, epoch);
   if (FailureRef failure = audit.conclude(epoch)) rethrow(lane, std::move(failure));
 }
 

@@ -54,17 +54,22 @@ class Wait {
         if (lane_.parker.is_signalled()) lane_.parker.park();
       } else if (runs_anything) {
         const Bystanders::Enlisted enlisted(lane_.core.bystanders, lane_.parker, every_epoch);
-        if (!has_news()) lane_.core.sleep(lane_);
+        if (!has_news()) sleep();
       } else {
         WaitGraph::Blocked blocked(lane_.core.wait_graph, lane_, target_, &watcher_);
         jitter();
-        lane_.core.sleep(lane_);
+        sleep();
         blocked.throw_if_chosen();
       }
     }
   }
 
  private:
+  void sleep() {
+    if (!std::exchange(has_slept_, true)) lane_.status.note_sleep(target_);
+    lane_.core.sleep(lane_);
+  }
+
   void watch_prerequisites() {
     auto& unvisited = room_->unvisited;
     unvisited.assign({{target_.weak(), nullptr}});
@@ -82,7 +87,7 @@ class Wait {
       if (lock.phase() == Phase::waiting) {
         for_each_predecessor(node, [&](WeakNode predecessor) { unvisited.emplace_back(predecessor, &watch); });
       } else {
-        room_->candidates.push({.node = weak, .priority = node.priority});
+        room_->candidates.push({.node = weak, .priority = node.priority, .lot = lane_.draw_lot()});
       }
     }
   }
@@ -104,7 +109,7 @@ class Wait {
       for (Watch* next = watcher_.inbox.exchange(nullptr, std::memory_order_acquire); next != nullptr;) {
         Watch& watch = *std::exchange(next, next->next_in_inbox);
         watch.in_inbox.store(false, std::memory_order_release);
-        room_->candidates.push({.node = watch.node, .priority = watch.priority});
+        room_->candidates.push({.node = watch.node, .priority = watch.priority, .lot = lane_.draw_lot()});
       }
     }
     if (room_->candidates.empty()) return false;
@@ -119,16 +124,19 @@ class Wait {
   Watcher watcher_;
   std::unique_ptr<WaitRoom> room_;
   std::size_t watch_count_ = 0;
+  bool has_slept_ = false;
 };
 
 }  // namespace
 
 void wait_for(Lane& lane, Node& target) {
+  const LaneStatus::Shown awaited(lane.status.innermost().awaited, &target);
   if (const Phase phase = target.phase(); phase == Phase::ready || phase == Phase::running) {
     const Busy busy(lane);
     help_with(lane, target.weak(), {});
   }
   if (!has_ended(target.phase())) Wait(lane, target).run();
+  lane.tell(&Observer::waited, target);
   if (target.failure != nullptr) rethrow(lane, FailureRef(target.failure));
 }
 

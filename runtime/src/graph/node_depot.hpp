@@ -1,0 +1,21 @@
+#pragma once
+
+// The process's slabs of nodes, and which of them no thread has. Free nodes are bits, and go out in the order of their
+// addresses, oldest slab first. A list would hand them out in the order that some earlier graph ended in, and a worker
+// that follows a chain through such memory, which the hardware cannot prefetch, takes nearly three times as long.
+
+#include "graph/node.hpp"
+
+#include <functional>
+#include <span>
+
+namespace weft::detail {
+
+/// Fills the front of `room` with one or more free nodes, and returns that part.
+[[nodiscard]] std::span<Node*> take_nodes(std::span<Node*> room);
+void return_nodes(std::span<Node* const> nodes) noexcept;
+
+/// Takes no lock. Slabs that are made meanwhile may be left out.
+void for_each_slab(const std::function<void(std::span<Node>)>& visit);
+
+}  // namespace weft::detail
