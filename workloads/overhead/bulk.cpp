@@ -60,10 +60,11 @@ class Bulk final : public Benchmark {
   }
 
   Sample run(Context& context) override {
-    return measure([&tasks = context.tasks](const BulkLoop& loop, const Stopwatch& time) {
-      const LaunchOptions options{.name = "bulk"};
+    return measure([this, &tasks = context.tasks](const BulkLoop& loop, const Stopwatch& time) {
+      const std::array options{LaunchOptions{.name = "bulk", .reads = {buffers_[0]}, .writes = {buffers_[1]}},
+                               LaunchOptions{.name = "bulk", .reads = {buffers_[1]}, .writes = {buffers_[0]}}};
       time([&] {
-        loop.for_each_launch([&](std::size_t turn) { tasks.run(BulkLoop::tasks, loop.bodies[turn], options); });
+        loop.for_each_launch([&](std::size_t turn) { tasks.run(BulkLoop::tasks, loop.bodies[turn], options[turn]); });
       });
     });
   }

@@ -30,7 +30,7 @@ class RecursiveFibonacci final : public Program {
       : n_(scale.work), results_(scale.launches * tasks), launches_(scale.launches) {
     for (std::size_t launch = 0; launch < scale.launches; ++launch) {
       launches_[launch] = {&n_, std::span(results_).subspan(launch * tasks, tasks)};
-      add({"fibonacci", tasks, TaskBody::of(launches_[launch])});
+      add({"fibonacci", tasks, TaskBody::of(launches_[launch]), {std::span(&n_, 1)}, launches_[launch].results});
     }
   }
 
@@ -66,9 +66,9 @@ struct Sum {
 class SpinBetweenRunCalls final : public Program {
  public:
   explicit SpinBetweenRunCalls(const Scale& scale) : n_(scale.work) {
-    add_to_chain({"choose n", 1, TaskBody::of(choice_)});
-    add_to_chain({"fibonacci", results_.size(), TaskBody::of(recursion_)});
-    add_to_chain({"add results", 1, TaskBody::of(sum_)});
+    add_to_chain({"choose n", 1, TaskBody::of(choice_), {choice_.terms}, std::span(&choice_.total, 1)});
+    add_to_chain({"fibonacci", results_.size(), TaskBody::of(recursion_), {std::span(recursion_.n, 1)}, results_});
+    add_to_chain({"add results", 1, TaskBody::of(sum_), {sum_.terms}, std::span(&sum_.total, 1)});
   }
 
   void poison() override {

@@ -23,7 +23,7 @@ int iterations_to_escape(float c_re, float c_im) {
 class Mandelbrot final : public Program {
  public:
   explicit Mandelbrot(const Scale& scale) : width_(scale.work), height_(width_ * 3 / 4), image_(width_ * height_) {
-    add({"mandelbrot", row_groups, TaskBody::of(*this)});
+    add({"mandelbrot", row_groups, TaskBody::of(*this), {}, image_});
   }
 
   void operator()(std::size_t task) {

@@ -57,7 +57,7 @@ class MathOperations final : public Program {
   MathOperations(const Scale& scale, const Shape& shape) {
     for (std::size_t launch = 0; launch < scale.launches; ++launch) {
       arrays_.push_back({AlignedVector<float>(scale.work), shape.tasks});
-      Step step{"series", shape.tasks, TaskBody::of(arrays_.back())};
+      Step step{"series", shape.tasks, TaskBody::of(arrays_.back()), {}, arrays_.back().values};
       if (shape.is_chain && launch > 0) step.after = {launch - 1};
       add(std::move(step));
     }
@@ -88,10 +88,11 @@ class MathOperations final : public Program {
  private:
   void add_sum(std::size_t first, std::size_t count) {
     Array& sum = arrays_.emplace_back(Array{arrays_[first].values, 1, {}, 0});
-    Step step{"add arrays", 1, TaskBody::of(sum)};
+    Step step{"add arrays", 1, TaskBody::of(sum), {}, sum.values};
     for (std::size_t input = first; input < first + count; ++input) {
       sum.inputs.push_back(&arrays_[input]);
       sum.series_within += arrays_[input].series_within;
+      step.reads.emplace_back(arrays_[input].values);
       step.after.push_back(input);
     }
     add(std::move(step));

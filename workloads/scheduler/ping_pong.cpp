@@ -48,8 +48,8 @@ class PingPong final : public Program {
     // The first launch reads the input, which is never written, so every run gives the same result.
     hops_ = {Hop{load, buffers_[1], buffers_[0]}, Hop{load, buffers_[0], buffers_[1]}, Hop{load, input_, buffers_[0]}};
     for (std::size_t launch = 0; launch < scale.launches; ++launch) {
-      add_to_chain(
-          {launch % 2 == 0 ? "ping" : "pong", tasks_per_hop, TaskBody::of(hops_[launch == 0 ? 2 : launch % 2])});
+      Hop& hop = hops_[launch == 0 ? 2 : launch % 2];
+      add_to_chain({launch % 2 == 0 ? "ping" : "pong", tasks_per_hop, TaskBody::of(hop), {hop.from}, hop.to});
     }
   }
 

@@ -2,6 +2,8 @@
 
 #include "scheduler/task_body.hpp"
 
+#include <weft/launch_options.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -18,6 +20,8 @@ struct Step {
   const char* name;
   std::size_t tasks;
   TaskBody body;
+  std::vector<Region> reads;
+  Region writes;
   std::vector<std::size_t> after{};  ///< The earlier steps that it depends on.
 };
 

@@ -10,18 +10,19 @@ namespace {
 
 using Runner = std::function<void(std::span<const Step>)>;
 
-void run_blocking(TaskSystem& tasks, std::span<const Step> steps) {
-  for (const Step& step : steps) tasks.run(step.tasks, step.body, {.name = step.name});
+void run_blocking(TaskSystem& tasks, std::span<const Step> steps, std::span<LaunchOptions> declared) {
+  for (std::size_t i = 0; i < steps.size(); ++i) tasks.run(steps[i].tasks, steps[i].body, declared[i]);
 }
 
-void run_async(TaskSystem& tasks, std::span<const Step> steps) {
+void run_async(TaskSystem& tasks, std::span<const Step> steps, std::span<LaunchOptions> declared) {
   std::vector<Launch> launches;
   launches.reserve(steps.size());
   launch_and_sync(tasks, [&] {
     for (const Step& step : steps) {
-      LaunchOptions options{.name = step.name};
+      LaunchOptions& options = declared[launches.size()];
       for (const std::size_t predecessor : step.after) options.after.push_back(launches[predecessor]);
       launches.push_back(tasks.launch(step.tasks, step.body, options));
+      options.after = {};
     }
   });
 }
@@ -36,14 +37,18 @@ bool is_chain(std::span<const Step> steps) {
 class ProgramBenchmark final : public Benchmark {
  public:
   ProgramBenchmark(std::unique_ptr<Program> program, Submission submission, std::size_t threads)
-      : program_(std::move(program)), submission_(submission), threads_(threads) {}
+      : program_(std::move(program)), submission_(submission), threads_(threads) {
+    for (const Step& step : program_->steps()) {
+      declared_.push_back({.name = step.name, .reads = step.reads, .writes = {step.writes}});
+    }
+  }
 
   void poison(Context& /*context*/) override { program_->poison(); }
   std::optional<std::string> check(Context& /*context*/) override { return program_->check(); }
 
   Sample run(Context& context) override {
     const auto submit = submission_ == Submission::async ? run_async : run_blocking;
-    return timed([&](std::span<const Step> steps) { submit(context.tasks, steps); });
+    return timed([&](std::span<const Step> steps) { submit(context.tasks, steps, declared_); });
   }
 
   std::vector<Reference> references(Variant variant) override {
@@ -84,6 +89,7 @@ class ProgramBenchmark final : public Benchmark {
   std::unique_ptr<Program> program_;
   Submission submission_;
   std::size_t threads_;
+  std::vector<LaunchOptions> declared_;  ///< For each step, all but its edges.
 };
 
 }  // namespace

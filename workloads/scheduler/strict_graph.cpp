@@ -51,7 +51,10 @@ class StrictGraph final : public Program {
       Witness& witness = witnesses_[launch];
       witness.tasks = 1 + random() % max_tasks;
       witness.steps = static_cast<std::uint32_t>(mean_steps / 2 + random() % (mean_steps + 1));
-      add({"watch edges", witness.tasks, TaskBody::of(witness), std::move(after[launch])});
+      Step step{"watch edges",          witness.tasks,           TaskBody::of(witness), {},
+                std::span(&witness, 1), std::move(after[launch])};
+      for (const Witness* predecessor : witness.predecessors) step.reads.emplace_back(std::span(predecessor, 1));
+      add(std::move(step));
     }
   }
 
