@@ -6,6 +6,8 @@ find_package(fmt REQUIRED)
 add_library(weft_harness STATIC
   cli/command_line.cpp
   cli/runtime_flags.cpp
+  cli/timeout.cpp
+  commands/hang.cpp
   commands/info.cpp
   commands/list.cpp
   commands/run.cpp
@@ -29,12 +31,12 @@ target_link_libraries(weft_harness
   PUBLIC weft::workloads
   PRIVATE weft::kernels CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)
 # Nothing that is timed runs here, and it compiles in half the time.
-target_compile_options(weft_harness PRIVATE "$<$<CONFIG:Release>:-O1>")
+target_compile_options(weft_harness PRIVATE "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>")
 set_source_files_properties(cli/command_line.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(machine/machine.cpp PROPERTIES COMPILE_DEFINITIONS
   "WEFT_VERSION=\"${PROJECT_VERSION}\";WEFT_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 if(WEFT_HAS_CUDA)
-  target_sources(weft_harness PRIVATE machine/gpus_cuda.cpp)
+  target_sources(weft_harness PRIVATE machine/endless_kernel.cu machine/gpus_cuda.cpp)
 else()
   target_sources(weft_harness PRIVATE machine/gpus_none.cpp)
 endif()

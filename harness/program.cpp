@@ -3,6 +3,7 @@
 #include "cli/command_line.hpp"
 #include "commands/commands.hpp"
 #include "interface/errors.hpp"
+#include "machine/session.hpp"
 
 #include <weft/errors.hpp>
 
@@ -12,15 +13,20 @@ namespace weft::harness {
 namespace {
 
 ExitStatus dispatch(const workloads::Registry& registry, const std::vector<std::string>& args, const Console& console) {
-  std::vector subcommands{run_command(registry), list_command(registry), info_command()};
+  std::vector subcommands{run_command(registry), list_command(registry), info_command(), hang_command()};
   for (const workloads::Command& command : registry.commands) subcommands.push_back(workload_command(command));
 
   ExitStatus status = ExitStatus::fine;
+  Session::missing_edges = 0;
   if (const auto line = parse_command_line(subcommands, args, console.out)) {
     status = line->subcommand->action({.arguments = line->arguments,
                                        .operands = line->operands,
                                        .runtime = choose_runtime(line->arguments),
                                        .console = console});
+  }
+  if (const std::size_t missing = Session::missing_edges; missing != 0) {
+    console.err << "weft: " << missing << (missing == 1 ? " missing edge" : " missing edges") << "; see the log\n";
+    if (status == ExitStatus::fine) status = ExitStatus::failed;
   }
   if (!console.out.flush()) throw workloads::InputError("cannot write to standard output");
   return status;

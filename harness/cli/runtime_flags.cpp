@@ -1,6 +1,7 @@
 #include "cli/runtime_flags.hpp"
 
 #include "cli/choice.hpp"
+#include "cli/timeout.hpp"
 #include "machine/gpus.hpp"
 #include "machine/session.hpp"
 
@@ -26,6 +27,13 @@ Options options_from(const Arguments& arguments) {
         static_cast<LogLevel>(choice(arguments, "--log-level", {"trace", "debug", "info", "warn", "error", "off"}));
   }
   if (arguments.has("--log-file")) options.log_file = arguments.text("--log-file");
+  if (arguments.has("--trace")) options.trace = arguments.text("--trace");
+  if (arguments.has("--graph-file")) options.graph_file = arguments.text("--graph-file");
+  if (arguments.has("--check-deps")) options.check_deps = true;
+  if (arguments.has("--shuffle")) options.shuffle = arguments.whole("--shuffle", 0, UINT64_MAX);
+  if (arguments.has("--stall-after")) options.stall_after = Seconds(arguments.real("--stall-after"));
+  if (arguments.has("--timeout")) end_process_after(options, arguments.real("--timeout"));
+  options.report_signal = true;
   return options;
 }
 
@@ -43,6 +51,13 @@ std::vector<workloads::Option> runtime_flags() {
       {"--device", "auto, cpu or cuda. Default: auto, which uses a GPU where there is one"},
       {"--log-level", "trace, debug, info, warn, error or off. Default: WEFT_LOG_LEVEL, else warn"},
       {"--log-file", "The file that the log is appended to. Default: WEFT_LOG_FILE, else standard error"},
+      {"--stall-after",
+       "Log a report after so many seconds without progress; 0 for never. Default: WEFT_STALL_AFTER, else 10"},
+      {"--timeout", "End with status 3 after so many seconds without progress"},
+      {"--graph-file", "Each report also writes the pending launches here, as DOT. Default: WEFT_GRAPH_FILE"},
+      {"--trace", "Write a timeline for Perfetto to this file. Default: WEFT_TRACE"},
+      {.names = "--check-deps", .help = "Log each missing edge, and then end with status 1", .is_flag = true},
+      {"--shuffle", "Run ready work in a random order made from this seed. Default: WEFT_SHUFFLE"},
   };
 }
 

@@ -10,6 +10,7 @@ namespace weft::harness {
 [[nodiscard]] Subcommand run_command(const workloads::Registry& registry);
 [[nodiscard]] Subcommand list_command(const workloads::Registry& registry);
 [[nodiscard]] Subcommand info_command();
+[[nodiscard]] Subcommand hang_command();
 /// A workload's command on the user's own files, such as `weft search`.
 [[nodiscard]] Subcommand workload_command(const workloads::Command& command);
 

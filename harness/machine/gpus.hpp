@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -28,6 +29,8 @@ struct Gpus {
 [[nodiscard]] Gpus find_gpus();
 /// The first GPU, as part of `tasks`.
 [[nodiscard]] std::shared_ptr<cuda::Device> open_gpu(TaskSystem& tasks);
+/// Waits for a kernel that runs until `until` returns, which is called on a thread of its own.
+void run_endless_kernel(workloads::Context& context, const std::function<void()>& until);
 [[nodiscard]] bool is_out_of_gpu_memory(const std::exception& error);
 /// The toolkit's version, such as "13.0"; empty in a build without CUDA.
 [[nodiscard]] std::string cuda_version();

@@ -4,6 +4,7 @@
 
 #include <weft/task_system.hpp>
 
+#include <atomic>
 #include <memory>
 
 namespace weft::harness {
@@ -14,6 +15,12 @@ class Session {
  public:
   /// Throws InputError for settings that the library refuses, and for more threads than the system will start.
   Session(const Options& options, workloads::DeviceKind device);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() { missing_edges += tasks_.missing_edges(); }
+
+  /// What `--check-deps` has found in the sessions that have ended.
+  static inline std::atomic<std::size_t> missing_edges{0};
 
   [[nodiscard]] workloads::Context& context() noexcept { return context_; }
 
