@@ -8,7 +8,7 @@ deps=$root/.deps
 # Each is PACKAGE, or PACKAGE:COMMAND where that command will do, wherever it came from.
 program_packages=(g++:g++ cmake:cmake ninja-build:ninja libtbb-dev libspdlog-dev libcli11-dev nlohmann-json3-dev
   libpng-dev)
-test_packages=(libgtest-dev libgmock-dev spin:spin)
+test_packages=(libgtest-dev libgmock-dev spin:spin libopenmpi-dev openmpi-bin)
 lint_packages=(clang-format-19:clang-format-19 clang-tidy-19:clang-tidy-19 libomp-19-dev shellcheck:shellcheck)
 
 say() { printf 'weft: %s\n' "$*" >&2; }

@@ -1,147 +1,152 @@
-// A batch is a range of points: a search launch, then a write launch that also follows the write before it.
-//
-// When a batch overfills its buffer, its write passes on the hits below the first one dropped and stops there. The
-// batches behind it then do not begin where the output ends, so they write nothing, and the search goes back to that
-// point with smaller batches. A batch with no more points than the buffer has places cannot overfill it.
+// A lane takes its next batch when it has decoded its last, so a fast device takes more of them and nobody waits for a
+// slow batch. Whichever task changes the schedule makes the launches that this allows. The calling thread only waits
+// for those in turn, and talks to the other ranks.
 
 #include "search/batches.hpp"
 
-#include <algorithm>
-#include <string>
-#include <vector>
+#include "search/lanes.hpp"
+#include "search/rank_protocol.hpp"
+#include "search/schedule.hpp"
+
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <utility>
 
 namespace weft::workloads::search {
 namespace {
 
-constexpr std::size_t pruned_regions = 8;
-constexpr std::uint64_t shrink_factor = 8;
+Schedule::Sizing sizing_for(std::span<const Worker> workers, const OtherRanks* other_ranks) {
+  const Worker& first = workers.front();
+  return {.batch_work = first.searcher->batch_work(first.context),
+          .buffer_hits = first.searcher->capacity().hits,
+          .workers = workers.size() + (other_ranks != nullptr ? other_ranks->count() : 0)};
+}
 
-/// Hands out batches in order, each as large as the hits so far suggest.
-class BatchSource {
+class Driver {
  public:
-  /// No batch reaches across the end of a region, and the points between regions are left out.
-  BatchSource(std::vector<Range> regions, std::uint64_t most_points, std::uint64_t buffer_hits)
-      : regions_(std::move(regions)), most_points_(most_points), buffer_hits_(buffer_hits), points_(most_points) {}
+  Driver(std::span<const Worker> workers, const Search& search)
+      : tasks_(workers.front().context.tasks),
+        search_(search),
+        plan_(search.problem, method_of(workers.front().searcher->version())),
+        schedule_(plan_, search.range, sizing_for(workers, search.other_ranks)),
+        lanes_(workers, plan_) {}
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
 
-  /// Where the batch before the next one ended.
-  [[nodiscard]] std::uint64_t position() const { return position_; }
-  [[nodiscard]] bool has_more() const { return !regions_.empty() && position_ < regions_.back().end; }
-
-  Range next() {
-    const Range region = *std::ranges::upper_bound(regions_, position_, {}, &Range::end);
-    const std::uint64_t begin = std::max(position_, region.begin);
-    position_ = begin + std::min(points_, region.end - begin);
-    return {begin, position_};
+  ~Driver() {
+    {
+      const std::scoped_lock lock(mutex_);
+      is_stopped_ = true;
+    }
+    wait_quietly(tasks_, last_write_);
   }
 
-  void completed(Range batch, std::uint64_t hits) {
-    const std::uint64_t points = batch.end - batch.begin;
-    if (hits <= buffer_hits_ / 4) points_ = std::max(points_, points < most_points_ / 2 ? 2 * points : most_points_);
-  }
-
-  void go_back(Range batch, std::uint64_t first_dropped) {
-    position_ = first_dropped;
-    points_ = std::min(most_points_, std::max(buffer_hits_, (batch.end - batch.begin) / shrink_factor));
-  }
-
- private:
-  std::vector<Range> regions_;
-  std::uint64_t most_points_;
-  std::uint64_t buffer_hits_;
-  std::uint64_t points_;
-  std::uint64_t position_ = 0;
-};
-
-class Pipeline {
- public:
-  Pipeline(Context& context, Searcher& searcher, const Plan& plan, const HitSink& sink)
-      : context_(context), searcher_(searcher), plan_(plan), sink_(sink), slots_(searcher.capacity().slots) {}
-  Pipeline(const Pipeline&) = delete;
-  Pipeline& operator=(const Pipeline&) = delete;
-
-  // The last write follows every launch but, when launching failed half-way, the newest.
-  ~Pipeline() {
-    for (const Launch* launch : {&newest_, &last_write_}) {
-      try {
-        context_.tasks.wait(*launch);
-      } catch (...) {  // NOLINT(bugprone-empty-catch): the first failure is already on its way to the caller.
+  std::uint64_t run() {
+    change([&] {
+      for (std::size_t lane = 0; lane < lanes_.size(); ++lane) idle_lanes_.push_back(lane);
+    });
+    for (;;) {
+      const bool has_news = search_.other_ranks != nullptr && exchange(*search_.other_ranks);
+      std::unique_lock lock(mutex_);
+      if (launches_.empty() && schedule_.is_done()) return hit_count_;
+      const std::optional<Launch> oldest = take_launch_to_wait_for();
+      const double share = schedule_.share_done();
+      lock.unlock();
+      if (search_.progress) search_.progress(share);
+      if (oldest) {
+        tasks_.wait(*oldest);
+      } else if (!has_news) {
+        pause_between_polls();
       }
     }
   }
 
-  std::uint64_t run(BatchSource source) {
-    const Launch loaded = newest_ = searcher_.load(context_, plan_);
-    std::uint64_t started = 0;
-    std::uint64_t retired = 0;
-    while (source.has_more() || retired < started) {
-      while (source.has_more() && started - retired < slots_.size()) start(source, started++, loaded);
-      const Slot& oldest = slots_[retired++ % slots_.size()];
-      context_.tasks.wait(oldest.write);
-      if (oldest.tally.first_dropped < oldest.batch.end) {
-        context_.tasks.wait(last_write_);
-        retired = started;
-        source.go_back(oldest.batch, oldest.tally.first_dropped);
-      } else {
-        source.completed(oldest.batch, oldest.tally.offered);
-      }
-    }
-    context_.tasks.wait(loaded);
-    return hit_count_;
-  }
-
  private:
-  struct Slot {
-    Range batch;
-    Launch write;
-    Tally tally;  ///< Set by `write`.
-  };
-
-  void start(BatchSource& source, std::uint64_t number, const Launch& loaded) {
-    const std::size_t slot = number % slots_.size();
-    const std::uint64_t follows = source.position();
-    const std::string name = " batch " + std::to_string(number);
-    slots_[slot].batch = source.next();
-    newest_ = searcher_.search(context_, plan_, slots_[slot].batch, slot, {.name = "search" + name, .after = {loaded}});
-    slots_[slot].write = last_write_ =
-        context_.tasks.launch(1, [this, slot, follows](std::size_t) { write(slot, follows); },
-                              {.name = "write" + name, .after = {newest_, last_write_}, .priority = Priority::high});
+  // Waiting would leave the other ranks unanswered, but under `serial` nothing runs without it.
+  std::optional<Launch> take_launch_to_wait_for() {
+    if (launches_.empty()) return std::nullopt;
+    const bool polls = search_.other_ranks != nullptr && tasks_.variant() != Variant::serial;
+    if (polls && launches_.front().status() == Status::pending) return std::nullopt;
+    Launch oldest = std::move(launches_.front());
+    launches_.pop_front();
+    return oldest;
   }
 
-  void write(std::size_t slot, std::uint64_t follows) {
-    if (follows != written_up_to_) return;
-    const auto [buffer, tally] = searcher_.findings(slot);
-    std::span<std::uint64_t> hits = buffer.first(std::min<std::uint64_t>(buffer.size(), tally.offered));
-    std::ranges::sort(hits);
-    hits = {hits.begin(), std::ranges::lower_bound(hits, tally.first_dropped)};
-    sink_(hits);
-    hit_count_ += hits.size();
-    written_up_to_ = std::min(slots_[slot].batch.end, tally.first_dropped);
-    slots_[slot].tally = tally;
+  /// Takes the other ranks' findings and gives them more batches. False if there were no findings.
+  bool exchange(OtherRanks& ranks) {
+    bool has_news = false;
+    while (auto report = ranks.try_receive()) {
+      change([&] { schedule_.deposit(report->batch_number, std::move(report->findings)); });
+      has_news = true;
+    }
+    const std::scoped_lock lock(mutex_);
+    while (ranks.have_room()) {
+      const auto batch = schedule_.next();
+      if (!batch) break;
+      ranks.assign(*batch);
+    }
+    return has_news;
   }
 
-  Context& context_;
-  Searcher& searcher_;
-  const Plan& plan_;
-  const HitSink& sink_;
-  std::vector<Slot> slots_;
-  Launch newest_;
+  /// Calls `edit` under the lock, then makes the launches that have become possible.
+  template <class Edit>
+  void change(const Edit& edit) {
+    const std::scoped_lock lock(mutex_);
+    if (is_stopped_) return;
+    edit();
+    while (auto released = schedule_.release()) {
+      if (!released->hits.empty()) start_write(std::move(*released));
+    }
+    for (; !idle_lanes_.empty(); idle_lanes_.pop_front()) {
+      const auto batch = schedule_.next();
+      if (!batch) break;
+      start_search(idle_lanes_.front(), *batch);
+    }
+  }
+
+  void start_search(std::size_t lane, const Batch& batch) {
+    launches_.push_back(lanes_.start(lane, batch, [this, lane, number = batch.number](Findings findings) {
+      change([&] {
+        schedule_.deposit(number, std::move(findings));
+        idle_lanes_.push_back(lane);
+      });
+    }));
+  }
+
+  void start_write(Schedule::Released released) {
+    auto write = [this, hits = std::move(released.hits)](std::size_t) {
+      search_.sink(hits);
+      hit_count_ += hits.size();
+      change([&] { schedule_.written(hits.size()); });
+    };
+    last_write_ = tasks_.launch(1, std::move(write),
+                                {.name = launch_name("write", released.batch),
+                                 .after = {last_write_},
+                                 .priority = Priority::high,
+                                 .writes = {std::span(&hit_count_, 1)}});
+    launches_.push_back(last_write_);
+  }
+
+  TaskSystem& tasks_;
+  const Search& search_;
+  const Plan plan_;
+  std::uint64_t hit_count_ = 0;  ///< The writes, which form a chain, add to it.
+
+  std::mutex mutex_;  ///< Guards all below.
+  bool is_stopped_ = false;
+  Schedule schedule_;
+  std::deque<std::size_t> idle_lanes_;
+  std::deque<Launch> launches_;  ///< Not waited for yet. Only one of these, or the calling thread, adds to them.
   Launch last_write_;
-  // Only the writes, which form a chain, touch these while launches are in flight.
-  std::uint64_t written_up_to_ = 0;
-  std::uint64_t hit_count_ = 0;
+  Lanes lanes_;  ///< Last, since its end waits for tasks that use the rest.
 };
 
 }  // namespace
 
-std::uint64_t search_in_batches(Context& context, Searcher& searcher, const Problem& problem, Range range,
-                                Method method, const HitSink& sink) {
-  if (range.begin >= range.end) return 0;
-  const Plan plan(problem, method);
-  const bool is_pruned = method == Method::pruned;
-  BatchSource source(plan.divide(range, is_pruned ? pruned_regions : 1),
-                     is_pruned ? kernels::search::most_points : searcher.exhaustive_batch(context),
-                     searcher.capacity().hits);
-  return Pipeline(context, searcher, plan, sink).run(std::move(source));
+std::uint64_t search_in_batches(std::span<const Worker> workers, const Search& search) {
+  if (search.range.begin >= search.range.end) return 0;
+  return Driver(workers, search).run();
 }
 
 }  // namespace weft::workloads::search

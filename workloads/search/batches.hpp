@@ -8,12 +8,27 @@
 
 namespace weft::workloads::search {
 
+class OtherRanks;
+
 /// Receives the numbers of matching points, ascending. Calls come one at a time, on any thread.
 using HitSink = std::function<void(std::span<const std::uint64_t>)>;
 
-/// Passes every hit in `range` to `sink`, and returns how many there were. No launch outlives the call, even one that
-/// throws.
-std::uint64_t search_in_batches(Context& context, Searcher& searcher, const Problem& problem, Range range,
-                                Method method, const HitSink& sink);
+struct Search {
+  const Problem& problem;
+  Range range;
+  HitSink sink;
+  /// Called often, on the calling thread, with the share of the work that is done.
+  std::function<void(double)> progress{};
+  /// They take batches too, and must have been started on this problem.
+  OtherRanks* other_ranks = nullptr;
+};
+
+/// Passes every hit in the range to the sink, and returns how many there were. The workers share one TaskSystem and one
+/// version. No launch outlives the call, even one that throws.
+std::uint64_t search_in_batches(std::span<const Worker> workers, const Search& search);
+
+inline std::uint64_t search_in_batches(const Worker& worker, const Search& search) {
+  return search_in_batches({&worker, 1}, search);
+}
 
 }  // namespace weft::workloads::search

@@ -1,9 +1,7 @@
 #include "search/search_benchmark.hpp"
 
 #include "search/batches.hpp"
-#include "search/built_in_instance.hpp"
 #include "search/point_writer.hpp"
-#include "search/search.hpp"
 #include "search/sha256.hpp"
 #include "support/timing.hpp"
 
@@ -20,27 +18,24 @@ std::string lines_in(std::string_view text) { return std::to_string(std::ranges:
 
 }  // namespace
 
-SearchBenchmark::SearchBenchmark(const Case& setup, std::unique_ptr<Searcher> searcher)
-    : problem_(built_in_problem()),
-      window_(built_in_window(setup.size)),
-      method_(method_named(setup.algorithm)),
-      searcher_(std::move(searcher)) {}
+SearchBenchmark::SearchBenchmark(const Case& setup, const Instance& instance, std::unique_ptr<Searcher> searcher)
+    : instance_(instance), window_(window_of(instance, setup.size)), searcher_(std::move(searcher)) {}
 
 void SearchBenchmark::poison(Context& /*context*/) { text_ = "not searched\n"; }
 
 Sample SearchBenchmark::run(Context& context) {
   return {wall_ms([&] {
     text_.clear();
-    PointWriter writer(problem_, [this](std::string_view piece) { text_ += piece; });
-    search_in_batches(context, *searcher_, problem_, window_, method_, [&](auto hits) { writer.write(hits); });
+    PointWriter writer(problem(), [this](std::string_view piece) { text_ += piece; });
+    search_in_batches({context, searcher_}, {problem(), window_, [&](auto hits) { writer.write(hits); }});
   })};
 }
 
 std::optional<std::string> SearchBenchmark::check(Context& context) {
-  if (window_.end - window_.begin == built_in_points) {
+  if (window_.end - window_.begin == instance_points) {
     const std::string digest = sha256(text_);
-    if (digest == built_in_sha256) return std::nullopt;
-    return "its " + lines_in(text_) + " lines have SHA-256 " + digest + ", not " + std::string(built_in_sha256);
+    if (digest == instance_.sha256) return std::nullopt;
+    return "its " + lines_in(text_) + " lines have SHA-256 " + digest + ", not " + std::string(instance_.sha256);
   }
   if (!expected_) expected_ = expected_text(context);
   if (!expected_) return "the search of the whole instance, which checks this part, has the wrong SHA-256";
@@ -50,22 +45,22 @@ std::optional<std::string> SearchBenchmark::check(Context& context) {
          lines_in({text_.begin(), difference});
 }
 
-// A window too large for the plain loop is cut from the whole answer, which the published digest vouches for.
+// A window too large for the plain loop is cut from the whole answer, which the digest vouches for.
 std::optional<std::string> SearchBenchmark::expected_text(Context& context) const {
   std::vector<std::uint64_t> hits;
   if (window_.end - window_.begin <= most_plainly_checked) {
-    find_plainly(problem_, window_, hits);
+    find_plainly(problem(), window_, hits);
     return text_of(hits);
   }
-  search_in_batches(context, *make_cpu_searcher({}), problem_, {0, built_in_points}, Method::pruned,
-                    [&](auto found) { hits.insert(hits.end(), found.begin(), found.end()); });
-  if (sha256(text_of(hits)) != built_in_sha256) return std::nullopt;
+  const auto keep = [&](auto found) { hits.insert(hits.end(), found.begin(), found.end()); };
+  search_in_batches({context, make_cpu_searcher(Version::pruned)}, {problem(), {0, instance_points}, keep});
+  if (sha256(text_of(hits)) != instance_.sha256) return std::nullopt;
   return text_of({std::ranges::lower_bound(hits, window_.begin), std::ranges::lower_bound(hits, window_.end)});
 }
 
 std::string SearchBenchmark::text_of(std::span<const std::uint64_t> hits) const {
   std::string text;
-  PointWriter(problem_, [&](std::string_view piece) { text += piece; }).write(hits);
+  PointWriter(problem(), [&](std::string_view piece) { text += piece; }).write(hits);
   return text;
 }
 

@@ -1,22 +1,28 @@
-#include "search/search.hpp"
+#include "interface/registry.hpp"
+#include "search/command.hpp"
+#include "search/grid_search.hpp"
 #include "search/search_benchmark.hpp"
 #include "search/thrust_search.hpp"
 #include "support/gpu_timing.hpp"
 
 #include <weft/cuda.hpp>
+#include <weft/workloads/search_cuda.hpp>
+
+#include <deque>
+#include <utility>
 
 namespace weft::workloads::search {
 namespace {
 
 constexpr std::uint64_t reference_points = 1U << 29U;
-constexpr std::size_t reference_hits = 1U << 16U;  // Several times what the whole built-in instance has.
+constexpr std::size_t reference_hits = 1U << 16U;  // Several times what a whole instance has.
 // Thrust keeps at most 16 bytes for each of its tiles, which have at least 128 points.
 constexpr std::size_t reference_scratch = reference_points / 8 + (1U << 20U);
 
 class CudaBenchmark final : public SearchBenchmark {
  public:
-  CudaBenchmark(const Case& setup, cuda::Device& gpu)
-      : SearchBenchmark(setup, make_cuda_searcher(gpu, {})),
+  CudaBenchmark(const Case& setup, const Instance& instance, cuda::Device& gpu)
+      : SearchBenchmark(setup, instance, make_cuda_searcher(gpu, version_named(setup.algorithm))),
         device_problem_(gpu.device_buffer<Problem>(1)),
         hits_(gpu.device_buffer<std::uint64_t>(reference_hits)),
         scratch_(gpu.device_buffer<char>(reference_scratch)) {
@@ -46,18 +52,53 @@ class CudaBenchmark final : public SearchBenchmark {
   cuda::DeviceBuffer<char> scratch_;
 };
 
-}  // namespace
-
-void add_cuda_to(Registry& registry) {
-  for (const std::string_view name : {"search", "search_exhaustive"}) {
-    registry.test(name).cuda.make = [](const Case& setup, Context& context) {
-      return std::make_unique<CudaBenchmark>(setup, *context.gpu);
-    };
-  }
-  registry.command("search").cuda = [](const Arguments& arguments, Context& context, std::ostream& out) {
-    run_command(arguments, context, out, [&](Capacity capacity) { return make_cuda_searcher(*context.gpu, capacity); });
-    return true;
+auto cuda_rows_of(Instance (*instance)()) {
+  return [instance](const Case& setup, Context& context) {
+    return std::make_unique<CudaBenchmark>(setup, instance(), *context.gpu);
   };
 }
 
+/// Left to choose, a machine's ranks take its GPUs in turn.
+std::vector<int> chosen_gpus(const Arguments& arguments, const Ranks* ranks) {
+  if (arguments.has("--devices")) return parse_devices(arguments.text("--devices"), cuda::device_count());
+  return {ranks != nullptr ? ranks->placement().local_rank % cuda::device_count() : 0};
+}
+
+bool run_on_gpus(const Arguments& arguments, Context& context, std::ostream& out) {
+  Ranks* const ranks = launched_ranks();
+  std::deque<cuda::Device> gpus;
+  run_command(arguments, context, out, ranks, [&](Version version, Capacity capacity) {
+    std::vector<Worker> workers;
+    for (const int ordinal : chosen_gpus(arguments, ranks)) {
+      cuda::Device& gpu = gpus.emplace_back(context.tasks, ordinal);
+      workers.push_back({{context.tasks, &gpu}, make_cuda_searcher(gpu, version, capacity)});
+    }
+    return workers;
+  });
+  return true;
+}
+
+}  // namespace
+
+void add_cuda_to(Registry& registry) {
+  registry.test("search").cuda.make = cuda_rows_of(built_in_instance);
+  registry.test("search_dense").cuda.make = cuda_rows_of(dense_instance);
+  registry.test("search_exhaustive").cuda.make = cuda_rows_of(built_in_instance);
+  registry.command("search").cuda = run_on_gpus;
+}
+
 }  // namespace weft::workloads::search
+
+namespace weft::workloads {
+
+Launch grid_search(TaskSystem& tasks, cuda::Device& gpu, std::span<const GridAxis> axes,
+                   std::span<const GridConstraint> constraints, PointSink sink, const LaunchOptions& options,
+                   std::source_location where) {
+  auto body = [&tasks, gpu, problem = search::problem_from(axes, constraints), sink = std::move(sink)](std::size_t) {
+    cuda::Device own = gpu;
+    search::pass_points({{tasks, &own}, search::make_cuda_searcher(own, search::Version::pruned)}, problem, sink);
+  };
+  return tasks.launch(1, std::move(body), search::named(options), where);
+}
+
+}  // namespace weft::workloads

@@ -1,21 +1,36 @@
 #pragma once
 
 #include "interface/context.hpp"
+#include "search/findings.hpp"
 
 #include <weft/kernels/search.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <span>
+#include <string>
+#include <vector>
 
 namespace weft::workloads::search {
 
 using kernels::search::Method;
 using kernels::search::Plan;
 using kernels::search::Problem;
-using kernels::search::Range;
-using kernels::search::Tally;
+
+/// What `--algorithm` chooses.
+enum class Version : std::uint8_t {
+  pruned,   ///< Branch and bound.
+  streams,  ///< Every point.
+  batched,  ///< Every point, one batch at a time, with a byte for each point.
+  managed,  ///< `streams` in unified memory, which on the CPU is the only kind.
+};
+
+[[nodiscard]] constexpr Method method_of(Version version) {
+  return version == Version::pruned ? Method::pruned : Method::exhaustive;
+}
+
+/// The most points in a batch of `batched`. Every device takes as many, since ranks may have different ones.
+inline constexpr std::uint64_t most_flagged_points = 1U << 24U;
 
 /// What bounds a search's memory.
 struct Capacity {
@@ -26,33 +41,43 @@ struct Capacity {
 /// Searches batches on one device, each into the buffer of a slot. It serves one search at a time.
 class Searcher {
  public:
-  struct Findings {
-    std::span<std::uint64_t> buffer;
-    Tally tally;
-  };
-
-  explicit Searcher(Capacity capacity) : capacity_(capacity) {}
+  Searcher(Version version, Capacity capacity) : version_(version), capacity_(capacity) {}
   virtual ~Searcher() = default;
 
+  [[nodiscard]] Version version() const noexcept { return version_; }
   [[nodiscard]] Capacity capacity() const noexcept { return capacity_; }
-  /// The points of an exhaustive batch that keeps this device busy for about a millisecond or a few.
-  [[nodiscard]] virtual std::uint64_t exhaustive_batch(const Context& context) const = 0;
+  /// The work, as `Plan::estimate_work` counts it, that keeps this device busy for some milliseconds.
+  [[nodiscard]] virtual std::uint64_t batch_work(const Context& context) const = 0;
 
   /// Gets the plan to where the batches read it.
-  [[nodiscard]] virtual Launch load(Context& context, const Plan& plan) = 0;
-  /// Launches the search of the non-empty `batch`. The slot's last findings must be done with, and the plan must live
-  /// until the launch has ended.
-  [[nodiscard]] virtual Launch search(Context& context, const Plan& plan, Range batch, std::size_t slot,
-                                      const LaunchOptions& options) = 0;
-  /// In host memory, once the slot's search has ended.
-  [[nodiscard]] virtual Findings findings(std::size_t slot) = 0;
+  [[nodiscard]] virtual Launch load(const Context& /*context*/, const Plan& /*plan*/) { return {}; }
+  /// Launches the search of the non-empty `batch`. The slot must have been decoded since its last search, and the plan
+  /// must live until the launch has ended.
+  [[nodiscard]] virtual Launch search(const Context& context, const Plan& plan, const Batch& batch, std::size_t slot,
+                                      const Dependencies& after) = 0;
+  /// Once the slot's search has ended.
+  [[nodiscard]] virtual Findings decode(Range batch, std::size_t slot) const = 0;
+  /// The host memory that `decode` reads.
+  [[nodiscard]] virtual std::vector<Region> results(std::size_t slot) const = 0;
 
  private:
+  Version version_;
   Capacity capacity_;
 };
 
-[[nodiscard]] std::unique_ptr<Searcher> make_cpu_searcher(Capacity capacity);
-/// Only in a build with CUDA.
-[[nodiscard]] std::unique_ptr<Searcher> make_cuda_searcher(cuda::Device& gpu, Capacity capacity);
+/// A searcher with the place where it runs.
+struct Worker {
+  Context context;
+  std::shared_ptr<Searcher> searcher;
+};
+
+/// Such as "search batch 7".
+[[nodiscard]] inline std::string launch_name(const char* step, const Batch& batch) {
+  return step + (" batch " + std::to_string(batch.number));
+}
+
+[[nodiscard]] std::unique_ptr<Searcher> make_cpu_searcher(Version version, Capacity capacity = {});
+/// Only in a build with CUDA. Throws `Unavailable` for `managed` where host and GPU cannot use it at the same time.
+[[nodiscard]] std::unique_ptr<Searcher> make_cuda_searcher(cuda::Device& gpu, Version version, Capacity capacity = {});
 
 }  // namespace weft::workloads::search

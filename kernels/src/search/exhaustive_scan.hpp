@@ -52,6 +52,17 @@ WEFT_SEARCH_INLINE bool any_passes(const Screen::Group& group, const Screen::Sum
   return passed != 0;
 }
 
+/// An `offer` that sets a point's byte.
+struct FlagSetter {
+  std::uint8_t* flags;
+  std::uint64_t first_point;
+
+  WEFT_SEARCH_INLINE bool operator()(std::uint64_t number) const {
+    flags[number - first_point] = 1;
+    return true;
+  }
+};
+
 /// Calls `offer(number)` for each hit that is in both `tile` and `range`, in order. Returns false as soon as that does.
 template <class Offer>
 WEFT_SEARCH_INLINE bool scan_tile(const Tables& tables, std::uint64_t tile, Range range, Offer&& offer) {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <random>
 #include <utility>
 
 namespace weft::kernels::search {
@@ -118,6 +119,31 @@ std::vector<Range> divide_by_branching(const Tables& tables, Range range, std::s
   return parts;
 }
 
+/// Knuth's estimate of a tree's size: one random path, each of whose nodes stands for all those at its depth.
+double probe(const Tables& tables, Range range, std::mt19937_64& random) {
+  Point r{};
+  std::uint64_t base = 0;
+  double width = 1;
+  double nodes = 1;
+  for (unsigned level = 0; level < tables.problem.variable_count; ++level) {
+    const Range indices = feasible_indices<LoneThread>(tables, level, r, base, range);
+    if (indices.begin >= indices.end) break;
+    width *= static_cast<double>(indices.end - indices.begin);
+    nodes += width;
+    const std::uint64_t index = indices.begin + random() % (indices.end - indices.begin);
+    r[level] = static_cast<double>(index);
+    base += index * tables.strides[level];
+  }
+  return nodes;
+}
+
+template <class Offer>
+void scan_range(const Tables& tables, Range range, const Offer& offer) {
+  const std::uint64_t last = tile_of(tables.screen, range.end - 1);
+  std::uint64_t tile = tile_of(tables.screen, range.begin);
+  while (tile <= last && scan_tile(tables, tile, range, offer)) ++tile;
+}
+
 }  // namespace
 
 Plan::Plan(const Problem& problem, Method method) : method_(method), tables_(std::make_unique<Tables>()) {
@@ -145,6 +171,15 @@ std::vector<Range> Plan::divide(Range range, std::size_t wanted) const {
   return parts;
 }
 
+double Plan::estimate_work(Range range, unsigned probes) const {
+  if (range.begin >= range.end) return 0;
+  if (method_ == Method::exhaustive) return static_cast<double>(range.end - range.begin);
+  std::mt19937_64 random(range.begin);
+  double sum = 0;
+  for (unsigned i = 0; i < probes; ++i) sum += probe(*tables_, range, random);
+  return sum / probes;
+}
+
 void Plan::find(Range range, std::span<std::uint64_t> hits, Tally& tally) const {
   if (range.begin >= range.end) return;
   if (std::atomic_ref(tally.first_dropped).load(std::memory_order_relaxed) < range.begin) return;
@@ -152,12 +187,14 @@ void Plan::find(Range range, std::span<std::uint64_t> hits, Tally& tally) const 
   if (method_ == Method::pruned) {
     walk(*tables_, range, thread);
   } else {
-    const auto offer = [&thread](std::uint64_t number) { return thread.offer(true, number); };
-    const std::uint64_t last = tile_of(tables_->screen, range.end - 1);
-    std::uint64_t tile = tile_of(tables_->screen, range.begin);
-    while (tile <= last && scan_tile(*tables_, tile, range, offer)) ++tile;
+    scan_range(*tables_, range, [&thread](std::uint64_t number) { return thread.offer(true, number); });
   }
   thread.flush();
+}
+
+void Plan::flag(Range range, std::span<std::uint8_t> flags) const {
+  std::ranges::fill(flags, std::uint8_t{0});
+  scan_range(*tables_, range, FlagSetter{flags.data(), range.begin});
 }
 
 std::span<const std::byte> Plan::tables() const noexcept { return std::as_bytes(std::span(tables_.get(), 1)); }

@@ -17,7 +17,7 @@ struct HitBuffer {
   Tally* tally;
 
   /// False if the hit was dropped.
-  __device__ bool offer(std::uint64_t number) const {
+  __device__ bool operator()(std::uint64_t number) const {
     const std::uint64_t place = atomicAdd(reinterpret_cast<unsigned long long*>(&tally->offered), 1ULL);
     if (place < capacity) {
       hits[place] = number;
@@ -48,7 +48,7 @@ struct Warp {
   }
 
   __device__ bool offer(bool is_hit, std::uint64_t number) const {
-    const bool is_dropped = is_hit && !buffer.offer(number);
+    const bool is_dropped = is_hit && !buffer(number);
     return __any_sync(all_lanes, is_dropped) == 0;
   }
 
@@ -66,12 +66,13 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   walk(*tables, parts[part], warp);
 }
 
+template <class Offer>
 __global__ void __launch_bounds__(block_threads, resident_blocks)
-    scan_tiles(const Tables* __restrict__ tables, Range range, std::uint64_t tile_count, HitBuffer buffer) {
+    scan_tiles(const Tables* __restrict__ tables, Range range, std::uint64_t tile_count, Offer offer) {
   const std::uint64_t thread = std::uint64_t{blockIdx.x} * block_threads + threadIdx.x;
   if (thread >= tile_count) return;
   const std::uint64_t tile = tile_of(tables->screen, range.begin) + thread;
-  scan_tile(*tables, tile, range, [&buffer](std::uint64_t number) { return buffer.offer(number); });
+  scan_tile(*tables, tile, range, offer);
 }
 
 unsigned blocks_for(std::uint64_t threads) { return static_cast<unsigned>((threads - 1) / block_threads + 1); }
@@ -98,6 +99,15 @@ cudaError_t find_exhaustively(const Plan& plan, Range range, const DeviceMemory&
   const HitBuffer buffer = emptied_buffer(memory, stream);
   const std::uint64_t tiles = plan.tile_count(range);
   scan_tiles<<<blocks_for(tiles), block_threads, 0, stream>>>(tables_in(memory), range, tiles, buffer);
+  return cudaGetLastError();
+}
+
+cudaError_t flag_points(const Plan& plan, Range range, const std::byte* tables, std::span<std::uint8_t> flags,
+                        cudaStream_t stream) {
+  if (const cudaError_t code = cudaMemsetAsync(flags.data(), 0, flags.size(), stream); code != cudaSuccess) return code;
+  const std::uint64_t tiles = plan.tile_count(range);
+  scan_tiles<<<blocks_for(tiles), block_threads, 0, stream>>>(reinterpret_cast<const Tables*>(tables), range, tiles,
+                                                              FlagSetter{flags.data(), range.begin});
   return cudaGetLastError();
 }
 

@@ -5,6 +5,9 @@
 #include <gtest/gtest.h>
 
 #include <limits>
+#include <map>
+#include <numeric>
+#include <string>
 
 namespace weft::testing {
 namespace {
@@ -53,6 +56,31 @@ TEST(SearchPlan, AgreesWithThePlainLoopOnRandomProblems) {
           << "seed " << seed << ", method " << static_cast<int>(method);
     }
   }
+}
+
+// The test above is only as good as its problems.
+TEST(SearchPlan, TheRandomProblemsAreOfEveryAwkwardKind) {
+  std::map<std::string, int> counts;
+  for (std::uint64_t seed = 0; seed < 1500; ++seed) {
+    const RandomProblem random(seed, 6000);
+    const Problem& problem = random.problem();
+    const auto axes = std::span(problem.axes).first(problem.variable_count);
+    const Constraint& first = problem.constraints[0];
+    const auto row = std::span(first.coefficients).first(problem.variable_count);
+    const auto x = point_at(problem, random.planted());
+    const auto has = [&](const char* kind, bool it) { counts[kind] += it ? 1 : 0; };
+    has("negative", std::ranges::any_of(row, [](double c) { return c < 0; }));
+    has("zero", std::ranges::count(row, 0.0) != 0);
+    has("badly scaled", std::ranges::any_of(row, [](double c) { return std::fabs(c) > 1e20; }));
+    has("singular", random.is_singular());
+    has("unequal axes", axes.front().count > 2 * axes.back().count);
+    has("an axis of one value", std::ranges::count(axes, 1, &Axis::count) != 0);
+    has("fewer constraints", problem.constraint_count < problem.variable_count);
+    has("more constraints", problem.constraint_count > problem.variable_count);
+    has("on a bound",
+        std::fabs(std::inner_product(row.begin(), row.end(), x.begin(), 0.0) - first.target) == first.tolerance);
+  }
+  for (const auto& [kind, count] : counts) EXPECT_GT(count, 100) << kind;
 }
 
 TEST(SearchPlan, KeepsThePlantedHitOfGridsTooLargeToList) {

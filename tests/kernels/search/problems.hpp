@@ -50,6 +50,8 @@ class RandomProblem {
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] std::uint64_t planted() const { return planted_; }
+  /// Whether some constraint is a combination of others.
+  [[nodiscard]] bool is_singular() const { return is_singular_; }
 
  private:
   unsigned below(unsigned bound) { return static_cast<unsigned>(random_() % bound); }
@@ -71,6 +73,7 @@ class RandomProblem {
     const bool is_dependent = i > 0 && below(4) == 0;
     const double factor = scale(100);
     const double skew = below(2) * 1e-12;
+    is_singular_ = is_singular_ || (is_dependent && skew == 0);
     double sum = 0;
     double spread = 0;
     for (unsigned j = 0; j < problem_.variable_count; ++j) {
@@ -89,6 +92,7 @@ class RandomProblem {
   std::mt19937_64 random_;
   Problem problem_;
   bool is_round_;  ///< Multiples of 0.1, which put many points within an ulp of a bound.
+  bool is_singular_ = false;
   kernels::search::Point units_{};
   kernels::search::Point x_{};
   std::uint64_t planted_ = 0;

@@ -1,6 +1,7 @@
 #include "interface/errors.hpp"
-#include "search/built_in_instance.hpp"
+#include "search/instances.hpp"
 #include "search/sha256.hpp"
+#include "support/progress_bar.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/variants.hpp"
 #include "workloads/search/search_checks.hpp"
@@ -14,46 +15,96 @@ namespace weft::testing {
 namespace {
 
 using ::testing::HasSubstr;
+using workloads::GridAxis;
+using workloads::GridConstraint;
 using workloads::search::make_cpu_searcher;
 using workloads::search::sha256;
 
 TEST(Search, BatchesGiveThePlainLoopsHitsUnderEveryVariant) {
+  std::uint64_t seed = 0;
   for (const Variant variant : all_variants) {
-    for (const std::int64_t threads : {1, 3}) {
-      TaskSystem tasks({.variant = variant, .threads = threads});
-      Context context{tasks};
-      const auto searcher = make_cpu_searcher({.slots = static_cast<std::size_t>(threads), .hits = 300});
-      check_random_problems(context, *searcher, 100 * threads + 10 * static_cast<std::uint64_t>(variant), 10);
-      check_full_buffers(context, *searcher);
+    for (const std::size_t count : {1, 3}) {
+      TaskSystem tasks({.variant = variant, .threads = count});
+      for (const Version version : {Version::pruned, Version::streams, Version::batched}) {
+        Workers workers;
+        while (workers.size() < count) workers.push_back({{tasks}, make_cpu_searcher(version, {count, 300})});
+        check_random_problems(workers, seed += 4, 4);
+        check_full_buffers(workers);
+      }
     }
   }
 }
 
-TEST(Search, AFailedWriteEndsTheSearchAndLeavesTheSystemUsable) {
-  const Problem problem = problem_of({{0, 1, 100}, {0, 1, 100}}, {{{1, 1}, 0, 1000}});
-  const auto fail = [](auto) { throw std::length_error("disk full"); };
+TEST(Search, TenMillionHitsComeInOrderInFlatMemory) {
+  TaskSystem tasks({.variant = Variant::sleep, .threads = 2});
+  check_ten_million_hits({{{tasks}, make_cpu_searcher(Version::pruned)}});
+}
+
+TEST(Search, RunsInAUsersGraph) {
+  for (const Variant variant : all_variants) {
+    TaskSystem tasks({.variant = variant, .threads = 1});
+    check_public_function(tasks, [&](const auto&... arguments) { return workloads::grid_search(tasks, arguments...); });
+  }
+}
+
+TEST(Search, ASinkThatThrowsEndsTheSearchAndLeavesTheSystemUsable) {
+  const std::vector<GridAxis> axes{{0, 1, 1'000'000}};
+  const std::vector<GridConstraint> all{{{1}, 0, 1e9}};
   for (const Variant variant : all_variants) {
     TaskSystem tasks({.variant = variant, .threads = 2});
-    Context context{tasks};
-    const auto searcher = make_cpu_searcher({});
-    EXPECT_THROW(search_in_batches(context, *searcher, problem, whole(problem), Method::pruned, fail),
-                 std::length_error);
+    int calls = 0;
+    const auto fail = [&](auto) {
+      ++calls;
+      throw std::length_error("disk full");
+    };
+    EXPECT_THROW(tasks.wait(grid_search(tasks, axes, all, fail)), std::length_error);
     EXPECT_NO_THROW(tasks.sync());
-    expect_plain_hits(context, *searcher, problem, "after a failure");
+    EXPECT_EQ(calls, 1);
   }
+}
+
+TEST(Search, ThePublicFunctionRefusesBadProblems) {
+  TaskSystem tasks({.variant = Variant::serial});
+  const GridAxis axis{0, 1, std::uint64_t{1} << 32U};
+  const std::vector<std::pair<std::vector<GridAxis>, std::vector<GridConstraint>>> cases{
+      {{}, {{}}},
+      {{axis}, {}},
+      {{axis}, {{{1, 1}, 0, 1}}},
+      {{axis}, {{{NAN}, 0, 1}}},
+      {{axis}, {{{1}, 0, -1}}},
+      {{{0, INFINITY, 1}}, {{{1}, 0, 1}}},
+      {{axis, axis}, {{{1, 1}, 0, 1}}},
+  };
+  for (const auto& bad : cases) EXPECT_THROW(grid_search(tasks, bad.first, bad.second, {}), std::invalid_argument);
 }
 
 TEST(Search, RowsAndReferencesPassTheirChecks) {
   workloads::Registry registry = workloads::built_in_workloads();
   TaskSystem tasks({.variant = Variant::spawn, .threads = 2});
   Context context{tasks};
-  for (const std::uint64_t size : {workloads::search::built_in_points, std::uint64_t{1} << 30U}) {
-    check_row(context, registry.test("search").cpu, size, true);
-  }
+  const workloads::Path& pruned = registry.test("search").cpu;
+  check_row(context, pruned, "pruned", workloads::search::instance_points, true);
+  check_row(context, pruned, "pruned", std::uint64_t{1} << 30U, false);
+  check_row(context, registry.test("search_dense").cpu, "pruned", 2'000'000, false);
   for (const std::uint64_t size : {0, 1, 300'001}) {
-    check_row(context, registry.test("search_exhaustive").cpu, size, true);
+    check_row(context, registry.test("search_exhaustive").cpu, "streams", size, true);
   }
-  EXPECT_THROW(check_row(context, registry.test("search").cpu, std::uint64_t{1} << 40U, false), workloads::InputError);
+  check_row(context, registry.test("search_exhaustive").cpu, "batched", 70'000'000, false);
+  EXPECT_THROW(check_row(context, pruned, "pruned", std::uint64_t{1} << 40U, false), workloads::InputError);
+}
+
+TEST(Search, TheProgressBarShowsTheTimeLeftAndErasesItself) {
+  using workloads::progress_line;
+  EXPECT_EQ(progress_line(0, 5), "[------------------------] 0%");
+  EXPECT_EQ(progress_line(0.25, 10), "[######------------------] 25%, 30 s left");
+  EXPECT_EQ(progress_line(0.5, 600), "[############------------] 50%, 10 min left");
+  EXPECT_THAT(progress_line(1e-18, 1), HasSubstr("0%, centuries left"));
+
+  std::ostringstream terminal;
+  workloads::ProgressBar(&terminal, std::chrono::hours(1)).show(0.5);
+  EXPECT_EQ(terminal.str(), "");
+  workloads::ProgressBar(&terminal, {}).show(1);
+  EXPECT_EQ(terminal.str(), "\r" + progress_line(1, 0) + "\033[K\r\033[K");
 }
 
 TEST(Search, Sha256GivesThePublishedDigests) {
@@ -105,13 +156,13 @@ std::string repeated(const std::string& line, int times) {
 TEST_F(SearchCommand, WritesTheBuiltInAnswerUnderEveryVariant) {
   for (const Variant variant : all_variants) {
     EXPECT_EQ(run(variant), "result pnts: 11608\n");
-    EXPECT_EQ(sha256(folder.read("out.txt")), workloads::search::built_in_sha256);
+    EXPECT_EQ(sha256(folder.read("out.txt")), workloads::search::built_in_instance().sha256);
   }
 }
 
 TEST_F(SearchCommand, ReadsFilesAndPrintsAsPrintfDoes) {
   arguments.set("--kk", "0.5");
-  for (const char* const algorithm : {"pruned", "streams"}) {
+  for (const char* const algorithm : {"pruned", "streams", "batched", "managed"}) {
     arguments.set("--algorithm", algorithm);
     for (const char* const grid : {"-1 1.1 1\n1 -1 -0.5\n", "Step,Start,End\n1,-1,1.1\n-0.5,1,-1\n"}) {
       give("1 1 0 1\n", grid);
@@ -158,7 +209,7 @@ TEST_F(SearchCommand, RefusesBadFilesWithTheirLine) {
 TEST_F(SearchCommand, RefusesBadOptions) {
   const workloads::Arguments good = arguments;
   for (const auto& [option, value] :
-       {std::pair{"--kk", "-1"}, {"--streams", "0"}, {"--algorithm", "x"}, {"--grid", "g"}}) {
+       {std::pair{"--kk", "-1"}, {"--streams", "0"}, {"--algorithm", "x"}, {"--grid", "g"}, {"--devices", "0"}}) {
     arguments = good;
     arguments.set(option, value);
     EXPECT_THAT(run(), HasSubstr(option));

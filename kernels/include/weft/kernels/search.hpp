@@ -37,8 +37,14 @@ class Plan {
   /// `wanted` of them, and fewer than twice that.
   [[nodiscard]] std::vector<Range> divide(Range range, std::size_t wanted) const;
 
+  /// About how much there is to do in `range`: its points, or for a pruned plan the nodes of its tree, judged by
+  /// `probes` random descents. The same on every call.
+  [[nodiscard]] double estimate_work(Range range, unsigned probes) const;
+
   /// Offers the hits in `range` to the buffer, and stops early once one is dropped. Threads may share a buffer.
   void find(Range range, std::span<std::uint64_t> hits, Tally& tally) const;
+  /// Sets a byte for each point of the non-empty `range`: 1 for a hit, else 0. Only for an exhaustive plan.
+  void flag(Range range, std::span<std::uint8_t> flags) const;
 
   /// What the CUDA kernels need a copy of.
   [[nodiscard]] std::span<const std::byte> tables() const noexcept;

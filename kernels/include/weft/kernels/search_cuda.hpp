@@ -24,4 +24,8 @@ struct DeviceMemory {
 [[nodiscard]] cudaError_t find_exhaustively(const Plan& plan, Range range, const DeviceMemory& memory,
                                             cudaStream_t stream);
 
+/// Enqueues `Plan::flag` for 1 to 2^36 points. `tables` and `flags` are in device memory.
+[[nodiscard]] cudaError_t flag_points(const Plan& plan, Range range, const std::byte* tables,
+                                      std::span<std::uint8_t> flags, cudaStream_t stream);
+
 }  // namespace weft::kernels::search

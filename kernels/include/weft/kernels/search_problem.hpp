@@ -81,14 +81,18 @@ WEFT_SEARCH_INLINE bool matches(const Problem& problem, const Point& x) {
   return true;
 }
 
-WEFT_SEARCH_INLINE bool matches(const Problem& problem, std::uint64_t number) {
+WEFT_SEARCH_INLINE Point point_at(const Problem& problem, std::uint64_t number) {
   Point x;
   for (unsigned j = problem.variable_count; j-- > 0;) {
     const Axis& axis = problem.axes[j];
     x[j] = value_at(axis, number % axis.count);
     number /= axis.count;
   }
-  return matches(problem, x);
+  return x;
+}
+
+WEFT_SEARCH_INLINE bool matches(const Problem& problem, std::uint64_t number) {
+  return matches(problem, point_at(problem, number));
 }
 
 }  // namespace weft::kernels::search
