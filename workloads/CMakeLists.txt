@@ -27,6 +27,7 @@ add_subdirectory(scheduler)
 add_subdirectory(overhead)
 add_subdirectory(saxpy)
 add_subdirectory(scan)
+add_subdirectory(sort)
 add_subdirectory(render)
 add_subdirectory(search)
 

@@ -115,6 +115,9 @@ inline void write_array(OutputFile& file, const Array& array) {
   write_array(file, array.type(), array.shape(), array.bytes());
 }
 
+/// Writes and leaves the commit to the caller, so that several files are all written before any replaces an old one.
+void draft_array(OutputFile& file, const Array& array);
+
 template <class T>
 void write_array(OutputFile& file, std::span<T> vector) {
   write_array(file, type_of<std::remove_const_t<T>>, {vector.size()}, std::as_bytes(vector));

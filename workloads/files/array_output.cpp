@@ -62,16 +62,24 @@ void write_text(OutputFile& file, ElementType type, const Shape& shape, std::spa
   }
 }
 
-}  // namespace
-
-void write_array(OutputFile& file, ElementType type, const Shape& shape, std::span<const std::byte> bytes) {
+void write_draft(OutputFile& file, ElementType type, const Shape& shape, std::span<const std::byte> bytes) {
   if (has_extension(file.path(), ".npy")) {
     file.write(npy_header(type, shape));
     file.write(bytes);
   } else {
     write_text(file, type, shape, bytes);
   }
+}
+
+}  // namespace
+
+void write_array(OutputFile& file, ElementType type, const Shape& shape, std::span<const std::byte> bytes) {
+  write_draft(file, type, shape, bytes);
   file.commit();
+}
+
+void draft_array(OutputFile& file, const Array& array) {
+  write_draft(file, array.type(), array.shape(), array.bytes());
 }
 
 }  // namespace weft::workloads

@@ -1,0 +1,85 @@
+#pragma once
+
+// The rows and the command, driven as the harness does, on the Context's device.
+
+#include "interface/registry.hpp"
+#include "support/scratch_folder.hpp"
+
+#include <gtest/gtest.h>
+
+#include <map>
+#include <sstream>
+
+namespace weft::testing {
+
+/// Poison must fail the check, and weft and its references pass it.
+inline void expect_right_row(const char* test, const workloads::Case& input, workloads::Context& context) {
+  SCOPED_TRACE(std::string(test) + " " + input.algorithm + " of " + std::to_string(input.size) + " " + input.type);
+  workloads::Registry registry = workloads::built_in_workloads();
+  const workloads::Path& path = context.gpu == nullptr ? registry.test(test).cpu : registry.test(test).cuda;
+  const auto benchmark = path.make(input, context);
+  const auto verdict = [&] { return benchmark->check(context).value_or("right"); };
+  benchmark->poison(context);
+  EXPECT_EQ(verdict() == "right", input.size == 0);
+  for (int run = 0; run < 2; ++run) static_cast<void>(benchmark->run(context));
+  EXPECT_EQ(verdict(), "right");
+  for (const workloads::Reference& reference : benchmark->references(context.tasks.variant())) {
+    benchmark->poison(context);
+    static_cast<void>(reference.run());
+    EXPECT_EQ(verdict(), "right") << reference.name;
+  }
+}
+
+inline void expect_right_rows(std::uint64_t size, workloads::Context& context) {
+  for (const bool has_values : {false, true}) {
+    workloads::Case input{.algorithm = "tuned", .size = size, .threads = 3};
+    if (has_values) input.arguments.set("--pairs", "true");
+    expect_right_row("sort_narrow", input, context);
+    for (const char* type : {"uint32", "int32", "float"}) {
+      input.type = type;
+      expect_right_row("sort", input, context);
+    }
+    input.algorithm = "split";
+    input.arguments.set("--block-size", "48");
+    expect_right_row("sort", input, context);
+  }
+}
+
+/// Runs `weft sort --input keys -o sorted` and `options` in the folder.
+inline void run_sort_command(const ScratchFolder& folder, workloads::Context& context,
+                             const std::map<std::string, std::string>& options = {}) {
+  workloads::Arguments arguments;
+  arguments.set("--input", folder.path("keys"));
+  arguments.set("--output", folder.path("sorted"));
+  arguments.set("--algorithm", "tuned");
+  for (const auto& [key, value] : options) arguments.set(key, value);
+  workloads::Registry registry = workloads::built_in_workloads();
+  const workloads::Command& command = registry.command("sort");
+  std::ostringstream out;
+  EXPECT_TRUE((context.gpu == nullptr ? command.cpu : command.cuda)(arguments, context, out));
+}
+
+inline void expect_files_sorted(workloads::Context& context) {
+  const ScratchFolder folder;
+  const std::string moved = folder.path("moved");
+  folder.write("keys", "3\n-2147483648\n3\n2147483647\n-1\n");
+  folder.write("values", "10\n20\n5000000000\n40\n50\n");
+  for (const char* algorithm : {"tuned", "split"}) {
+    run_sort_command(folder, context, {{"--algorithm", algorithm}, {"--values-output", moved}});
+    EXPECT_EQ(folder.read("sorted"), "-2147483648\n-1\n3\n3\n2147483647\n");
+    EXPECT_EQ(folder.read("moved"), "1\n4\n0\n2\n3\n");
+  }
+  run_sort_command(folder, context,
+                   {{"--values", folder.path("values")}, {"--values-type", "int64"}, {"--values-output", moved}});
+  EXPECT_EQ(folder.read("moved"), "20\n50\n10\n5000000000\n40\n");
+
+  folder.write("keys", "1.5\nnan\n0\n-inf\n-0.0\n-2.25\n");
+  run_sort_command(folder, context, {{"--type", "float"}, {"--values-output", moved}});
+  EXPECT_EQ(folder.read("moved"), "3\n5\n4\n2\n0\n1\n");
+
+  folder.write("keys", "4294967295\n7\n");
+  run_sort_command(folder, context, {{"--type", "uint32"}});
+  EXPECT_EQ(folder.read("sorted"), "7\n4294967295\n");
+}
+
+}  // namespace weft::testing

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "sort/problem.hpp"
+#include "support/cpu_peer.hpp"
+#include "support/timing.hpp"
+
+#include <oneapi/tbb/parallel_sort.h>
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+namespace weft::workloads::sorting {
+
+/// oneTBB's `parallel_sort`, or else `std::sort` on so many parts, which are then merged in pairs.
+template <class T>
+void peer_sort(const CpuPeer& peer, std::size_t parts, std::vector<T>& items) {
+  T* const first = items.data();
+  if (peer.is_tbb()) return peer.in_arena([&] { tbb::parallel_sort(first, first + items.size()); });
+  const auto start = [&](std::size_t part) { return first + items.size() * std::min(part, parts) / parts; };
+  peer.for_ranges(parts, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t part = begin; part < end; ++part) std::sort(start(part), start(part + 1), std::less<T>());
+  });
+  for (std::size_t width = 1; width < parts; width *= 2) {
+    peer.for_ranges((parts + 2 * width - 1) / (2 * width), [&](std::size_t begin, std::size_t end) {
+      for (std::size_t left = begin * 2 * width; left < end * 2 * width; left += 2 * width) {
+        std::inplace_merge(start(left), start(left + width), start(left + 2 * width));
+      }
+    });
+  }
+}
+
+/// Does the job, and returns the time of the sort alone. That works in place on unsigned integers, which compare
+/// fastest: the keys' ranks, with each value below its rank if there are values.
+inline double peer_sort_ms(const CpuPeer& peer, std::size_t parts, const kernels::SortJob& job) {
+  const std::size_t size = job.keys.size();
+  if (job.values.empty()) {
+    std::vector<std::uint32_t> ranks(size);
+    for (std::size_t i = 0; i < size; ++i) ranks[i] = rank_of(job.keys[i], job.type);
+    const double ms = wall_ms([&] { peer_sort(peer, parts, ranks); });
+    for (std::size_t i = 0; i < size; ++i) job.sorted_keys[i] = key_of(ranks[i], job.type);
+    return ms;
+  }
+  std::vector<std::uint64_t> pairs(size);
+  for (std::size_t i = 0; i < size; ++i) pairs[i] = std::uint64_t{rank_of(job.keys[i], job.type)} << 32 | job.values[i];
+  const double ms = wall_ms([&] { peer_sort(peer, parts, pairs); });
+  for (std::size_t i = 0; i < size; ++i) {
+    job.sorted_keys[i] = key_of(static_cast<std::uint32_t>(pairs[i] >> 32), job.type);
+    job.sorted_values[i] = static_cast<std::uint32_t>(pairs[i]);
+  }
+  return ms;
+}
+
+}  // namespace weft::workloads::sorting
