@@ -23,6 +23,7 @@ endfunction()
 
 add_subdirectory(src/saxpy)
 add_subdirectory(src/scan)
+add_subdirectory(src/compaction)
 add_subdirectory(src/sort)
 add_subdirectory(src/render)
 add_subdirectory(src/search)

@@ -4,6 +4,7 @@
 
 #include "interface/benchmark.hpp"
 #include "interface/errors.hpp"
+#include "scan/options.hpp"
 #include "scan/passes.hpp"
 #include "scan/problem.hpp"
 #include "support/launch_and_sync.hpp"
@@ -34,6 +35,7 @@ struct Setup {
   kernels::ScanKind kind;
   InputRecipe recipe;
   Rival rival;
+  unsigned block_size;
 
   [[nodiscard]] std::size_t spare_size() const { return method == Method::naive ? size : 0; }
 };

@@ -4,6 +4,8 @@
 #include "support/free_memory.hpp"
 #include "support/timing.hpp"
 
+#include <weft/workloads/scan.hpp>
+
 #include <algorithm>
 
 namespace weft::workloads::scan {
@@ -46,7 +48,10 @@ class CpuBenchmark final : public ScanBenchmark<T> {
   double launches_ms(Context& context) override {
     return wall_ms([&] {
       Launch last;
-      if (setup().method == Method::tuned) last = launch_scan<T>(context.tasks, input_, output_, setup().kind);
+      if (setup().method == Method::tuned) {
+        last = setup().kind == kernels::ScanKind::inclusive ? inclusive_scan(context.tasks, input_, std::span(output_))
+                                                            : exclusive_scan(context.tasks, input_, std::span(output_));
+      }
       for (const auto& pass : passes()) last = launch_pass(context.tasks, pass, last);
       context.tasks.wait(last);
     });

@@ -1,12 +1,12 @@
-#include "scan/cpu_scan.hpp"
+#include <weft/workloads/scan.hpp>
 
 #include "scan/block_chain.hpp"
+#include "support/declared.hpp"
 
 #include <algorithm>
 #include <memory>
-#include <stdexcept>
 
-namespace weft::workloads::scan {
+namespace weft::workloads::scan_detail {
 namespace {
 
 /// A block is summed and then scanned, and should stay in a core's own cache in between.
@@ -17,9 +17,10 @@ constexpr std::size_t streaming_bytes = std::size_t{16} << 20;
 }  // namespace
 
 template <kernels::Scannable T>
-Launch launch_scan(TaskSystem& tasks, std::span<const std::type_identity_t<T>> input, std::span<T> output,
-                   kernels::ScanKind kind, const LaunchOptions& options) {
-  if (input.size() != output.size()) throw std::invalid_argument("a scan's input and output differ in size");
+Launch on_cpu(TaskSystem& tasks, std::span<const T> input, std::span<T> output, kernels::ScanKind kind,
+              const LaunchOptions& options, std::source_location where) {
+  kernels::check_scan_spans<T>(input, output);
+  const LaunchOptions own = declared(options, "scan", {input}, {output});
   // In place, reading the input has already fetched the output's lines.
   const kernels::BlockScanOptions how{
       .kind = kind, .streams = output.size_bytes() >= streaming_bytes && input.data() != output.data()};
@@ -28,23 +29,25 @@ Launch launch_scan(TaskSystem& tasks, std::span<const std::type_identity_t<T>> i
 
   // A thread on its own always knows the sum so far.
   if (blocks <= 1 || tasks.threads() == 1 || tasks.variant() == Variant::serial) {
-    return tasks.launch(1, [=](std::size_t) { kernels::scan_block(input, output, {}, how); }, options);
+    return tasks.launch(1, [=](std::size_t) { kernels::scan_block(input, output, {}, how); }, own, where);
   }
-  auto scan_next_block = [=, chain = std::make_unique<BlockChain<kernels::ScanSum<T>>>(blocks)](std::size_t) {
-    const std::size_t block = chain->draw();
-    const std::size_t first = block * block_size;
+  auto scan_next_block = [=, chain = std::make_unique<scan::BlockChain<kernels::ScanSum<T>>>(blocks)](std::size_t) {
+    const auto ticket = chain->draw();
+    const std::size_t first = ticket.block * block_size;
     const std::span<const T> part = input.subspan(first, std::min(block_size, input.size() - first));
-    const auto before = chain->sum_before(block, kernels::sum_block(part));
+    const auto before = chain->sum_before(ticket, kernels::sum_block(part));
     kernels::scan_block(part, output.subspan(first, part.size()), before, how);
   };
-  return tasks.launch(blocks, std::move(scan_next_block), options);
+  return tasks.launch(blocks, std::move(scan_next_block), own, where);
 }
 
-template Launch launch_scan(TaskSystem&, std::span<const std::uint32_t>, std::span<std::uint32_t>, kernels::ScanKind,
-                            const LaunchOptions&);
-template Launch launch_scan(TaskSystem&, std::span<const std::uint64_t>, std::span<std::uint64_t>, kernels::ScanKind,
-                            const LaunchOptions&);
-template Launch launch_scan(TaskSystem&, std::span<const float>, std::span<float>, kernels::ScanKind,
-                            const LaunchOptions&);
+#define WEFT_INSTANTIATE(T)                                                                                      \
+  template Launch on_cpu(TaskSystem&, std::span<const T>, std::span<T>, kernels::ScanKind, const LaunchOptions&, \
+                         std::source_location)
+WEFT_INSTANTIATE(std::uint32_t);
+WEFT_INSTANTIATE(std::uint64_t);
+WEFT_INSTANTIATE(float);
+WEFT_INSTANTIATE(double);
+#undef WEFT_INSTANTIATE
 
-}  // namespace weft::workloads::scan
+}  // namespace weft::workloads::scan_detail

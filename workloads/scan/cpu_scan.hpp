@@ -6,16 +6,8 @@
 #include <weft/task_system.hpp>
 
 #include <algorithm>
-#include <span>
-#include <type_traits>
 
 namespace weft::workloads::scan {
-
-/// Launches the tuned scan, which reads `input` from memory once. `output` is `input` itself or apart from it, and both
-/// live until the launch has ended. Throws `std::invalid_argument` if their sizes differ.
-template <kernels::Scannable T>
-Launch launch_scan(TaskSystem& tasks, std::span<const std::type_identity_t<T>> input, std::span<T> output,
-                   kernels::ScanKind kind, const LaunchOptions& options = {.name = "scan"});
 
 /// A textbook pass cut into CPU tasks.
 template <class T>
@@ -44,7 +36,7 @@ template <class T>
 Launch launch_pass(TaskSystem& tasks, const kernels::ScanPass<T>& pass, const Launch& after) {
   const PassTasks<T> parts(pass);
   return tasks.launch(parts.count(), [parts](std::size_t task) { parts.run(task, task + 1); },
-                      {.name = name_of(pass), .after = {after}});
+                      {.name = name_of(pass), .after = {after}, .reads = {pass.from}, .writes = {pass.to}});
 }
 
 }  // namespace weft::workloads::scan

@@ -1,21 +1,9 @@
 #include "scan/device_problem.hpp"
 
+#include "scan/device_parts.cuh"
+
 namespace weft::workloads::scan {
 namespace {
-
-constexpr unsigned fill_blocks = 1024;
-constexpr unsigned fill_threads = 256;
-constexpr unsigned check_threads = 64;
-constexpr std::size_t least_part = 256;
-static_assert(checked_parts % check_threads == 0);
-
-__device__ std::size_t thread_index() { return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
-
-/// An odd length spreads the threads' reads over the memory's channels.
-__device__ std::size_t part_start(std::size_t part, std::size_t size) {
-  const std::size_t start = part * ((size / checked_parts + least_part) | 1);
-  return start < size ? start : size;
-}
 
 template <class T>
 __global__ void fill_input(T* input, std::size_t size, InputRecipe recipe) {
@@ -52,9 +40,9 @@ void DeviceProblem<T>::fill(std::span<T> input, InputRecipe recipe, cudaStream_t
 template <class T>
 void DeviceProblem<T>::check(std::span<const T> input, std::span<const T> output, Criterion criterion,
                              std::span<CheckedPart<T>> parts, cudaStream_t stream) {
-  constexpr unsigned blocks = checked_parts / check_threads;
-  sum_parts<<<blocks, check_threads, 0, stream>>>(input.data(), input.size(), parts.data());
-  check_parts<<<blocks, check_threads, 0, stream>>>(input.data(), output.data(), input.size(), criterion, parts.data());
+  sum_parts<<<check_blocks, check_threads, 0, stream>>>(input.data(), input.size(), parts.data());
+  check_parts<<<check_blocks, check_threads, 0, stream>>>(input.data(), output.data(), input.size(), criterion,
+                                                          parts.data());
 }
 
 template struct DeviceProblem<std::uint32_t>;

@@ -15,16 +15,20 @@ struct InputRecipe {
   bool is_ones = false;
   std::uint64_t seed = 1;
 
-  /// Integers take all their bits, so their sums wrap. Floats lie in (0, 1], so no error hides in a cancellation.
+  /// Integers take all their bits, so their sums wrap. Floats are the steps between random heights, so their sums stay
+  /// small and are exact in any order: a library's long chain of additions is held to the same standard as a tree.
   template <class T>
   [[nodiscard]] constexpr T element(std::uint64_t index) const {
     if (is_ones) return T{1};
-    const std::uint64_t bits = mixed(mixed(seed) + index * 0x9E3779B97F4A7C15);
     if constexpr (std::is_floating_point_v<T>) {
-      return static_cast<T>((bits >> 40) + 1) * 0x1p-24F;
+      return (static_cast<T>(bits(index + 1) >> 56) - static_cast<T>(bits(index) >> 56)) / 8;
     } else {
-      return static_cast<T>(bits);
+      return static_cast<T>(bits(index));
     }
+  }
+
+  [[nodiscard]] constexpr std::uint64_t bits(std::uint64_t index) const {
+    return mixed(mixed(seed) + index * 0x9E3779B97F4A7C15);
   }
 
   /// SplitMix64's output function.
@@ -38,10 +42,10 @@ struct InputRecipe {
 /// The bytes of a poisoned output: NaN as floats.
 inline constexpr int poison_byte = 0xFF;
 
-/// What a right output is. Integers are exact.
+/// What a right output is. Integers are exact, and so are floats until a sum of ones passes the last whole float.
 struct Criterion {
   kernels::ScanKind kind = kernels::ScanKind::exclusive;
-  double relative_error = 0;  ///< Allowed to floats.
+  double relative_error = 0;  ///< Allowed to floats beyond that.
 };
 
 /// The worst relative error of a sum of `count` positive floats, none of which passes through more than `roundings`
@@ -70,7 +74,7 @@ constexpr Mismatch<T> first_mismatch(const T* input, const T* output, std::size_
     const auto expected = criterion.kind == kernels::ScanKind::inclusive ? sum : before;
     bool is_right = output[i] == expected;
     if constexpr (std::is_floating_point_v<T>) {
-      const double allowed = expected * criterion.relative_error;
+      const double allowed = expected > 0x1p24 ? expected * criterion.relative_error : 0;
       is_right = output[i] >= expected - allowed && output[i] <= expected + allowed;
     }
     if (!is_right) return {i, output[i], expected};

@@ -12,6 +12,12 @@ __device__ inline unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
+#if __CUDA_ARCH__ >= 800
+inline constexpr bool has_async_copy = true;
+#else
+inline constexpr bool has_async_copy = false;
+#endif
+
 /// Starts to copy an object whose size and alignment are 4, 8 or 16. Before compute capability 8.0 it just copies.
 template <class T>
 __device__ void start_copy(T* shared, const T* global) {

@@ -39,6 +39,9 @@ class WarpSlice {
       : first_(first), begin_(clamped(-first)), end_(clamped(count - first)) {}
 
   __device__ bool is_whole() const { return begin_ == 0 && end_ == size; }
+  /// The part that lies inside the array, counted from the slice's first element.
+  __device__ int begin() const { return begin_; }
+  __device__ int end() const { return end_; }
 
   /// Where this lane's vector of `row` stands among the slice's vectors.
   __device__ static int place(int row) { return row * warp_lanes + lane_index(); }
@@ -57,7 +60,8 @@ class WarpSlice {
     if constexpr (MayUseBulkCopy && has_bulk_copy) {
       if (is_whole() && is_aligned(array)) return warp_bulk_copy(staged, array + first_, size * sizeof(T), barrier);
     }
-#pragma unroll 4
+    // Asynchronous copies overlap anyway, and unrolling them spills registers.
+#pragma unroll(has_async_copy ? 1 : 4)
     for (int row = 0; row < Rows; ++row) {
       const int at = place(row) * Vector<T>::size;
       const T* const from = array + first_ + at;
@@ -103,7 +107,7 @@ class WarpSlice {
   __device__ bool holds_vector(int at) const { return at >= begin_ && at + Vector<T>::size <= end_; }
 
   std::int64_t first_;
-  int begin_;  // The part that lies inside the array, counted from first_.
+  int begin_;
   int end_;
 };
 

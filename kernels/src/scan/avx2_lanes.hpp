@@ -43,7 +43,9 @@ struct Avx2Lanes {
   }
 
   WEFT_TARGET_AVX2 static __m256i add(__m256i a, __m256i b) {
-    if constexpr (std::is_floating_point_v<T>) {
+    if constexpr (std::is_same_v<T, double>) {
+      return _mm256_castpd_si256(_mm256_add_pd(_mm256_castsi256_pd(a), _mm256_castsi256_pd(b)));
+    } else if constexpr (std::is_same_v<T, float>) {
       return _mm256_castps_si256(_mm256_add_ps(_mm256_castsi256_ps(a), _mm256_castsi256_ps(b)));
     } else {
       return is_wide ? _mm256_add_epi64(a, b) : _mm256_add_epi32(a, b);
@@ -60,7 +62,9 @@ struct Avx2Lanes {
 
   /// From `sums`, the inclusive scan of `lanes`. Subtracting is cheaper than moving, but would lose a float's digits.
   WEFT_TARGET_AVX2 static __m256i exclusive(__m256i sums, __m256i lanes) {
-    if constexpr (std::is_floating_point_v<T>) {
+    if constexpr (std::is_same_v<T, double>) {
+      return _mm256_blend_epi32(_mm256_permute4x64_epi64(sums, 0x90), _mm256_setzero_si256(), 3);
+    } else if constexpr (std::is_same_v<T, float>) {
       const __m256i moved = _mm256_permutevar8x32_epi32(sums, _mm256_setr_epi32(0, 0, 1, 2, 3, 4, 5, 6));
       return _mm256_blend_epi32(moved, _mm256_setzero_si256(), 1);
     } else {

@@ -1,9 +1,11 @@
 #include <weft/kernels/scan.hpp>
 
 #include "scan/avx2_lanes.hpp"
-#include "scan/sizes.hpp"
+#include "scan/overlap.hpp"
 
 #include <algorithm>
+#include <stdexcept>
+#include <string>
 
 namespace weft::kernels {
 namespace {
@@ -93,6 +95,17 @@ std::span<const T> whole_runs(std::span<const T> input) {
 }  // namespace
 
 template <Scannable T>
+void check_scan_spans(std::span<const T> input, std::span<const T> output) {
+  if (input.size() != output.size()) {
+    throw std::invalid_argument("cannot scan " + std::to_string(input.size()) + " elements into a span of " +
+                                std::to_string(output.size()));
+  }
+  if (input.data() != output.data() && overlap(std::as_bytes(input), std::as_bytes(output))) {
+    throw std::invalid_argument("a scan's output must be its input itself or apart from it");
+  }
+}
+
+template <Scannable T>
 ScanSum<T> sum_block(std::span<const T> input, InstructionSet set) noexcept {
   if (set < InstructionSet::avx2) return sum_plainly(input);
   const std::span<const T> runs = whole_runs(input);
@@ -102,7 +115,7 @@ ScanSum<T> sum_block(std::span<const T> input, InstructionSet set) noexcept {
 template <Scannable T>
 ScanSum<T> scan_block(std::span<const std::type_identity_t<T>> input, std::span<T> output, ScanSum<T> before,
                       const BlockScanOptions& options) {
-  require_equal_scan_sizes(input.size(), output.size());
+  check_scan_spans<T>(input, output);
   if (options.instruction_set < InstructionSet::avx2) return scan_plainly(input, output.data(), before, options.kind);
 
   const std::size_t to_line = -reinterpret_cast<std::uintptr_t>(output.data()) % line_bytes / sizeof(T);
@@ -116,13 +129,14 @@ ScanSum<T> scan_block(std::span<const std::type_identity_t<T>> input, std::span<
   return scan_plainly(input.subspan(tail), output.data() + tail, sum, options.kind);
 }
 
-template std::uint32_t sum_block(std::span<const std::uint32_t>, InstructionSet) noexcept;
-template std::uint64_t sum_block(std::span<const std::uint64_t>, InstructionSet) noexcept;
-template double sum_block(std::span<const float>, InstructionSet) noexcept;
-template std::uint32_t scan_block(std::span<const std::uint32_t>, std::span<std::uint32_t>, std::uint32_t,
-                                  const BlockScanOptions&);
-template std::uint64_t scan_block(std::span<const std::uint64_t>, std::span<std::uint64_t>, std::uint64_t,
-                                  const BlockScanOptions&);
-template double scan_block(std::span<const float>, std::span<float>, double, const BlockScanOptions&);
+#define WEFT_INSTANTIATE(T)                                                   \
+  template void check_scan_spans(std::span<const T>, std::span<const T>);     \
+  template ScanSum<T> sum_block(std::span<const T>, InstructionSet) noexcept; \
+  template ScanSum<T> scan_block(std::span<const T>, std::span<T>, ScanSum<T>, const BlockScanOptions&)
+WEFT_INSTANTIATE(std::uint32_t);
+WEFT_INSTANTIATE(std::uint64_t);
+WEFT_INSTANTIATE(float);
+WEFT_INSTANTIATE(double);
+#undef WEFT_INSTANTIATE
 
 }  // namespace weft::kernels

@@ -1,6 +1,5 @@
 #include <weft/kernels/scan_cuda.hpp>
 
-#include "scan/sizes.hpp"
 #include "scan/tile_scan.cuh"
 
 #include <stdexcept>
@@ -26,24 +25,23 @@ void prepare_scan_scratch(std::span<std::byte> scratch, cudaStream_t stream) {
 
 template <Scannable T>
 void scan(std::span<const std::type_identity_t<T>> input, std::span<T> output, ScanKind kind,
-          std::span<std::byte> scratch, cudaStream_t stream) {
-  require_equal_scan_sizes(input.size(), output.size());
+          std::span<std::byte> scratch, cudaStream_t stream, ScanSum<T>* carry) {
+  check_scan_spans<T>(input, output);
   if (input.empty()) return;
   if (!TileChain::fits(scratch, tiles_at_any_alignment(input.size_bytes()))) {
     throw std::invalid_argument("a scan of " + std::to_string(input.size()) + " elements needs " +
                                 std::to_string(scan_scratch_bytes<T>(input.size())) +
                                 " bytes of scratch, aligned to 16");
   }
-  enqueue_tile_scan<ScanShape>(input.data(), output.data(), input.size(), kind, TileChain(scratch), stream);
+  enqueue_tile_scan<ScanShape>(input.data(), output.data(), input.size(), kind, carry, TileChain(scratch), stream);
 }
 
-template std::size_t scan_scratch_bytes<std::uint32_t>(std::size_t) noexcept;
-template std::size_t scan_scratch_bytes<std::uint64_t>(std::size_t) noexcept;
-template std::size_t scan_scratch_bytes<float>(std::size_t) noexcept;
-template void scan(std::span<const std::uint32_t>, std::span<std::uint32_t>, ScanKind, std::span<std::byte>,
-                   cudaStream_t);
-template void scan(std::span<const std::uint64_t>, std::span<std::uint64_t>, ScanKind, std::span<std::byte>,
-                   cudaStream_t);
-template void scan(std::span<const float>, std::span<float>, ScanKind, std::span<std::byte>, cudaStream_t);
+#define WEFT_INSTANTIATE(T)                                         \
+  template std::size_t scan_scratch_bytes<T>(std::size_t) noexcept; \
+  template void scan(std::span<const T>, std::span<T>, ScanKind, std::span<std::byte>, cudaStream_t, ScanSum<T>*)
+WEFT_INSTANTIATE(std::uint32_t);
+WEFT_INSTANTIATE(std::uint64_t);
+WEFT_INSTANTIATE(float);
+WEFT_INSTANTIATE(double);
 
 }  // namespace weft::kernels

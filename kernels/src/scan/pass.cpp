@@ -12,5 +12,6 @@ void run_scan_pass(const ScanPass<T>& pass, std::size_t begin, std::size_t end) 
 template void run_scan_pass(const ScanPass<std::uint32_t>&, std::size_t, std::size_t) noexcept;
 template void run_scan_pass(const ScanPass<std::uint64_t>&, std::size_t, std::size_t) noexcept;
 template void run_scan_pass(const ScanPass<float>&, std::size_t, std::size_t) noexcept;
+template void run_scan_pass(const ScanPass<double>&, std::size_t, std::size_t) noexcept;
 
 }  // namespace weft::kernels

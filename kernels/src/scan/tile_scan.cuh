@@ -8,6 +8,7 @@
 
 #include "cuda/block.cuh"
 #include "cuda/tile_chain.cuh"
+#include "cuda/tile_shape.cuh"
 #include "cuda/warp_slice.cuh"
 
 #include <cuda_runtime_api.h>
@@ -28,28 +29,6 @@ struct ScanShape {
   /// While it draws its ticket, a block prefetches the tile this far after its own index. Negative for none.
   static constexpr int prefetch_distance = 0;
 };
-
-template <class Shape>
-inline constexpr std::size_t tile_bytes = std::size_t{16} * warp_lanes * Shape::rows * Shape::warps;
-
-/// The blocks that a Hopper multiprocessor's shared memory holds, each with its overhead. Registers must not allow
-/// fewer. Other GPUs are compiled for three.
-#if __CUDA_ARCH__ == 900
-template <class Shape>
-inline constexpr int resident_blocks = 228 * 1024 / (tile_bytes<Shape> + 1280);
-#else
-template <class Shape>
-inline constexpr int resident_blocks = 3;
-#endif
-
-/// Tiles begin on the output's cache lines, so the first may begin up to a line before the array.
-inline constexpr std::size_t tile_alignment = 128;
-
-/// Enough tiles for `bytes` that begin `lead_bytes` into the first.
-template <class Shape>
-constexpr std::size_t tile_count(std::size_t bytes, std::size_t lead_bytes) {
-  return (lead_bytes + bytes + tile_bytes<Shape> - 1) / tile_bytes<Shape>;
-}
 
 template <class T>
 __device__ T vector_sum(const Vector<T>& vector) {
@@ -82,7 +61,8 @@ __device__ void write_prefix_sums(const WarpSlice<T, Rows>& slice, const Vector<
 
 template <class Shape, class T>
 __global__ void __launch_bounds__(Shape::warps* warp_lanes, resident_blocks<Shape>)
-    scan_tiles(const T* input, T* output, std::int64_t count, int lead, ScanKind kind, TileChain chain) {
+    scan_tiles(const T* input, T* output, std::int64_t count, int lead, ScanKind kind, ScanSum<T>* carry,
+               TileChain chain) {
   using Slice = WarpSlice<T, Shape::rows>;
   extern __shared__ __align__(128) unsigned char tile_memory[];
   __shared__ std::uint64_t copy_barriers[Shape::warps];
@@ -104,7 +84,13 @@ __global__ void __launch_bounds__(Shape::warps* warp_lanes, resident_blocks<Shap
 
   // Learn what comes before it.
   const T before_slice = sum_before_warp<Shape::warps>(warp_sum(lane_total), [&](ScanSum<T> tile_total) {
-    return chain.sum_before<Shape::look_back_windows, Shape::look_back_pause_ns>(ticket, tile_total);
+    // The last tile's sum depends on the first's, so the carry has been read by the time it is written.
+    const ScanSum<T> carried = carry != nullptr && ticket.tile == 0 ? *carry : ScanSum<T>{};
+    const ScanSum<T> before =
+        carried + chain.sum_before<Shape::look_back_windows, Shape::look_back_pause_ns>(ticket, carried + tile_total);
+    __syncwarp();
+    if (carry != nullptr && ticket.tile == gridDim.x - 1 && lane_index() == 0) *carry = before + tile_total;
+    return before;
   });
 
   // Write it out.
@@ -117,13 +103,13 @@ __global__ void __launch_bounds__(Shape::warps* warp_lanes, resident_blocks<Shap
 
 /// `count` is not zero, and the chain has room for the tiles at any alignment.
 template <class Shape, class T>
-void enqueue_tile_scan(const T* input, T* output, std::size_t count, ScanKind kind, TileChain chain,
+void enqueue_tile_scan(const T* input, T* output, std::size_t count, ScanKind kind, ScanSum<T>* carry, TileChain chain,
                        cudaStream_t stream) {
   static_assert(Shape::rows + 16 <= scan_roundings);
   const std::size_t lead_bytes = reinterpret_cast<std::uintptr_t>(output) % tile_alignment;
   const auto tiles = static_cast<unsigned>(tile_count<Shape>(count * sizeof(T), lead_bytes));
   scan_tiles<Shape><<<tiles, Shape::warps * warp_lanes, tile_bytes<Shape>, stream>>>(
-      input, output, static_cast<std::int64_t>(count), static_cast<int>(lead_bytes / sizeof(T)), kind, chain);
+      input, output, static_cast<std::int64_t>(count), static_cast<int>(lead_bytes / sizeof(T)), kind, carry, chain);
 }
 
 }  // namespace weft::kernels

@@ -49,10 +49,14 @@ TEST(FloatBlockScan, AHugeOrMissingValueLeavesEarlierSumsAlone) {
   }
 }
 
-TEST(FloatBlockScan, RefusesSpansOfDifferentSizes) {
+TEST(FloatBlockScan, RefusesSpansOfDifferentSizesOrThatPartlyOverlap) {
   std::vector<float> three(3);
   std::vector<float> four(4);
   EXPECT_THROW(kernels::scan_block<float>(three, four, 0), std::invalid_argument);
+  const std::span<float> all(four);
+  EXPECT_THROW(kernels::scan_block<float>(all.first(3), all.last(3), 0), std::invalid_argument);
+  EXPECT_THROW(kernels::scan_block<float>(all.last(3), all.first(3), 0), std::invalid_argument);
+  EXPECT_NO_THROW(kernels::scan_block<float>(all.first(2), all.last(2), 0));
 }
 
 }  // namespace

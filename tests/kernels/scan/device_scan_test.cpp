@@ -137,6 +137,21 @@ TEST(GpuScanScratch, TwoOfThemServeTwoStreamsAtOnce) {
   }
 }
 
+TEST(GpuFloatScan, StaysWithinItsStatedErrorAndLeavesSumsBeforeAMissingValueAlone) {
+  SKIP_WITHOUT_GPU();
+  TaskSystem tasks({.variant = Variant::serial});
+  cuda::Device gpu(tasks);
+  std::vector<float> values = fractions(600'000);
+  const Scanner scanner(gpu, values.size());
+  values[500'001] = std::numeric_limits<float>::quiet_NaN();
+  const auto buffer = scanner.upload(gpu, values);
+  scanner.scan_in_place(buffer);
+  const std::vector<float> sums = scanner.download(buffer);
+  values.resize(500'001);
+  EXPECT_TRUE(within_stated_error(sums, values));
+  EXPECT_TRUE(std::all_of(sums.begin() + 500'001, sums.end(), [](float sum) { return std::isnan(sum); }));
+}
+
 TEST(DeviceScan, RefusesWrongSizesAndScratchBeforeItTouchesTheDevice) {
   std::vector<float> values(100);
   const std::span<float> all(values);

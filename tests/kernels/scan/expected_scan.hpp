@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <limits>
 #include <numeric>
 #include <random>
 #include <span>
@@ -14,7 +16,7 @@
 namespace weft::testing {
 
 using kernels::ScanKind;
-using ScannedTypes = ::testing::Types<std::uint32_t, std::uint64_t, float>;
+using ScannedTypes = ::testing::Types<std::uint32_t, std::uint64_t, float, double>;
 inline constexpr std::array both_kinds{ScanKind::exclusive, ScanKind::inclusive};
 
 /// Integers whose sums wrap. Floats are small whole numbers of either sign, whose sums are exact in any order, so that
@@ -51,6 +53,42 @@ template <class T>
   if (wrong == found.end()) return ::testing::AssertionSuccess();
   return ::testing::AssertionFailure() << "element " << wrong - found.begin() << " of " << found.size() << " is "
                                        << *wrong << ", not " << *right;
+}
+
+/// Positive floats with all their digits in use, so that nearly every addition rounds.
+inline std::vector<float> fractions(std::size_t size) {
+  std::mt19937 random(1);
+  std::vector<float> values(size);
+  for (float& value : values) value = static_cast<float>((random() >> 8) + 1) * 0x1p-24F;
+  return values;
+}
+
+inline ::testing::AssertionResult within_stated_error(const std::vector<float>& inclusive_sums,
+                                                      const std::vector<float>& positive_input) {
+  double sum = 0;
+  for (std::size_t i = 0; i < positive_input.size(); ++i) {
+    sum += positive_input[i];
+    if (std::abs(inclusive_sums[i] - sum) <= sum * kernels::scan_roundings * 0x1p-24) continue;
+    return ::testing::AssertionFailure() << "element " << i << " is " << inclusive_sums[i] << ", not " << sum;
+  }
+  return ::testing::AssertionSuccess();
+}
+
+/// Signed integers at and beside their limits.
+template <class T>
+std::vector<T> extremes(std::size_t size) {
+  using Limits = std::numeric_limits<T>;
+  const std::array<T, 5> choices{Limits::min(), Limits::max(), Limits::min() + 1, -1, 0};
+  std::mt19937 random(2);
+  std::vector<T> values(size);
+  for (T& value : values) value = choices[random() % choices.size()];
+  return values;
+}
+
+template <class T>
+std::vector<T> wrapping_inclusive_sums(std::vector<T> values) {
+  for (std::size_t i = 1; i < values.size(); ++i) __builtin_add_overflow(values[i - 1], values[i], &values[i]);
+  return values;
 }
 
 /// Where a scan's spans lie in one array, so that comparing the whole array also finds a stray write.

@@ -14,7 +14,8 @@ enum class ScanKind : std::uint8_t { exclusive, inclusive };
 
 /// Integer sums wrap. So a signed array is scanned as the unsigned array at the same address, with the same bits.
 template <class T>
-concept Scannable = std::same_as<T, std::uint32_t> || std::same_as<T, std::uint64_t> || std::same_as<T, float>;
+concept Scannable = std::same_as<T, std::uint32_t> || std::same_as<T, std::uint64_t> || std::same_as<T, float> ||
+                    std::same_as<T, double>;
 
 /// What carries a sum from block to block. For floats it is double, so that the error does not grow with the size.
 template <Scannable T>
@@ -31,12 +32,16 @@ struct BlockScanOptions {
   InstructionSet instruction_set = best_instruction_set();
 };
 
+/// Throws `std::invalid_argument` unless `output` is `input` itself, or as long and apart from it.
+template <Scannable T>
+void check_scan_spans(std::span<const T> input, std::span<const T> output);
+
 /// The sum of `input`, which it leaves in the cache for `scan_block`.
 template <Scannable T>
 [[nodiscard]] ScanSum<T> sum_block(std::span<const T> input, InstructionSet set = best_instruction_set()) noexcept;
 
 /// Writes the prefix sums of `input`, counted on from `before`, and returns `before` plus all of `input`.
-/// `output` is `input` itself or apart from it. Throws `std::invalid_argument` if their sizes differ.
+/// Throws `std::invalid_argument` unless `output` is `input` itself, or as long and apart from it.
 template <Scannable T>
 ScanSum<T> scan_block(std::span<const std::type_identity_t<T>> input, std::span<T> output, ScanSum<T> before,
                       const BlockScanOptions& options = {});

@@ -23,13 +23,16 @@ void prepare_scan_scratch(std::span<std::byte> scratch, cudaStream_t stream);
 /// Writes the prefix sums of `input` with one kernel, which reads and writes each element once.
 ///
 /// `output` is `input` itself or apart from it. `scratch` is the whole of a prepared span, aligned to 16 bytes, that no
-/// other scan uses at the same time. Throws `std::invalid_argument` if the sizes differ or the scratch will not do.
+/// other scan uses at the same time. Throws `std::invalid_argument` if the spans or the scratch will not do.
+///
+/// With `carry`, which is device memory too, the sums count on from it and it grows by all of `input`. So an array can
+/// be scanned piece by piece.
 template <Scannable T>
 void scan(std::span<const std::type_identity_t<T>> input, std::span<T> output, ScanKind kind,
-          std::span<std::byte> scratch, cudaStream_t stream);
+          std::span<std::byte> scratch, cudaStream_t stream, ScanSum<T>* carry = nullptr);
 
-/// Does all items of a textbook pass, with a thread for each.
+/// Does all items of a textbook pass, with a thread for each, in blocks of 1 to 1024 threads.
 template <Scannable T>
-void run_scan_pass(const ScanPass<T>& pass, cudaStream_t stream);
+void run_scan_pass(const ScanPass<T>& pass, cudaStream_t stream, unsigned block_size = 512);
 
 }  // namespace weft::kernels

@@ -1,19 +1,17 @@
-#include "interface/registry.hpp"
+#pragma once
+
 #include "scan/benchmark.hpp"
-#include "scan/cub_scan.hpp"
+#include "scan/cuda_launches.hpp"
 #include "scan/device_problem.hpp"
+#include "scan/library_scan.hpp"
 #include "support/gpu_timing.hpp"
 
 #include <weft/cuda.hpp>
 #include <weft/kernels/scan_cuda.hpp>
 
 namespace weft::workloads::scan {
-namespace {
 
-void run_on_device(Context& context, std::string name, std::function<void(cudaStream_t)> enqueue) {
-  context.tasks.wait(context.gpu->launch(std::move(enqueue), {.name = std::move(name)}));
-}
-
+/// The rows whose data stays on the device.
 template <class T>
 class CudaBenchmark final : public ScanBenchmark<T> {
  public:
@@ -25,19 +23,21 @@ class CudaBenchmark final : public ScanBenchmark<T> {
         scratch_(context.gpu->device_buffer<std::byte>(kernels::scan_scratch_bytes<T>(wanted.size))),
         parts_(context.gpu->device_buffer<CheckedPart<T>>(checked_parts)) {
     this->plan(input_.span(), output_.span(), spare_.span());
-    run_on_device(context, "scan input", [this](cudaStream_t stream) {
-      DeviceProblem<T>::fill(input_.span(), setup().recipe, stream);
-      kernels::prepare_scan_scratch(scratch_.span(), stream);
-    });
+    run_on_device(context, {.name = "scan input", .writes = {input_.span(), scratch_.span()}},
+                  [this](cudaStream_t stream) {
+                    DeviceProblem<T>::fill(input_.span(), setup().recipe, stream);
+                    kernels::prepare_scan_scratch(scratch_.span(), stream);
+                  });
     if (stands_beside_cub()) cub_scratch_ = context.gpu->device_buffer<std::byte>(run_cub(nullptr));
   }
 
   void poison(Context& context) override {
-    run_on_device(context, "scan poison", [this](cudaStream_t stream) {
-      for (const std::span<T> written : {output_.span(), spare_.span()}) {
-        if (!written.empty()) cudaMemsetAsync(written.data(), poison_byte, written.size_bytes(), stream);
-      }
-    });
+    run_on_device(context, {.name = "scan poison", .writes = {output_.span(), spare_.span()}},
+                  [this](cudaStream_t stream) {
+                    for (const std::span<T> written : {output_.span(), spare_.span()}) {
+                      if (!written.empty()) cudaMemsetAsync(written.data(), poison_byte, written.size_bytes(), stream);
+                    }
+                  });
   }
 
   std::vector<Reference> references(Variant /*variant*/) override {
@@ -46,9 +46,15 @@ class CudaBenchmark final : public ScanBenchmark<T> {
         return timer_.stream_ms([this](cudaStream_t stream) { run_passes_by_hand(stream); });
       })};
     }
-    if (!stands_beside_cub()) return {};
-    return {this->reference(cub_name(),
-                            [this] { return timer_.stream_ms([this](cudaStream_t stream) { run_cub(stream); }); })};
+    std::vector<Reference> found;
+    const auto add = [&](const std::string& name, std::function<void(cudaStream_t)> enqueue) {
+      found.push_back(
+          this->reference(name, [this, enqueue = std::move(enqueue)] { return timer_.stream_ms(enqueue); }));
+    };
+    if (stands_beside_cub()) add(cub_name(), [this](cudaStream_t stream) { run_cub(stream); });
+    add(thrust_name(),
+        [this](cudaStream_t stream) { thrust_scan<T>(input_.span(), output_.span(), setup().kind, stream); });
+    return found;
   }
 
   std::vector<Reference> limits() override {
@@ -72,19 +78,20 @@ class CudaBenchmark final : public ScanBenchmark<T> {
         const auto scan = [this](cudaStream_t stream) {
           kernels::scan(input_.span(), output_.span(), setup().kind, scratch_.span(), stream);
         };
-        return gpu.launch(scan, {.name = "scan", .after = {last}});
+        return gpu.launch(
+            scan,
+            {.name = "scan", .after = {last}, .reads = {input_.span()}, .writes = {output_.span(), scratch_.span()}});
       }
-      for (const auto& pass : passes()) {
-        last = gpu.launch([&pass](cudaStream_t stream) { kernels::run_scan_pass(pass, stream); },
-                          {.name = name_of(pass), .after = {last}});
-      }
+      for (const auto& pass : passes()) last = launch_pass(gpu, pass, setup().block_size, last);
       return last;
     });
   }
 
   Mismatch<T> find_mismatch(Context& context, Criterion criterion) override {
     const auto report = context.gpu->pinned_buffer<CheckedPart<T>>(checked_parts);
-    run_on_device(context, "scan check", [&](cudaStream_t stream) {
+    const LaunchOptions options{
+        .name = "scan check", .reads = {input_.span(), output_.span()}, .writes = {parts_.span(), report.span()}};
+    run_on_device(context, options, [&](cudaStream_t stream) {
       DeviceProblem<T>::check(input_.span(), output_.span(), criterion, parts_.span(), stream);
       cudaMemcpyAsync(report.data(), parts_.data(), report.span().size_bytes(), cudaMemcpyDeviceToHost, stream);
     });
@@ -104,7 +111,7 @@ class CudaBenchmark final : public ScanBenchmark<T> {
 
   void run_passes_by_hand(cudaStream_t stream) const {
     for (const auto& pass : passes()) {
-      kernels::run_scan_pass(pass, stream);
+      kernels::run_scan_pass(pass, stream, setup().block_size);
       cuda::check(cudaStreamSynchronize(stream), "a scan pass by hand");
     }
   }
@@ -117,16 +124,5 @@ class CudaBenchmark final : public ScanBenchmark<T> {
   cuda::DeviceBuffer<std::byte> cub_scratch_;
   DeviceTimer timer_;
 };
-
-auto maker(Rival rival) {
-  return [rival](const Case& input, Context& context) { return make_typed<CudaBenchmark>(input, rival, context); };
-}
-
-}  // namespace
-
-void add_cuda_to(Registry& registry) {
-  registry.test("scan").cuda.make = maker(Rival::library);
-  registry.test("scan_passes").cuda.make = maker(Rival::same_passes);
-}
 
 }  // namespace weft::workloads::scan

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <weft/launch_options.hpp>
+
+#include <initializer_list>
+#include <string_view>
+
+namespace weft::workloads {
+
+/// A caller's options for the launch that does its work: named `name` unless they name it, and declaring these too.
+[[nodiscard]] inline LaunchOptions declared(LaunchOptions options, std::string_view name,
+                                            std::initializer_list<Region> reads, std::initializer_list<Region> writes) {
+  if (options.name.empty()) options.name = name;
+  options.reads.insert(options.reads.end(), reads);
+  options.writes.insert(options.writes.end(), writes);
+  return options;
+}
+
+}  // namespace weft::workloads
