@@ -3,6 +3,7 @@
 #include "cli/command_line.hpp"
 #include "commands/commands.hpp"
 #include "interface/errors.hpp"
+#include "machine/gpus.hpp"
 #include "machine/session.hpp"
 
 #include <weft/errors.hpp>
@@ -50,7 +51,7 @@ int run_program(const workloads::Registry& registry, const std::vector<std::stri
   } catch (const Deadlock& error) {
     return end_with(ExitStatus::deadlock, error.what());
   } catch (const std::exception& error) {
-    return end_with(ExitStatus::failed, error.what());
+    return end_with(is_out_of_gpu_memory(error) ? ExitStatus::bad_input : ExitStatus::failed, error.what());
   } catch (...) {
     return end_with(ExitStatus::failed, "a task threw something that is no std::exception");
   }
