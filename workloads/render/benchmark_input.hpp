@@ -26,7 +26,7 @@ struct SceneTest {
 [[nodiscard]] std::vector<SceneTest> scene_tests();
 
 struct BenchmarkInput {
-  std::vector<Circle> circles;
+  Scenery scenery;
   Plan plan;
   std::size_t threads;
 };

@@ -1,105 +1,143 @@
 #include "render/command.hpp"
 
+#include "interface/errors.hpp"
 #include "render/cpu_frame.hpp"
 #include "render/image_file.hpp"
-#include "support/timing.hpp"
+#include "render/scene_file.hpp"
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <limits>
+#include <tuple>
 #include <utility>
-#include <vector>
 
 namespace weft::workloads::render {
 namespace {
 
-Drawing draw_on_cpu(std::span<const Circle> circles, const Plan& plan, Context& context) {
+Slot cpu_slot(const Scenery& scenery, const Plan& plan, Context& context) {
   TaskSystem& tasks = context.tasks;
-  CpuFrame frame({circles.begin(), circles.end()}, plan);
-  // Even where drawing does not need it, clearing maps the image's pages, which is no part of rendering.
-  const double clear_ms = wall_ms([&] { tasks.wait(frame.clear(tasks)); });
-  const double render_ms = wall_ms([&] { tasks.wait(frame.draw(tasks)); });
-  return {std::move(frame.image()), clear_ms, render_ms};
-}
-
-/// Compares a band at a time, so that the largest image needs no second copy.
-std::optional<std::string> check_against_cpuref(std::span<const Circle> circles, const Image& image,
-                                                TaskSystem& tasks) {
-  constexpr int band_rows = 64;
-  const Extent extent = image.extent();
-  std::vector<std::optional<std::string>> faults((extent.height + band_rows - 1) / band_rows);
-  const auto check_band = [&](std::size_t band) {
-    const int first = static_cast<int>(band) * band_rows;
-    const Range rows{first, std::min(first + band_rows, extent.height)};
-    std::vector<float> expected(extent.floats_in(rows.size()));
-    draw_cpuref(circles, extent, rows, expected);
-    faults[band] = first_difference(image, rows, expected);
+  CpuFrame frame(scenery, plan);
+  Slot slot{.steps = {}, .image = &frame.image()};
+  // Even where drawing does not need it, the first clearing maps the image's pages, which is no part of rendering.
+  slot.steps[Step::clear] = [frame, &tasks, is_new = true](std::uint32_t, const Launch& after) mutable {
+    return std::exchange(is_new, false) || frame.needs_clear() ? frame.clear(tasks, after) : after;
   };
-  tasks.run(faults.size(), check_band, {.name = "check image"});
-  const auto fault = std::find_if(faults.begin(), faults.end(), [](const auto& found) { return found.has_value(); });
-  return fault == faults.end() ? std::nullopt : *fault;
-}
-
-void print_time(std::ostream& out, std::string_view step, double ms, std::string_view note = "") {
-  out << fmt::format("{:<10}{:>10.3f} ms{}\n", step, ms, note);
-}
-
-bool render(const Draw& draw, const Arguments& arguments, Context& context, std::ostream& out) {
-  const Scene& scene = find_scene(arguments.text("scene"));
-  const Plan plan{.extent = parse_extent(arguments.text("--size")),
-                  .method = parse_method(arguments.text("--algorithm")),
-                  .tile_jobs = read_tile_jobs(arguments)};
-  const std::uint64_t seed = arguments.whole("--seed", 0, std::numeric_limits<std::uint64_t>::max());
-  const std::string& path = arguments.text("--output");
-  const ImageFormat format = format_of(path);
-  OutputFile file(path);
-
-  const std::vector<Circle> circles = scene.make(seed, 1);
-  const Drawing drawing = draw(circles, plan, context);
-  out << fmt::format("{}: {} circles, {}x{}, {} on {}\n", scene.name, circles.size(), plan.extent.width,
-                     plan.extent.height, arguments.text("--algorithm"), context.gpu != nullptr ? "cuda" : "cpu");
-  print_time(out, "clear", drawing.clear_ms.value_or(0), drawing.clear_ms ? "" : " (part of render)");
-  print_time(out, "render", drawing.render_ms);
-  if (drawing.read_back_ms) print_time(out, "read-back", *drawing.read_back_ms);
-
-  if (arguments.has("--check")) {
-    if (const auto fault = check_against_cpuref(circles, drawing.image, context.tasks)) {
-      out << "check     FAILED, so no file is written: " << *fault << '\n';
-      return false;
-    }
-    out << "check     OK: every pixel is within 1e-4 of cpuref\n";
+  if (!scenery.drifts.empty()) {
+    slot.steps[Step::advance] = [frame, &tasks](std::uint32_t number, const Launch& after) {
+      return frame.advance(tasks, number, after);
+    };
   }
+  slot.steps[Step::render] = [frame, &tasks](std::uint32_t, const Launch& after) { return frame.draw(tasks, after); };
+  return slot;
+}
 
-  const auto write = [&](std::size_t) {
-    write_image(drawing.image, format, file);
-    file.commit();
+/// Reads "A:B", which leaves out B.
+std::pair<std::uint32_t, std::uint32_t> parse_frames(std::string_view text) {
+  constexpr std::uint32_t most = std::numeric_limits<std::uint32_t>::max();
+  const std::string refusal =
+      fmt::format("--frames must be A:B, for the frames A to B - 1, with 0 <= A < B <= {}, not '{}'", most, text);
+  const auto number = [&](std::string_view part) {
+    try {
+      return parse_size(part, "--frames");
+    } catch (const InputError&) {
+      throw InputError(refusal);
+    }
   };
-  print_time(out, "file", wall_ms([&] { context.tasks.run(1, write, {.name = "write image"}); }));
+  const std::size_t colon = text.find(':');
+  if (colon == std::string_view::npos) throw InputError(refusal);
+  const std::uint64_t first = number(text.substr(0, colon));
+  const std::uint64_t end = number(text.substr(colon + 1));
+  if (first >= end || end > most) throw InputError(refusal);
+  return {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(end)};
+}
+
+Scenery read_scenery(const Arguments& arguments) {
+  if (arguments.has("scene") == arguments.has("--scene-file")) {
+    throw InputError("give either a scene (" + scene_names() + ") or --scene-file");
+  }
+  if (arguments.has("--scene-file")) return {circles_from(read_table(arguments.text("--scene-file")))};
+  const std::uint64_t seed = arguments.whole("--seed", 0, std::numeric_limits<std::uint64_t>::max());
+  return find_scene(arguments.text("scene")).make(seed, 1);
+}
+
+Animation read_animation(const Arguments& arguments) {
+  Animation animation;
+  animation.plan = {.extent = parse_extent(arguments.text("--size")),
+                    .method = parse_method(arguments.text("--algorithm")),
+                    .tile_jobs = read_tile_jobs(arguments)};
+  animation.is_checked = arguments.has("--check");
+
+  const std::string& path = arguments.text("--output");
+  std::ignore = format_of(path);
+  animation.path_of = [path](std::uint32_t) { return path; };
+  if (arguments.has("--frames")) {
+    std::tie(animation.first_frame, animation.end_frame) = parse_frames(arguments.text("--frames"));
+    animation.path_of = [path, dot = path.rfind('.')](std::uint32_t frame) {
+      return fmt::format("{}_{:04}{}", path.substr(0, dot), frame, path.substr(dot));
+    };
+  }
+  animation.scenery = read_scenery(arguments);
+  return animation;
+}
+
+void print_times(const Animation& animation, const Outcome& outcome, std::ostream& out) {
+  const auto print = [&](std::string_view name, Step step, std::string_view why_none = "") {
+    const std::optional<double> ms = outcome.mean_ms[step];
+    if (ms || !why_none.empty()) out << fmt::format("{:<10}{:>10.3f} ms{}\n", name, ms.value_or(0), ms ? "" : why_none);
+  };
+  print("clear", Step::clear, " (part of render)");
+  print("advance", Step::advance, " (nothing moves)");
+  print("render", Step::render);
+  print("read-back", Step::read_back);
+  print("file", Step::file);
+  if (const std::uint32_t frames = animation.end_frame - animation.first_frame; frames > 1) {
+    out << fmt::format("{:<10}{:>10.3f} ms a frame, with {} in flight: {} to {}\n", "overall",
+                       outcome.total_ms / frames, outcome.slots, animation.path_of(animation.first_frame),
+                       animation.path_of(animation.end_frame - 1));
+  }
+}
+
+bool render(const MakeSlot& make_slot, const Arguments& arguments, Context& context, std::ostream& out) {
+  const Animation animation = read_animation(arguments);
+  const Outcome outcome = play(animation, make_slot, context);
+  out << fmt::format("{}: {} circles, {}x{}, {} on {}\n",
+                     arguments.text(arguments.has("scene") ? "scene" : "--scene-file"),
+                     animation.scenery.circles.size(), animation.plan.extent.width, animation.plan.extent.height,
+                     arguments.text("--algorithm"), context.gpu != nullptr ? "cuda" : "cpu");
+  if (outcome.fault) {
+    out << "check     FAILED, so " << *outcome.fault << '\n';
+    return false;
+  }
+  print_times(animation, outcome, out);
+  if (animation.is_checked) out << "check     OK: every pixel is within 1e-4 of cpuref\n";
   return true;
 }
 
 }  // namespace
 
-Command::Run render_with(Draw draw) {
-  return [draw = std::move(draw)](const Arguments& arguments, Context& context, std::ostream& out) {
-    return render(draw, arguments, context, out);
+Command::Run render_with(MakeSlot make_slot) {
+  return [make_slot = std::move(make_slot)](const Arguments& arguments, Context& context, std::ostream& out) {
+    return render(make_slot, arguments, context, out);
   };
 }
 
 Command render_command() {
   return {.name = "render",
-          .summary = "Draw a scene of translucent circles into an image file",
-          .example = "weft render rand10k -s 1920x1080 --check -o circles.png",
-          .options = {{.names = "scene", .help = "One of " + scene_names(), .is_required = true},
+          .summary = "Draw a scene of translucent circles into image files",
+          .example =
+              "weft render rand10k -s 1920x1080 --check -o circles.png\n"
+              "  weft render snow --frames 0:100 -o snow.png",
+          .options = {{.names = "scene", .help = "One of " + scene_names()},
+                      {.names = "--scene-file", .help = "In place of a scene: a table of x y radius r g b [alpha]"},
                       {.names = "-s,--size", .help = "The image's side, or WIDTHxHEIGHT", .default_value = "1024"},
+                      {.names = "--frames", .help = "A:B draws the frames A to B - 1, into numbered files"},
                       {.names = "--algorithm", .help = "tiled, per-pixel or cpuref", .default_value = "tiled"},
                       {.names = "--seed", .help = "The seed of a random scene", .default_value = "1"},
                       tile_jobs_option(),
                       {.names = "--check", .help = "Compare every pixel with cpuref's", .is_flag = true},
                       {.names = "-o,--output", .help = "The image file, .ppm or .png", .is_required = true}},
           .prefers_cpu = [](const Arguments& arguments) { return arguments.text("--algorithm") == "cpuref"; },
-          .cpu = render_with(draw_on_cpu)};
+          .cpu = render_with(cpu_slot)};
 }
 
 }  // namespace weft::workloads::render

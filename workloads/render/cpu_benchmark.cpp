@@ -26,7 +26,7 @@ double serial_work(std::span<const Circle> circles, Extent extent) {
 class CpuBenchmark final : public Benchmark {
  public:
   explicit CpuBenchmark(BenchmarkInput input)
-      : threads_(input.threads), frame_(std::move(input.circles), input.plan), checker_(threads_) {}
+      : threads_(input.threads), frame_(std::move(input.scenery), input.plan), checker_(threads_) {}
 
   void poison(Context& /*context*/) override {
     const std::span<float> floats = frame_.image().floats();
@@ -91,7 +91,7 @@ std::unique_ptr<Benchmark> make_cpu_benchmark(BenchmarkInput input) {
   constexpr double most_visits = 4e9;
   const auto [width, height] = input.plan.extent;
   if (input.plan.method == Method::per_pixel &&
-      static_cast<double>(input.circles.size()) * width * height > most_visits) {
+      static_cast<double>(input.scenery.circles.size()) * width * height > most_visits) {
     throw Unavailable("per-pixel would take minutes on the CPU; use --quick or a smaller --size");
   }
   return std::make_unique<CpuBenchmark>(std::move(input));

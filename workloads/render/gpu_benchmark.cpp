@@ -21,8 +21,8 @@ int reference_rows(std::size_t circles, Extent extent) {
 class GpuBenchmark final : public Benchmark {
  public:
   GpuBenchmark(BenchmarkInput input, Context& context)
-      : circles_(std::move(input.circles)),
-        frame_(circles_, input.plan, context),
+      : frame_(input.scenery, input.plan, context),
+        circles_(std::move(input.scenery.circles)),
         host_(input.plan.extent),
         checker_(input.threads) {}
 
@@ -30,7 +30,7 @@ class GpuBenchmark final : public Benchmark {
     const auto fill_with_nan = [image = frame_.image()](cudaStream_t stream) {
       cuda::check(cudaMemsetAsync(image.data(), 0xff, image.size_bytes(), stream), "poisoning the image");
     };
-    context.tasks.wait(context.gpu->launch(fill_with_nan, {.name = "poison image"}));
+    context.tasks.wait(context.gpu->launch(fill_with_nan, {.name = "poison image", .writes = {frame_.image()}}));
   }
 
   Sample run(Context& context) override {
@@ -38,7 +38,7 @@ class GpuBenchmark final : public Benchmark {
   }
 
   std::optional<std::string> check(Context& context) override {
-    frame_.read_back(context, host_);
+    context.tasks.wait(frame_.read_back(*context.gpu, host_));
     return checker_.check(circles_, host_);
   }
 
@@ -59,8 +59,8 @@ class GpuBenchmark final : public Benchmark {
   }
 
  private:
-  std::vector<Circle> circles_;
   GpuFrame frame_;
+  std::vector<Circle> circles_;
   Image host_;
   ImageChecker checker_;
   DeviceTimer timer_;

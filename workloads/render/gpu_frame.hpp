@@ -16,12 +16,14 @@ namespace weft::workloads::render {
 class GpuFrame {
  public:
   /// Returns once the circles are on the device. Throws an InputError for a method that only the CPU has.
-  GpuFrame(std::span<const Circle> circles, const Plan& plan, Context& context);
+  GpuFrame(const Scenery& scenery, const Plan& plan, Context& context);
 
+  /// Moves the flakes to where they are in `frame`. There must be some.
+  Launch advance(cuda::Device& gpu, std::uint32_t frame, const Launch& after = {}) const;
   /// Overwrites the image, with no trip through the host. The returned launch comes after all the others it makes.
   Launch draw(cuda::Device& gpu, const Launch& after = {}) const;
-  /// Returns once `host`, of the same extent, holds the image.
-  void read_back(Context& context, Image& host, const Launch& after = {}) const;
+  /// Copies the image to `host`, of the same extent. Both it and this frame must outlive the launch.
+  Launch read_back(cuda::Device& gpu, Image& host, const Launch& after = {}) const;
 
   [[nodiscard]] std::span<const Circle> circles() const noexcept { return memory_->circles.span(); }
   [[nodiscard]] std::span<float> image() const noexcept { return memory_->image.span(); }
@@ -29,11 +31,10 @@ class GpuFrame {
  private:
   struct Memory {
     cuda::DeviceBuffer<Circle> circles;
+    cuda::DeviceBuffer<Drift> drifts;
     cuda::DeviceBuffer<float> image;
     cuda::DeviceBuffer<std::uint32_t> bins;
   };
-
-  Launch draw_tiled(cuda::Device& gpu, const Launch& after) const;
 
   Plan plan_;
   std::shared_ptr<Memory> memory_;

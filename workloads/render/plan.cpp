@@ -2,20 +2,9 @@
 
 #include "interface/errors.hpp"
 
-#include <algorithm>
 #include <string>
 
 namespace weft::workloads::render {
-
-std::vector<Range> split_into_jobs(int tiles, int tile_jobs) {
-  const std::int64_t count = std::min(tiles, tile_jobs);
-  std::vector<Range> jobs;
-  jobs.reserve(count);
-  for (std::int64_t job = 0; job < count; ++job) {
-    jobs.push_back({static_cast<int>(job * tiles / count), static_cast<int>((job + 1) * tiles / count)});
-  }
-  return jobs;
-}
 
 Option tile_jobs_option() {
   return {.names = "--tile-jobs", .help = "The launches that share a frame's tiles", .default_value = "1"};

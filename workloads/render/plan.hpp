@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <limits>
 #include <string_view>
-#include <vector>
 
 namespace weft::workloads::render {
 
@@ -24,9 +23,6 @@ struct Plan {
   Method method = Method::tiled;
   int tile_jobs = 1;  ///< The launches that share the tiles. No more are made than there are tiles.
 };
-
-/// The tiles of each job: runs of equal length, within one, that cover [0, tiles).
-[[nodiscard]] std::vector<Range> split_into_jobs(int tiles, int tile_jobs);
 
 [[nodiscard]] Option tile_jobs_option();
 

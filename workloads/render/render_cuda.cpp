@@ -2,17 +2,25 @@
 #include "render/benchmarks.hpp"
 #include "render/command.hpp"
 #include "render/gpu_frame.hpp"
-#include "support/timing.hpp"
 
 namespace weft::workloads::render {
 namespace {
 
-Drawing draw_on_gpu(std::span<const Circle> circles, const Plan& plan, Context& context) {
-  const GpuFrame frame(circles, plan, context);
-  Drawing drawing{Image(plan.extent)};
-  drawing.render_ms = wall_ms([&] { context.tasks.wait(frame.draw(*context.gpu)); });
-  drawing.read_back_ms = wall_ms([&] { frame.read_back(context, drawing.image); });
-  return drawing;
+Slot gpu_slot(const Scenery& scenery, const Plan& plan, Context& context) {
+  cuda::Device& gpu = *context.gpu;
+  const auto host = std::make_shared<Image>(plan.extent);
+  const GpuFrame frame(scenery, plan, context);
+  Slot slot{.steps = {}, .image = host.get()};
+  if (!scenery.drifts.empty()) {
+    slot.steps[Step::advance] = [frame, &gpu](std::uint32_t number, const Launch& after) {
+      return frame.advance(gpu, number, after);
+    };
+  }
+  slot.steps[Step::render] = [frame, &gpu](std::uint32_t, const Launch& after) { return frame.draw(gpu, after); };
+  slot.steps[Step::read_back] = [frame, host, &gpu](std::uint32_t, const Launch& after) {
+    return frame.read_back(gpu, *host, after);
+  };
+  return slot;
 }
 
 }  // namespace
@@ -23,7 +31,7 @@ void add_cuda_to(Registry& registry) {
       return make_gpu_benchmark(make_input(drawn, wanted), context);
     };
   }
-  registry.command("render").cuda = render_with(draw_on_gpu);
+  registry.command("render").cuda = render_with(gpu_slot);
 }
 
 }  // namespace weft::workloads::render

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "render/drift.hpp"
+
 #include <weft/kernels/render.hpp>
 
 #include <cstddef>
@@ -13,11 +15,22 @@ namespace weft::workloads::render {
 
 using kernels::render::Circle;
 
+inline constexpr float usual_alpha = 0.5F;
+
+/// What there is to draw.
+struct Scenery {
+  std::vector<Circle> circles;  ///< As in frame 0.
+  std::vector<Drift> drifts{};  ///< One for each of the last circles. Those before them stand still.
+
+  /// Puts the flakes of these drifts where they are in `frame`.
+  void place(std::size_t first_drift, std::size_t end_drift, std::uint32_t frame);
+};
+
 struct Scene {
   std::string_view name;
   std::string_view summary;
   /// The same circles for the same seed on every platform. A random scene has its counts divided by `thinning`.
-  std::vector<Circle> (*make)(std::uint64_t seed, std::size_t thinning);
+  Scenery (*make)(std::uint64_t seed, std::size_t thinning);
   std::size_t quick_thinning = 1;
 };
 

@@ -17,6 +17,16 @@ constexpr bool covers(float dx, float dy, float radius_squared) { return dx * dx
 
 constexpr float blend(float alpha, float colour, float beneath) { return alpha * colour + (1 - alpha) * beneath; }
 
+/// How much alpha a circle loses for each unit of squared distance. Finite, and 0 if it does not fade.
+constexpr float fade_slope(float alpha, float fade, float radius_squared) {
+  return fade > 0 && radius_squared >= std::numeric_limits<float>::min() ? alpha * fade / radius_squared : 0.0F;
+}
+
+/// At a covered pixel. Without a slope the distance is left out, since its square may be infinite.
+constexpr float alpha_at(float dx, float dy, float alpha, float slope) {
+  return slope > 0 ? alpha - slope * (dx * dx + dy * dy) : alpha;
+}
+
 /// How far `centre` lies outside [low, high]. Rounding is monotonic, so when both ends are pixel centres, a circle that
 /// fails `covers` with these distances covers no pixel between them.
 constexpr float distance_outside(float centre, float low, float high) {

@@ -5,6 +5,9 @@
 
 #include <weft/kernels/render.hpp>
 
+#include "cuda/warp.cuh"
+#include "render/circle_geometry.hpp"
+
 #include <cuda_runtime.h>
 
 #include <cstddef>
@@ -12,8 +15,6 @@
 namespace weft::kernels::render::gpu {
 
 inline constexpr int tile_side = 32;
-inline constexpr int warp_lanes = 32;
-inline constexpr unsigned all_lanes = 0xffffffffU;
 inline constexpr int block_warps = 8;
 inline constexpr int block_threads = block_warps * warp_lanes;
 
@@ -27,10 +28,18 @@ static_assert(sizeof(Circle) == 2 * sizeof(float4) && offsetof(Circle, red) == s
 /// x, y, radius and alpha in one load.
 __device__ inline float4 load_shape(const Circle* circle) { return __ldg(reinterpret_cast<const float4*>(circle)); }
 
-/// Red, green and blue.
-__device__ inline float3 load_colour(const Circle* circle) {
-  const float2 red_green = __ldg(reinterpret_cast<const float2*>(&circle->red));
-  return {red_green.x, red_green.y, __ldg(&circle->blue)};
+/// Red, green, blue and fade.
+__device__ inline float4 load_colour(const Circle* circle) {
+  return __ldg(reinterpret_cast<const float4*>(circle) + 1);
 }
+
+/// The serial renderer's blend of a covered pixel.
+__device__ inline float3 blend_over(float alpha, float4 colour, float3 pixel) {
+  return {blend(alpha, colour.x, pixel.x), blend(alpha, colour.y, pixel.y), blend(alpha, colour.z, pixel.z)};
+}
+
+/// `draw_tiles` for at most `warp_lanes` circles, and at least one tile.
+void draw_few_circles(std::span<const Circle> circles, Extent extent, Range tiles, std::span<float> image,
+                      cudaStream_t stream);
 
 }  // namespace weft::kernels::render::gpu

@@ -8,7 +8,8 @@
 // The two orders also round differently, by up to 2^-25 an operation. With no alpha under `faint_alpha`, a pixel is
 // hidden within 620 blends, and all roundings stay inside the 3.9e-5 that `hidden_transmittance` leaves of the
 // tolerance, with room for `faint_allowance` fainter circles. More of those could pile up any number of roundings, so a
-// tile that meets more starts again in list order, with the serial renderer's own arithmetic.
+// tile that meets more starts again in list order, with the serial renderer's own arithmetic. So does a tile that
+// meets a fading circle, whose alpha may be faint at some pixels and not at others.
 
 #include <cstdint>
 

@@ -19,8 +19,10 @@ __global__ void __launch_bounds__(block_threads)
   for (int i = 0; i < count; ++i) {
     const float4 shape = load_shape(circles + i);
     if (!covers(x - shape.x, y - shape.y, shape.z * shape.z)) continue;
-    const float3 colour = load_colour(circles + i);
-    pixel = {blend(shape.w, colour.x, pixel.x), blend(shape.w, colour.y, pixel.y), blend(shape.w, colour.z, pixel.z)};
+    const float4 colour = load_colour(circles + i);
+    float alpha = shape.w;
+    if (colour.w > 0) alpha = alpha_at(x - shape.x, y - shape.y, alpha, fade_slope(alpha, colour.w, shape.z * shape.z));
+    pixel = blend_over(alpha, colour, pixel);
   }
   *reinterpret_cast<float3*>(image + extent.floats_in(row) + column * channels) = pixel;
 }

@@ -10,9 +10,8 @@ namespace {
 
 /// The part of a circle's blend that is the same for every pixel.
 struct Paint {
-  explicit Paint(const Circle& circle)
-      : added{circle.alpha * circle.red, circle.alpha * circle.green, circle.alpha * circle.blue},
-        kept(1 - circle.alpha) {}
+  Paint(const Circle& circle, float alpha)
+      : added{alpha * circle.red, alpha * circle.green, alpha * circle.blue}, kept(1 - alpha) {}
 
   void blend_into(float* pixel) const {
     for (int c = 0; c < channels; ++c) pixel[c] = added[c] + kept * pixel[c];
@@ -21,6 +20,8 @@ struct Paint {
   std::array<float, channels> added;
   float kept;
 };
+
+float slope_of(const Circle& circle) { return fade_slope(circle.alpha, circle.fade, circle.radius * circle.radius); }
 
 }  // namespace
 
@@ -33,14 +34,21 @@ void draw_in_order(std::span<const Circle> circles, Extent extent, Range rows, s
     const Range shared{std::max(reached.begin, rows.begin), std::min(reached.end, rows.end)};
     if (shared.empty()) continue;
     const Circle circle = listed;  // A copy cannot alias the image, so it stays in registers.
-    const Paint paint(circle);
     const Range columns = pixels_reached(circle.x, circle.radius, extent.width);
-    for (int y = shared.begin; y < shared.end; ++y) {
-      const float dy = pixel_centre(y, extent.height) - circle.y;
-      float* const row = band.data() + extent.floats_in(y - rows.begin);
-      for (int x = columns.begin; x < columns.end; ++x) {
-        if (covers(centres[x] - circle.x, dy, circle.radius * circle.radius)) paint.blend_into(row + x * channels);
+    const auto blend_with = [&](auto paint_at) {
+      for (int y = shared.begin; y < shared.end; ++y) {
+        const float dy = pixel_centre(y, extent.height) - circle.y;
+        float* const row = band.data() + extent.floats_in(y - rows.begin);
+        for (int x = columns.begin; x < columns.end; ++x) {
+          const float dx = centres[x] - circle.x;
+          if (covers(dx, dy, circle.radius * circle.radius)) paint_at(dx, dy).blend_into(row + x * channels);
+        }
       }
+    };
+    if (const float slope = slope_of(circle); slope > 0) {
+      blend_with([&](float dx, float dy) { return Paint(circle, alpha_at(dx, dy, circle.alpha, slope)); });
+    } else {
+      blend_with([paint = Paint(circle, circle.alpha)](float, float) { return paint; });
     }
   }
 }
@@ -53,7 +61,8 @@ void draw_per_pixel(std::span<const Circle> circles, Extent extent, Range rows, 
       const float x = pixel_centre(column, extent.width);
       std::array<float, channels> pixel{1, 1, 1};
       for (const Circle& circle : circles) {
-        if (covers(x - circle.x, y - circle.y, circle.radius * circle.radius)) Paint(circle).blend_into(pixel.data());
+        if (!covers(x - circle.x, y - circle.y, circle.radius * circle.radius)) continue;
+        Paint(circle, alpha_at(x - circle.x, y - circle.y, circle.alpha, slope_of(circle))).blend_into(pixel.data());
       }
       next = std::copy(pixel.begin(), pixel.end(), next);
     }

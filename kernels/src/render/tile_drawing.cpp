@@ -74,10 +74,12 @@ class TilePixels {
     int faint = 0;
     for (auto batch = circles.next_batch(); !batch.empty(); batch = circles.next_batch()) {
       for (const Circle* circle : batch) {
-        blend_circle<Walk>(*circle);
         if constexpr (Walk == Order::last_to_first) {
-          if (is_faint(circle->alpha) && ++faint > faint_allowance) return false;
+          if (circle->fade > 0 || (is_faint(circle->alpha) && ++faint > faint_allowance)) return false;
+          blend_beneath(*circle);
           if (open_rows_.empty()) return true;
+        } else {
+          blend_over(*circle);
         }
       }
     }
@@ -118,38 +120,55 @@ class TilePixels {
     open_rows_ = {0, height_};
   }
 
-  template <Order Walk>
-  void blend_circle(const Circle& listed) {
-    const Circle circle = listed;  // A copy cannot alias the pixels.
+  /// Calls `blend(row, x, squared distances, which are covered)` for each vector of open pixels that the circle may
+  /// reach. Returns their rows.
+  template <class Blend>
+  Range sweep(const Circle& circle, const Blend& blend) {
     const Range columns = pixels_reached(circle.x, circle.radius, extent_.width);
     const Range rows = pixels_reached(circle.y, circle.radius, extent_.height);
     const Range xs{std::max(columns.begin - left_, 0) / lanes * lanes, std::min(columns.end - left_, width_)};
     const Range ys{std::max(rows.begin - bottom_, open_rows_.begin), std::min(rows.end - bottom_, open_rows_.end)};
     const float radius_squared = circle.radius * circle.radius;
-    const float kept = 1 - circle.alpha;
-    const std::array added{circle.alpha * circle.red, circle.alpha * circle.green, circle.alpha * circle.blue};
-
     for (int y = ys.begin; y < ys.end; ++y) {
-      Row& row = rows_[y];
       const float dy = y_[y] - circle.y;
       for (int x = xs.begin; x < xs.end; x += lanes) {
         const Floats dx = at(x_, x) - circle.x;
-        const auto covered = dx * dx + dy * dy <= radius_squared;
-        if constexpr (Walk == Order::last_to_first) {
-          const Floats before = at(row.transmittance, x);
-          const Floats weight = covered ? before : Floats{};
-          for (int c = 0; c < channels; ++c) at(row.colour[c], x) += weight * added[c];
-          // A hidden pixel beside open ones must not sink into denormals, which are a hundred times slower.
-          at(row.transmittance, x) = (covered & (before > 0x1p-40F)) ? before * kept : before - weight;
-        } else {
-          for (int c = 0; c < channels; ++c) {
-            Floats& colour = at(row.colour[c], x);
-            colour = covered ? added[c] + kept * colour : colour;
-          }
-        }
+        const Floats squares = dx * dx + dy * dy;
+        blend(rows_[y], x, squares, squares <= radius_squared);
       }
     }
-    if constexpr (Walk == Order::last_to_first) close_hidden_rows(ys);
+    return ys;
+  }
+
+  void blend_beneath(const Circle& listed) {
+    const Circle circle = listed;  // A copy cannot alias the pixels.
+    const float kept = 1 - circle.alpha;
+    const std::array added{circle.alpha * circle.red, circle.alpha * circle.green, circle.alpha * circle.blue};
+    close_hidden_rows(sweep(circle, [&](Row& row, int x, const Floats&, const auto& covered) {
+      const Floats before = at(row.transmittance, x);
+      const Floats weight = covered ? before : Floats{};
+      for (int c = 0; c < channels; ++c) at(row.colour[c], x) += weight * added[c];
+      // A hidden pixel beside open ones must not sink into denormals, which are a hundred times slower.
+      at(row.transmittance, x) = (covered & (before > 0x1p-40F)) ? before * kept : before - weight;
+    }));
+  }
+
+  void blend_over(const Circle& listed) {
+    const Circle circle = listed;
+    const std::array own{circle.red, circle.green, circle.blue};
+    const auto mix = [&](Row& row, int x, const auto& alpha, const auto& covered) {
+      for (int c = 0; c < channels; ++c) {
+        Floats& colour = at(row.colour[c], x);
+        colour = covered ? alpha * own[c] + (1 - alpha) * colour : colour;
+      }
+    };
+    if (const float slope = fade_slope(circle.alpha, circle.fade, circle.radius * circle.radius); slope > 0) {
+      sweep(circle, [&](Row& row, int x, const Floats& squares, const auto& covered) {
+        mix(row, x, circle.alpha - slope * squares, covered);
+      });
+    } else {
+      sweep(circle, [&](Row& row, int x, const Floats&, const auto& covered) { mix(row, x, circle.alpha, covered); });
+    }
   }
 
   void close_hidden_rows(Range changed) {

@@ -6,6 +6,9 @@
 #include "render/circle_geometry.hpp"
 #include "render/gpu_tiling.cuh"
 #include "render/occlusion.hpp"
+#include "render/tile_hits.cuh"
+
+#include <cmath>
 
 namespace weft::kernels::render::gpu {
 namespace {
@@ -13,11 +16,7 @@ namespace {
 constexpr int patch_width = 16;
 constexpr int patch_height = 8;
 constexpr int thread_pixels = patch_width * patch_height / warp_lanes;
-static_assert(block_warps * patch_width * patch_height == tile_side * tile_side);
-
-/// A thread reads four words of a line at once, and a stretch is one such quad for each thread.
-constexpr int quad_words = 4;
-constexpr int quad_circles = quad_words * 32;
+static_assert(block_warps * patch_width * patch_height == tile_side * tile_side && 2 * patch_width == warp_lanes);
 
 struct Job {
   const Circle* circles;
@@ -30,11 +29,10 @@ struct Job {
 };
 
 struct SharedMemory {
-  uint4 hits[block_threads];      ///< The stretch's circles that may reach the tile.
-  int hits_until[block_threads];  ///< The inclusive scan of their counts.
-  int warp_hits[block_warps];
-  float4 shapes[block_threads];                       ///< The batch: x, y, the radius squared and 1 - alpha.
-  float4 colours[block_threads];                      ///< Times alpha.
+  Hits hits;
+  float4 open_runs[block_warps][patch_height];        ///< See `find_open_runs`.
+  float4 shapes[block_threads];                       ///< The batch: x, y and the radius squared.
+  float4 colours[block_threads];                      ///< See `stage`.
   float pixels[tile_side][tile_side * channels + 4];  ///< Padded so that a warp's two halves use different banks.
 };
 
@@ -46,104 +44,97 @@ struct Pixels {
   float transmittance[thread_pixels];
 };
 
-/// Finds the tile's circles in one stretch of the bins, and returns their number.
-__device__ int scan_stretch(const Job& job, const uint4* column_line, const uint4* row_line, int stretch,
-                            SharedMemory& shared) {
-  const int lane = threadIdx.x % warp_lanes;
-  const int warp = threadIdx.x / warp_lanes;
-  uint4 hits{0, 0, 0, 0};
-  if (const int quad = stretch * block_threads + threadIdx.x; quad < job.line_quads) {
-    const uint4 column = __ldg(column_line + quad);
-    const uint4 row = __ldg(row_line + quad);
-    hits = {column.x & row.x, column.y & row.y, column.z & row.z, column.w & row.w};
-  }
-  int until = __popc(hits.x) + __popc(hits.y) + __popc(hits.z) + __popc(hits.w);
-#pragma unroll
-  for (int step = 1; step < warp_lanes; step *= 2) {
-    const int before = __shfl_up_sync(all_lanes, until, step);
-    if (lane >= step) until += before;
-  }
-  if (lane == warp_lanes - 1) shared.warp_hits[warp] = until;
-  __syncthreads();
+/// What speaks against blending a circle last to first.
+struct Doubts {
+  bool is_faint = false;
+  bool fades = false;
+};
 
-  int total = 0;
-#pragma unroll
-  for (int other = 0; other < block_warps; ++other) {
-    if (other == warp) until += total;
-    total += shared.warp_hits[other];
-  }
-  shared.hits[threadIdx.x] = hits;
-  shared.hits_until[threadIdx.x] = until;
-  __syncthreads();
-  return total;
-}
-
-/// Where in the stretch the hit of this rank lies. Every thread searches for its own, so dense hits cost no more.
-__device__ int find_hit(int rank, const SharedMemory& shared) {
-  int quad = 0;
-#pragma unroll
-  for (int step = block_threads / 2; step > 0; step /= 2) {
-    if (shared.hits_until[quad + step - 1] <= rank) quad += step;
-  }
-  if (quad > 0) rank -= shared.hits_until[quad - 1];
-
-  const uint4 hits = shared.hits[quad];
-  int place = quad * quad_circles;
-  const auto lies_beyond = [&](int hits_in_half, int half) {
-    if (rank < hits_in_half) return false;
-    rank -= hits_in_half;
-    place += half;
-    return true;
-  };
-  const uint2 pair = lies_beyond(__popc(hits.x) + __popc(hits.y), 64) ? uint2{hits.z, hits.w} : uint2{hits.x, hits.y};
-  unsigned word = lies_beyond(__popc(pair.x), 32) ? pair.y : pair.x;
-#pragma unroll
-  for (int half = 16; half > 0; half /= 2) {
-    if (lies_beyond(__popc(word & ((1U << half) - 1)), half)) word >>= half;
-  }
-  return place;
-}
-
-/// Puts a circle in this thread's place of the batch, and says whether it is faint.
-__device__ bool stage(const Circle* circle, SharedMemory& shared) {
+/// Puts a circle in this thread's place of the batch. Last to first, the shape ends in 1 - alpha and the colour is
+/// times alpha. First to last, the shape ends in alpha and the colour in the fade's slope.
+template <Order Walk>
+__device__ Doubts stage(const Circle* circle, SharedMemory& shared) {
   const float4 shape = load_shape(circle);
-  const float3 colour = load_colour(circle);
+  const float4 colour = load_colour(circle);
+  const float radius_squared = shape.z * shape.z;
   const float alpha = shape.w;
-  shared.shapes[threadIdx.x] = {shape.x, shape.y, shape.z * shape.z, 1 - alpha};
-  shared.colours[threadIdx.x] = {alpha * colour.x, alpha * colour.y, alpha * colour.z, 0};
-  return is_faint(alpha);
+  if constexpr (Walk == Order::last_to_first) {
+    shared.shapes[threadIdx.x] = {shape.x, shape.y, radius_squared, 1 - alpha};
+    shared.colours[threadIdx.x] = {alpha * colour.x, alpha * colour.y, alpha * colour.z, 0};
+  } else {
+    shared.shapes[threadIdx.x] = {shape.x, shape.y, radius_squared, alpha};
+    shared.colours[threadIdx.x] = {colour.x, colour.y, colour.z, fade_slope(alpha, colour.w, radius_squared)};
+  }
+  return {is_faint(alpha), colour.w > 0};
 }
 
 template <Order Walk>
-__device__ void blend_circle(float4 shape, float4 added, Pixels& pixels) {
-  const float kept = shape.w;
+__device__ void blend_circle(float4 shape, float4 own, Pixels& pixels) {
+  const float dx = pixels.x - shape.x;
 #pragma unroll
   for (int i = 0; i < thread_pixels; ++i) {
-    if (!covers(pixels.x - shape.x, pixels.y[i] - shape.y, shape.z)) continue;
+    const float dy = pixels.y[i] - shape.y;
+    if (!covers(dx, dy, shape.z)) continue;
     float3& colour = pixels.colour[i];
     if constexpr (Walk == Order::last_to_first) {
       const float weight = pixels.transmittance[i];
-      colour = {fmaf(weight, added.x, colour.x), fmaf(weight, added.y, colour.y), fmaf(weight, added.z, colour.z)};
-      pixels.transmittance[i] = weight * kept;
+      colour = {fmaf(weight, own.x, colour.x), fmaf(weight, own.y, colour.y), fmaf(weight, own.z, colour.z)};
+      pixels.transmittance[i] = weight * shape.w;
     } else {
-      colour = {added.x + kept * colour.x, added.y + kept * colour.y, added.z + kept * colour.z};
+      colour = blend_over(alpha_at(dx, dy, shape.w, own.w), own, colour);
     }
   }
 }
 
+/// False if no pixel of the patch is hidden. Otherwise each row gets the x of its first and last open pixel, and its y,
+/// which is NaN if it has none.
+__device__ bool find_open_runs(const Pixels& pixels, float4* runs) {
+  float least = 1;
+#pragma unroll
+  for (int i = 0; i < thread_pixels; ++i) least = fminf(least, pixels.transmittance[i]);
+  if (__all_sync(all_lanes, least > hidden_transmittance)) return false;
+
+  const int half = lane_index() / patch_width;
+#pragma unroll
+  for (int i = 0; i < thread_pixels; ++i) {
+    const unsigned open =
+        __ballot_sync(all_lanes, pixels.transmittance[i] > hidden_transmittance) & (0xffffU << half * patch_width);
+    const float first = __shfl_sync(all_lanes, pixels.x, __ffs(open) - 1);
+    const float last = __shfl_sync(all_lanes, pixels.x, warp_lanes - 1 - __clz(open));
+    if (lane_index() % patch_width == 0)
+      runs[half * thread_pixels + i] = {first, last, open != 0 ? pixels.y[i] : NAN, 0};
+  }
+  __syncwarp();
+  return true;
+}
+
+__device__ bool reaches_open_run(float4 shape, const float4* runs) {
+  bool reaches = false;
+#pragma unroll
+  for (int row = 0; row < patch_height; ++row) {
+    const float4 run = runs[row];
+    reaches |= covers(fmaxf(fmaxf(run.x - shape.x, shape.x - run.y), 0), run.z - shape.y, shape.z);
+  }
+  return reaches;
+}
+
 /// Blends the batch into the warp's patch. False once the whole patch is hidden.
 template <Order Walk>
-__device__ bool blend_batch(int count, const SharedMemory& shared, Pixels& pixels) {
+__device__ bool blend_batch(int count, SharedMemory& shared, Pixels& pixels) {
   const float left = __shfl_sync(all_lanes, pixels.x, 0);
   const float right = __shfl_sync(all_lanes, pixels.x, warp_lanes - 1);
   const float bottom = __shfl_sync(all_lanes, pixels.y[0], 0);
   const float top = __shfl_sync(all_lanes, pixels.y[thread_pixels - 1], warp_lanes - 1);
+  // The rim of a heap of circles stays open for ever, and nearly all of them fall where nothing shows any more.
+  float4* const runs = shared.open_runs[warp_index()];
+  const bool is_partly_hidden = Walk == Order::last_to_first && find_open_runs(pixels, runs);
 
   for (int first = 0; first < count; first += warp_lanes) {
     bool touches = false;
-    if (const int mine = first + threadIdx.x % warp_lanes; mine < count) {
+    if (const int mine = first + lane_index(); mine < count) {
       const float4 shape = shared.shapes[mine];
       touches = covers(distance_outside(shape.x, left, right), distance_outside(shape.y, bottom, top), shape.z);
+      if (is_partly_hidden && touches) touches = reaches_open_run(shape, runs);
     }
     for (unsigned picked = __ballot_sync(all_lanes, touches); picked != 0; picked &= picked - 1) {
       const int i = first + __ffs(picked) - 1;
@@ -161,27 +152,26 @@ __device__ bool blend_batch(int count, const SharedMemory& shared, Pixels& pixel
 
 /// Blends the tile's circles. False, for the whole block, if it gave up: see occlusion.hpp.
 template <Order Walk>
-__device__ bool walk(const Job& job, const uint4* column_line, const uint4* row_line, SharedMemory& shared,
-                     Pixels& pixels) {
+__device__ bool walk(const Job& job, const TileLines& lines, SharedMemory& shared, Pixels& pixels) {
   constexpr bool is_backward = Walk == Order::last_to_first;
-  const bool is_binned = job.line_quads != 0;
-  const int stretches = is_binned ? (job.line_quads + block_threads - 1) / block_threads : 1;
+  const bool is_binned = lines.quads != 0;
+  const int stretches = is_binned ? (lines.quads + block_threads - 1) / block_threads : 1;
   bool is_open = true;  // The same throughout a warp.
   int faint = 0;
 
   for (int step = 0; step < stretches; ++step) {
     const int stretch = is_backward ? stretches - 1 - step : step;
-    const int total = is_binned ? scan_stretch(job, column_line, row_line, stretch, shared) : job.count;
+    const int total = is_binned ? scan_stretch(lines, stretch, shared.hits) : job.count;
     const Circle* const circles = job.circles + stretch * block_threads * quad_circles;
 
     for (int done = 0; done < total; done += block_threads) {
-      bool staged_faint = false;
+      Doubts doubts;
       if (const int mine = done + threadIdx.x; mine < total) {
         const int rank = is_backward ? total - 1 - mine : mine;
-        staged_faint = stage(circles + (is_binned ? find_hit(rank, shared) : rank), shared);
+        doubts = stage<Walk>(circles + (is_binned ? find_hit(rank, shared.hits) : rank), shared);
       }
-      faint += __syncthreads_count(staged_faint);
-      if (is_backward && faint > faint_allowance) return false;
+      faint += __syncthreads_count(doubts.is_faint);
+      if (is_backward && (faint > faint_allowance || __syncthreads_or(doubts.fades))) return false;
       if (is_open) is_open = blend_batch<Walk>(min(total - done, block_threads), shared, pixels);
       if (!__syncthreads_or(is_open)) return true;
     }
@@ -193,11 +183,11 @@ __device__ bool walk(const Job& job, const uint4* column_line, const uint4* row_
 __device__ void store_tile(const Job& job, int left, int bottom, const SharedMemory& shared) {
   const int floats = min(tile_side, job.extent.width - left) * channels;
   const int rows = min(tile_side, job.extent.height - bottom);
-  for (int y = threadIdx.x / warp_lanes; y < rows; y += block_warps) {
+  for (int y = warp_index(); y < rows; y += block_warps) {
     float* const out = job.image + job.extent.floats_in(bottom + y) + left * channels;
 #pragma unroll
     for (int first = 0; first < tile_side * channels; first += warp_lanes) {
-      if (const int i = first + threadIdx.x % warp_lanes; i < floats) out[i] = shared.pixels[y][i];
+      if (const int i = first + lane_index(); i < floats) out[i] = shared.pixels[y][i];
     }
   }
 }
@@ -208,14 +198,14 @@ __global__ void __launch_bounds__(block_threads, 4) tile_kernel(const Job job) {
   const int tile = job.first_tile + blockIdx.x;
   const int column = tile % grid.columns;
   const int row = tile / grid.columns;
-  const uint4* const column_line = job.bins + static_cast<std::size_t>(column) * job.line_quads;
-  const uint4* const row_line = job.bins + static_cast<std::size_t>(grid.columns + row) * job.line_quads;
+  const auto line = [&](std::size_t index) { return job.bins + index * job.line_quads; };
+  const TileLines lines{line(column), line(grid.columns + row), job.line_quads};
   const int left = column * tile_side;
   const int bottom = row * tile_side;
 
   constexpr int patches_across = tile_side / patch_width;
-  const int lane = threadIdx.x % warp_lanes;
-  const int warp = threadIdx.x / warp_lanes;
+  const int lane = lane_index();
+  const int warp = warp_index();
   const int x = warp % patches_across * patch_width + lane % patch_width;
   const int y = warp / patches_across * patch_height + lane / patch_width * thread_pixels;
 
@@ -229,13 +219,13 @@ __global__ void __launch_bounds__(block_threads, 4) tile_kernel(const Job job) {
     pixels.transmittance[i] = left + x < job.extent.width && bottom + y + i < job.extent.height ? 1 : 0;
   }
 
-  if (!walk<Order::last_to_first>(job, column_line, row_line, shared, pixels)) {
+  if (!walk<Order::last_to_first>(job, lines, shared, pixels)) {
 #pragma unroll
     for (int i = 0; i < thread_pixels; ++i) {
       pixels.colour[i] = {1, 1, 1};
       pixels.transmittance[i] = 0;
     }
-    walk<Order::first_to_last>(job, column_line, row_line, shared, pixels);
+    walk<Order::first_to_last>(job, lines, shared, pixels);
   }
 
 #pragma unroll
@@ -254,6 +244,7 @@ __global__ void __launch_bounds__(block_threads, 4) tile_kernel(const Job job) {
 void draw_tiles(std::span<const Circle> circles, Extent extent, std::span<const std::uint32_t> bins, Range tiles,
                 std::span<float> image, cudaStream_t stream) {
   if (tiles.empty()) return;
+  if (circles.size() <= warp_lanes) return draw_few_circles(circles, extent, tiles, image, stream);
   const Job job{.circles = circles.data(),
                 .count = static_cast<int>(circles.size()),
                 .extent = extent,

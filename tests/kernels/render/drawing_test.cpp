@@ -33,6 +33,13 @@ TEST(RenderKernels, CirclesBlendInListOrderOverWhite) {
   EXPECT_EQ(pixel, (std::vector{0.75F, 0.625F, 0.375F}));
 }
 
+TEST(RenderKernels, AFadeGrowsWithTheSquareOfTheDistance) {
+  const std::vector<Circle> circles{{0.125F, 0.5F, 0.5F, 0.5F, 0, 0, 0, 0.5F}};
+  std::vector<float> row(4 * channels, 1);
+  draw_in_order(circles, {4, 1}, {0, 1}, row);
+  EXPECT_EQ((std::vector{row[0], row[3], row[6], row[9]}), (std::vector{0.5F, 0.5625F, 0.75F, 1.0F}));
+}
+
 TEST(RenderKernels, ACentreExactlyOnTheEdgeIsCovered) {
   // The twelve pixels at distance 5 make the difference between 69 and 81.
   const auto covered = [](float radius) {

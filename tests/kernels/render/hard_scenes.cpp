@@ -19,8 +19,9 @@ class SceneMaker {
     add_sizes_and_counts();
     add_alphas();
     add_outliers();
+    add_fades();
     for (const Extent extent : {Extent{128, 128}, Extent{131, 97}, Extent{1500, 3}}) {
-      for (const std::size_t count : {60, 300}) add_edges(extent, count);
+      for (const std::size_t count : {30, 60, 300}) add_edges(extent, count);
     }
     return std::move(scenes_);
   }
@@ -47,15 +48,22 @@ class SceneMaker {
   }
 
   void add_sizes_and_counts() {
-    for (const Extent extent : {Extent{1, 1}, {31, 33}, {65, 63}, {1057, 34}, {5, 1100}, {16384, 1}, {1, 16384}}) {
-      add("odd size", extent, 300, [&] { return anywhere(0.25F, between(0, 1)); });
+    for (const Extent extent :
+         {Extent{1, 1}, {31, 33}, {65, 63}, {44, 38}, {1057, 34}, {5, 1100}, {16384, 1}, {1, 16384}}) {
+      for (const std::size_t count : {9, 300}) {
+        add("odd size", extent, count, [&] { return anywhere(0.25F, between(0, 1)); });
+      }
     }
     // Sparse enough that every circle shows, at counts around a word, a batch, a part and a stretch of the bins.
-    for (const std::size_t count : {1, 64, 255, 256, 257, 512, 513, 4097, 32768, 32769, 70001}) {
+    for (const std::size_t count : {1, 32, 33, 64, 255, 256, 257, 512, 513, 4097, 32768, 32769, 70001}) {
       const float radius = 1.5F / std::sqrt(static_cast<float>(count));
       add("sparse", {75, 66}, count, [&] { return anywhere(radius, between(0.1F, 0.6F)); });
     }
     add("one tile", {130, 70}, 2000, [&] { return disc(between(0.3F, 0.4F), between(0.1F, 0.3F), 0.02F); });
+    // Hidden in the middle and open at the rim, where rare circles must still show however deep they lie.
+    add("a heap", {70, 45}, 6000, [&] {
+      return below(100) == 0 ? anywhere(0.04F, 0.9F) : disc(between(0.3F, 0.6F), between(0.3F, 0.7F), between(0, 0.2F));
+    });
   }
 
   void add_alphas() {
@@ -82,6 +90,28 @@ class SceneMaker {
       const float distance = std::exp2(between(1, 23));
       return disc(-distance, between(0, 1), distance + between(0, 1), 0.02F);
     });
+  }
+
+  void add_fades() {
+    const auto fading = [&](const Circle& plain) {
+      Circle circle = plain;
+      circle.fade = below(2) == 0 ? 1 : between(0, 1);
+      return circle;
+    };
+    for (const std::size_t count : {20, 200, 2000}) {
+      add("fading", {100, 70}, count, [&] { return fading(anywhere(0.3F, between(0, 1))); });
+    }
+    add("a few fading", {131, 70}, 3000, [&] {
+      const Circle circle = anywhere(0.1F, 0.5F);
+      return below(200) == 0 ? fading(circle) : circle;
+    });
+    constexpr std::array radii{0.0F, 1e-30F, 1e-21F, 2e-19F, 1e19F, 2e19F};
+    for (const std::size_t count : {30, 300}) {
+      add("fading, tiny and huge", {67, 35}, count, [&] {
+        return fading(
+            disc(below(4) == 0 ? 1e20F : centre(below(67), 67), centre(below(35), 35), radii[below(6)], 0.1F));
+      });
+    }
   }
 
   /// Circles through a pixel's centre, to within one rounding either way. Half just reach a patch's outermost pixel.

@@ -5,6 +5,8 @@
 #include "support/variants.hpp"
 #include "workloads/render/driving.hpp"
 
+#include <weft/workloads/render_cuda.hpp>
+
 #include <gtest/gtest.h>
 
 namespace weft::workloads::render {
@@ -14,12 +16,12 @@ using weft::testing::hard_scenes;
 using weft::testing::HardScene;
 
 ::testing::AssertionResult draws(const HardScene& scene, Method method, int jobs, Context& context) {
-  const GpuFrame frame(scene.circles, {scene.extent, method, jobs}, context);
+  const GpuFrame frame({scene.circles}, {scene.extent, method, jobs}, context);
   const Launch poisoned = context.gpu->launch(
       [image = frame.image()](cudaStream_t stream) { cudaMemsetAsync(image.data(), 0xff, image.size_bytes(), stream); },
       {.name = "poison image"});
   Image image(scene.extent);
-  frame.read_back(context, image, frame.draw(*context.gpu, poisoned));
+  context.tasks.wait(frame.read_back(*context.gpu, image, frame.draw(*context.gpu, poisoned)));
   return matches_cpuref(scene, image.floats(), method == Method::tiled ? kernels::render::tolerance : 0);
 }
 
@@ -44,7 +46,7 @@ TEST(GpuRender, TilesMatchCpuref) {
 
 TEST(GpuRender, AnyNumberOfJobsDrawsEveryTileUnderEveryVariant) {
   SKIP_WITHOUT_GPU();
-  const HardScene scene{"rand10k", {131, 70}, find_scene("rand10k").make(3, 10)};
+  const HardScene scene{"rand10k", {131, 70}, find_scene("rand10k").make(3, 10).circles};
   for (const Variant variant : weft::testing::all_variants) {
     for (const int jobs : {1, 4, job_for_every_tile}) {
       TaskSystem tasks({.variant = variant, .threads = jobs == 4 ? 1 : 3});
@@ -52,6 +54,27 @@ TEST(GpuRender, AnyNumberOfJobsDrawsEveryTileUnderEveryVariant) {
       Context context{tasks, &gpu};
       EXPECT_TRUE(draws(scene, Method::tiled, jobs, context)) << jobs << " jobs under " << to_string(variant);
     }
+  }
+}
+
+TEST(GpuRender, DrawsInAUsersGraphIntoAnUnalignedImage) {
+  SKIP_WITHOUT_GPU();
+  TaskSystem tasks;
+  cuda::Device gpu(tasks);
+  for (const char* name : {"rgb", "pattern"}) {
+    const HardScene scene{name, {100, 70}, find_scene(name).make(1, 1).circles};
+    const auto circles = gpu.device_buffer<Circle>(scene.circles.size());
+    const auto padded = gpu.device_buffer<float>(scene.extent.floats() + 1);
+    const std::span<float> image = padded.span().subspan(1);
+    std::vector<float> host(image.size());
+    const Event go = tasks.event();
+    const Launch sent = gpu.upload<Circle>(scene.circles, circles.span(), {.after = {go}});
+    const Launch drawn = draw_circles(gpu, circles.span(), scene.extent, image, {.after = {sent}});
+    const Launch fetched = gpu.download<float>(image, host, {.after = {drawn}});
+    go.set();
+    tasks.wait(fetched);
+    EXPECT_TRUE(matches_cpuref(scene, host, kernels::render::tolerance));
+    EXPECT_THROW(draw_circles(gpu, circles.span(), scene.extent, padded.span()), std::invalid_argument);
   }
 }
 
@@ -75,6 +98,19 @@ TEST_F(GpuRenderCommand, ChecksAndWritesAnImage) {
 
   given["--algorithm"] = "cpuref";
   EXPECT_THROW(render(command.cuda, {tasks, &gpu}, given), InputError);
+}
+
+TEST_F(GpuRenderCommand, SnowMovesAsItDoesOnTheCpu) {
+  SKIP_WITHOUT_GPU();
+  for (const Variant variant : weft::testing::all_variants) {
+    TaskSystem tasks({.variant = variant, .threads = 2});
+    cuda::Device gpu(tasks);
+    const Given given{
+        {"scene", "snow"}, {"--size", "90x70"}, {"--frames", "998:1003"}, {"--check", ""}, {"--output", "a.ppm"}};
+    ASSERT_TRUE(render(command.cuda, {tasks, &gpu}, given)) << printed.str();
+    EXPECT_EQ(folder.file_count(), 5);
+    EXPECT_NE(folder.read("a_0998.ppm"), folder.read("a_1002.ppm"));
+  }
 }
 
 }  // namespace

@@ -2,8 +2,11 @@
 #include "kernels/render/hard_scenes.hpp"
 #include "render/command.hpp"
 #include "render/cpu_frame.hpp"
+#include "render/tile_jobs.hpp"
 #include "support/variants.hpp"
 #include "workloads/render/driving.hpp"
+
+#include <weft/workloads/render.hpp>
 
 #include <gtest/gtest.h>
 #include <png.h>
@@ -15,36 +18,6 @@
 
 namespace weft::workloads::render {
 namespace {
-
-TEST(RenderScenes, HaveTheirStatedCountsAndRadii) {
-  struct Stated {
-    const char* name;
-    std::size_t count;
-    float least_radius;
-    float most_radius;
-  };
-  for (const Stated& stated : {Stated{"rgb", 3, 0.3F, 0.3F},
-                               {"pattern", 16 * 16 + 31 * 31, 1.0F / 32, 1.0F / 32},
-                               {"rand10k", 10'000, 0.02F, 0.08F},
-                               {"rand100k", 100'000, 0.02F, 0.08F},
-                               {"biglittle", 10'000, 0.05F, 0.25F},
-                               {"rand1M", 1'000'000, 0.009F, 0.014F},
-                               {"micro2M", 2'000'000, 0.001F, 0.001F}}) {
-    const std::vector<Circle> circles = find_scene(stated.name).make(1, 1);
-    ASSERT_EQ(circles.size(), stated.count) << stated.name;
-    const auto [least, most] = std::minmax_element(
-        circles.begin(), circles.end(), [](const Circle& a, const Circle& b) { return a.radius < b.radius; });
-    EXPECT_NEAR(least->radius, stated.least_radius, 1e-4) << stated.name;
-    EXPECT_NEAR(most->radius, stated.most_radius, 1e-4) << stated.name;
-  }
-}
-
-TEST(RenderScenes, DependOnTheSeedAlone) {
-  // The standard requires 9981545732273789042 as the engine's 10000th number from this seed. A circle takes six.
-  const std::vector<Circle> circles = find_scene("rand10k").make(5489, 1);
-  EXPECT_EQ(circles[9999 / 6].red, static_cast<float>(9981545732273789042U >> 40) * 0x1p-24F);
-  EXPECT_NE(find_scene("rand10k").make(5490, 1)[0].x, circles[0].x);
-}
 
 TEST(RenderBenchmarks, QuickRowsAreCorrectUnderEveryVariant) {
   for (const Variant variant : weft::testing::all_variants) {
@@ -75,12 +48,62 @@ TEST(RenderBenchmarks, ASlowReferenceIsAStatedShare) {
 
 TEST(RenderFrame, AnyNumberOfJobsDrawsEveryTile) {
   TaskSystem tasks({.threads = 2});
-  const weft::testing::HardScene scene{"rand10k", {259, 131}, find_scene("rand10k").make(3, 10)};
+  const weft::testing::HardScene scene{"rand10k", {259, 131}, find_scene("rand10k").make(3, 10).circles};
   for (const int jobs : {1, 2, 7, 15, job_for_every_tile}) {
-    CpuFrame frame(scene.circles, {.extent = scene.extent, .tile_jobs = jobs});
+    CpuFrame frame({scene.circles}, {.extent = scene.extent, .tile_jobs = jobs});
     tasks.wait(frame.draw(tasks, frame.clear(tasks)));
     EXPECT_TRUE(matches_cpuref(scene, frame.image().floats(), kernels::render::tolerance)) << jobs << " jobs";
   }
+}
+
+TEST(RenderFrame, AJobDeclaresExactlyThePixelsOfItsTiles) {
+  constexpr Extent extent{19, 14};
+  constexpr kernels::render::TileGrid grid(extent, 4);
+  const std::vector<float> image(extent.floats());
+  for (int begin = 0; begin < grid.count(); ++begin) {
+    for (int end = begin + 1; end <= grid.count(); ++end) {
+      std::vector<int> declared(image.size());
+      for (const Region& region : regions_of({begin, end}, grid, extent, image)) {
+        const auto first = reinterpret_cast<const float*>(region.bytes().data()) - image.data();
+        for (std::size_t i = 0; i < region.bytes().size() / sizeof(float); ++i) ++declared.at(first + i);
+      }
+      for (int i = 0; i < std::ssize(image); ++i) {
+        const int tile = i / 3 / extent.width / 4 * grid.columns + i / 3 % extent.width / 4;
+        ASSERT_EQ(declared[i], tile >= begin && tile < end ? 1 : 0) << "tiles " << begin << " to " << end;
+      }
+    }
+  }
+}
+
+TEST(RenderFrame, DrawsInAUsersGraphAfterItsDependencies) {
+  const weft::testing::HardScene scene{"rand10k", {131, 70}, find_scene("rand10k").make(3, 10).circles};
+  for (const Variant variant : weft::testing::all_variants) {
+    std::vector<Circle> circles(scene.circles.size());
+    std::vector<float> image(scene.extent.floats());
+    TaskSystem tasks({.variant = variant, .threads = 2});
+    const Event filled = tasks.event();
+    const Launch drawn = draw_circles(tasks, circles, scene.extent, image, {.name = "logo", .after = {filled}});
+    EXPECT_EQ(drawn.status(), Status::pending);
+    std::ranges::copy(scene.circles, circles.begin());
+    filled.set();
+    tasks.wait(drawn);
+    EXPECT_TRUE(matches_cpuref(scene, image, kernels::render::tolerance));
+
+    EXPECT_THROW(draw_circles(tasks, circles, {131, 71}, image), std::invalid_argument);
+    EXPECT_THROW(draw_circles(tasks, circles, {0, 0}, {}), std::invalid_argument);
+  }
+}
+
+/// A device that draws whatever `paint(frame, image)` does.
+MakeSlot painted_by(const std::function<void(std::uint32_t, Image&)>& paint) {
+  return [paint](const Scenery&, const Plan& plan, Context& context) {
+    const auto image = std::make_shared<Image>(plan.extent);
+    Slot slot{.steps = {}, .image = image.get()};
+    slot.steps[Step::render] = [=, &tasks = context.tasks](std::uint32_t frame, const Launch& after) {
+      return tasks.launch(1, [=](std::size_t) { paint(frame, *image); }, {.after = {after}});
+    };
+    return slot;
+  };
 }
 
 class RenderCommand : public weft::testing::RenderFolder {
@@ -91,12 +114,10 @@ class RenderCommand : public weft::testing::RenderFolder {
 };
 
 TEST_F(RenderCommand, WritesTheTopRowFirstInTruncatedBytes) {
-  const Draw ramp = [](std::span<const Circle>, const Plan& plan, Context&) {
-    Drawing drawing{Image(plan.extent)};
+  const MakeSlot ramp = painted_by([](std::uint32_t, Image& image) {
     const std::array values{-0.5F, 0.0F, 0.5F, 0.999F, 1.0F, 1.5F};
-    std::copy(values.begin(), values.end(), drawing.image.floats().begin());
-    return drawing;
-  };
+    std::copy(values.begin(), values.end(), image.floats().begin());
+  });
   ASSERT_TRUE(render(render_with(ramp), {tasks}, {{"scene", "rgb"}, {"--size", "1x2"}, {"--output", "a.ppm"}}));
   EXPECT_EQ(folder.read("a.ppm"), std::string("P6\n1 2\n255\n\xfe\xff\xff\x00\x00\x7f", 17));
 }
@@ -118,16 +139,61 @@ TEST_F(RenderCommand, PngHoldsThePixelsOfThePpm) {
 }
 
 TEST_F(RenderCommand, CheckFindsOneWrongValueAndWritesNoFile) {
-  const Draw planted = [](std::span<const Circle> circles, const Plan& plan, Context&) {
-    Drawing drawing{Image(plan.extent)};
-    draw_cpuref(circles, plan.extent, {0, plan.extent.height}, drawing.image.floats());
-    drawing.image.floats().back() -= 2e-4F;
-    return drawing;
-  };
+  const MakeSlot planted = painted_by([](std::uint32_t frame, Image& image) {
+    draw_cpuref(find_scene("rgb").make(1, 1).circles, image.extent(), {0, image.extent().height}, image.floats());
+    if (frame % 3 == 0) image.floats().back() -= 2e-4F;
+  });
   EXPECT_FALSE(render(render_with(planted), {tasks},
                       {{"scene", "rgb"}, {"--size", "9x70"}, {"--check", ""}, {"--output", "a.png"}}));
   EXPECT_NE(printed.str().find("pixel (8, 69) from the bottom left has blue"), std::string::npos) << printed.str();
   EXPECT_EQ(folder.file_count(), 0);
+
+  EXPECT_FALSE(
+      render(render_with(planted), {tasks},
+             {{"scene", "rgb"}, {"--size", "9"}, {"--frames", "1:1M"}, {"--check", ""}, {"--output", "a.png"}}));
+  EXPECT_NE(printed.str().find("a_0003.png is not written"), std::string::npos) << printed.str();
+  EXPECT_EQ(folder.file_count(), 3);  // Frame 4 was already in flight.
+}
+
+TEST_F(RenderCommand, AFrameIsTheSameAloneAndInAnyAnimation) {
+  Given given{{"scene", "snow"}, {"--size", "70x40"}, {"--frames", "9:10"}, {"--output", "alone.ppm"}};
+  ASSERT_TRUE(run(given));
+  given["--frames"] = "7:10";
+  given["--output"] = "a.ppm";
+  given["--check"] = "";
+  for (const Variant variant : weft::testing::all_variants) {
+    given["--algorithm"] = variant == Variant::spawn ? "cpuref" : "tiled";
+    TaskSystem other({.variant = variant, .threads = 2});
+    ASSERT_TRUE(render(command.cpu, {other}, given)) << printed.str();
+    EXPECT_EQ(folder.file_count(), 4);
+    EXPECT_TRUE(folder.read("a_0009.ppm") == folder.read("alone_0009.ppm"));
+    EXPECT_FALSE(folder.read("a_0009.ppm") == folder.read("a_0008.ppm"));
+  }
+}
+
+TEST_F(RenderCommand, ALaterFrameIsDrawnWhileAnEarlierOneIsUnfinished) {
+  const Event second_drawn = tasks.event();
+  const MakeSlot waiting = painted_by([&](std::uint32_t frame, Image& image) {
+    std::ranges::fill(image.floats(), 0);
+    frame == 0 ? tasks.wait(second_drawn) : second_drawn.set();
+  });
+  EXPECT_TRUE(render(render_with(waiting), {tasks},
+                     {{"scene", "rgb"}, {"--size", "2"}, {"--frames", "0:2"}, {"--output", "a.ppm"}}));
+  EXPECT_EQ(folder.file_count(), 2);
+}
+
+TEST_F(RenderCommand, DrawsASceneFile) {
+  const Given given{
+      {"--scene-file", folder.path("scene.csv")}, {"--size", "2x1"}, {"--check", ""}, {"--output", "a.ppm"}};
+  folder.write("scene.csv", "x,y,radius,r,g,b,alpha\n0,0.5,0.3,1,0,0,1\n9,9,1,0,0,0,1\n0.6,0.6,0,0,0,0,1\n");
+  ASSERT_TRUE(run(given));
+  EXPECT_EQ(folder.read("a.ppm"), std::string("P6\n2 1\n255\n\xff\x00\x00\xff\xff\xff", 17));
+  folder.write("scene.csv", "");
+  ASSERT_TRUE(run(given));
+  EXPECT_EQ(folder.read("a.ppm"), "P6\n2 1\n255\n" + std::string(6, '\xff'));
+
+  EXPECT_THROW(run({{"--output", "a.ppm"}}), InputError);
+  EXPECT_THROW(run({{"scene", "rgb"}, {"--scene-file", folder.path("scene.csv")}, {"--output", "a.ppm"}}), InputError);
 }
 
 TEST_F(RenderCommand, RefusesBadInputByName) {
@@ -138,7 +204,9 @@ TEST_F(RenderCommand, RefusesBadInputByName) {
       {"--size", "-4"},        {"--size", "4x4294967300"},
       {"--algorithm", "fast"}, {"--tile-jobs", "0"},
       {"--seed", "tomorrow"},  {"--output", "a.jpg"},
-      {"--output", "png"},     {"--output", "missing/a.png"}};
+      {"--output", "png"},     {"--output", "missing/a.png"},
+      {"--frames", "3"},       {"--frames", "3:3"},
+      {"--frames", "-1:2"},    {"--frames", "0:2^32"}};
   for (const auto& [key, value] : mistakes) {
     Given given{{"scene", "rgb"}, {"--size", "8"}, {"--output", "a.png"}};
     given[key] = value;

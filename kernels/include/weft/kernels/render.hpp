@@ -12,8 +12,8 @@
 
 namespace weft::kernels::render {
 
-/// Every member is finite, the radius is not negative, and alpha and the colours lie in [0, 1].
-/// The alignment keeps each within one cache line.
+/// Every member is finite, the radius is not negative, and the last five lie in [0, 1]. Other values make the picture
+/// unspecified, and do no other harm. The alignment keeps each circle within one cache line.
 struct alignas(32) Circle {
   float x;
   float y;
@@ -22,6 +22,8 @@ struct alignas(32) Circle {
   float red;
   float green;
   float blue;
+  /// The share of alpha that is lost at the rim. The loss grows with the square of the distance from the centre.
+  float fade = 0;
 };
 
 inline constexpr int channels = 3;
@@ -51,11 +53,12 @@ struct Extent {
 
 /// Square tiles over an image, numbered row by row from the bottom left. Those at the top and right may be cut off.
 struct TileGrid {
+  int side;
   int columns;
   int rows;
 
-  constexpr TileGrid(Extent extent, int side)
-      : columns((extent.width + side - 1) / side), rows((extent.height + side - 1) / side) {}
+  constexpr TileGrid(Extent extent, int tile_side)
+      : side(tile_side), columns((extent.width + side - 1) / side), rows((extent.height + side - 1) / side) {}
   [[nodiscard]] constexpr int count() const { return columns * rows; }
 };
 
