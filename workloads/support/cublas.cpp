@@ -1,35 +1,18 @@
 #include "support/cublas.hpp"
 
 #include "interface/errors.hpp"
-
-#include <dlfcn.h>
+#include "support/cuda_library.hpp"
 
 #include <cstdint>
-#include <filesystem>
 #include <string>
 
 namespace weft::workloads {
 namespace {
 
-/// The cuBLAS beside the cudart in use, else the one that the loader finds.
-void* open_library() {
-  const std::string name = "libcublas.so." + std::to_string(CUDART_VERSION / 1000);
-  if (Dl_info cudart{}; dladdr(reinterpret_cast<void*>(&cudaRuntimeGetVersion), &cudart) != 0) {
-    const auto beside = std::filesystem::path(cudart.dli_fname).replace_filename(name);
-    if (void* library = dlopen(beside.c_str(), RTLD_LAZY)) return library;
-  }
-  if (void* library = dlopen(name.c_str(), RTLD_LAZY)) return library;
-  throw Unavailable(dlerror());
-}
-
-/// The signatures are written out where they are used, since a toolkit may lack the headers too. Each function
-/// returns a status, 0 for success.
 template <class... Parameters>
 auto entry_point(const char* name) {
-  static void* const library = open_library();
-  void* address = dlsym(library, name);
-  if (address == nullptr) throw Unavailable(std::string("this cuBLAS has no ") + name);
-  return reinterpret_cast<int (*)(Parameters...)>(address);
+  static const CudaLibrary library("libcublas.so." + std::to_string(CUDART_VERSION / 1000));
+  return library.function<Parameters...>(name);
 }
 
 template <class Error = std::runtime_error>
