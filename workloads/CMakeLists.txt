@@ -31,6 +31,7 @@ add_subdirectory(compaction)
 add_subdirectory(sort)
 add_subdirectory(render)
 add_subdirectory(search)
+add_subdirectory(conv)
 add_subdirectory(pipeline)
 
 get_property(registrars TARGET weft_workloads PROPERTY WEFT_REGISTRARS)

@@ -1,0 +1,1 @@
+weft_add_kernels(SOURCES cpu_tile.cpp plain.cpp CUDA_SOURCES conv_cuda.cu)
