@@ -4,17 +4,8 @@
 #include "compaction/tile_select.cuh"
 #include "cuda/thread_per_item.cuh"
 
-#include <stdexcept>
-#include <string>
-
 namespace weft::kernels {
 namespace {
-
-static_assert(tile_bytes<SelectShape> < 48 * 1024, "a larger tile needs cudaFuncAttributeMaxDynamicSharedMemorySize");
-
-constexpr std::size_t tiles_at_any_alignment(std::size_t bytes) {
-  return tile_count<SelectShape>(bytes, tile_alignment);
-}
 
 __global__ void count_nothing(std::size_t* count) { *count = 0; }
 
@@ -33,19 +24,16 @@ __global__ void scatter(Pick picker, const std::uint64_t* places, std::size_t* c
 
 }  // namespace
 
-std::size_t select_scratch_bytes(std::size_t input_bytes) noexcept {
-  return TileChain::scratch_bytes(tiles_at_any_alignment(input_bytes));
-}
+std::size_t select_scratch_bytes(std::size_t input_bytes) noexcept { return TileShape::scratch_bytes(input_bytes); }
 
 void select(const Selection& selection, std::size_t* count, std::span<std::byte> scratch, cudaStream_t stream) {
   if (selection.candidates() == 0) return count_nothing<<<1, 1, 0, stream>>>(count);
-  const std::size_t bytes = selection.input().size();
-  if (!TileChain::fits(scratch, tiles_at_any_alignment(bytes))) {
-    throw std::invalid_argument("a selection from " + std::to_string(bytes) + " bytes needs " +
-                                std::to_string(select_scratch_bytes(bytes)) + " bytes of scratch, aligned to 16");
-  }
-  with_picker(selection,
-              [&](auto picker) { enqueue_tile_select<SelectShape>(picker, count, TileChain(scratch), stream); });
+  const TileChain chain = TileShape::chain(scratch, selection.input().size());
+  with_picker(selection, [&](auto picker) {
+    const int lead = TileShape::lead(picker.input);
+    const auto tiles = static_cast<unsigned>(TileShape::covering((lead + picker.candidates) * selection.input_width()));
+    select_tiles<<<tiles, TileShape::threads, TileShape::bytes, stream>>>(picker, lead, count, chain);
+  });
 }
 
 void flag_selected(const Selection& selection, std::span<std::uint64_t> places, cudaStream_t stream,

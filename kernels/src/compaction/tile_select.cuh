@@ -11,22 +11,11 @@
 #include "cuda/tile_shape.cuh"
 #include "cuda/warp_slice.cuh"
 
-#include <cuda_runtime_api.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 
 namespace weft::kernels {
-
-/// The tuning constants, which mean what the scan's do.
-struct SelectShape {
-  static constexpr int warps = 8;
-  static constexpr int rows = 9;
-  static constexpr int look_back_windows = 2;
-  static constexpr unsigned look_back_pause_ns = 200;
-  static constexpr int prefetch_distance = 0;
-};
 
 /// A packed repeat is its place in the slice, kept in the bits of an element.
 template <class T>
@@ -82,7 +71,6 @@ __device__ int pack_slice(T* staged, int begin, int end, T following) {
 /// Copies a packed slice, which began at index `first`, so that each of the warp's stores begins a cache line.
 template <class Pick, class T, class Output>
 __device__ void write_packed(const T* packed, int count, std::int64_t first, Output* output) {
-  const auto lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(output) % tile_alignment / sizeof(Output));
   const auto write = [&](int i) {
     if constexpr (Pick::picks_repeats) {
       output[i] = static_cast<Output>(first + place_held_by(packed[i]));
@@ -90,59 +78,48 @@ __device__ void write_packed(const T* packed, int count, std::int64_t first, Out
       output[i] = packed[i];
     }
   };
-  const int head = lane_index() - lead;
+  const int head = lane_index() - TileShape::lead(output);
   if (head >= 0 && head < count) write(head);
 #pragma unroll 4
   for (int i = head + warp_lanes; i < count; i += warp_lanes) write(i);
 }
 
-template <class Shape, class Pick>
-__global__ void __launch_bounds__(Shape::warps* warp_lanes, resident_blocks<Shape>)
+template <class Pick>
+__global__ void __launch_bounds__(TileShape::threads, TileShape::resident_blocks)
     select_tiles(Pick picker, int lead, std::size_t* count, TileChain chain) {
   using T = Pick::Input;
-  using Slice = WarpSlice<T, Shape::rows>;
+  using Slice = WarpSlice<T, TileShape::rows>;
   extern __shared__ __align__(128) unsigned char tile_memory[];
-  __shared__ std::uint64_t copy_barriers[Shape::warps];
+  __shared__ std::uint64_t copy_barriers[TileShape::warps];
   T* const staged = reinterpret_cast<T*>(tile_memory) + warp_index() * Slice::size;
   const auto candidates = static_cast<std::int64_t>(picker.candidates);
   const std::int64_t size = candidates + (Pick::picks_repeats ? 1 : 0);
-  const auto first_of = [&](std::int64_t tile) { return (tile * Shape::warps + warp_index()) * Slice::size - lead; };
+  const auto first_of = [&](std::int64_t tile) {
+    return (tile * TileShape::warps + warp_index()) * Slice::size - lead;
+  };
 
-  // Draw a tile.
-  if constexpr (Shape::prefetch_distance >= 0) {
-    Slice(first_of(blockIdx.x + Shape::prefetch_distance), size).prefetch(picker.input);
-  }
+  // Draw a tile, and meanwhile prefetch as the scan does.
+  Slice(first_of(blockIdx.x), size).prefetch(picker.input);
   const Ticket ticket = block_ticket(chain);
   const std::int64_t first = first_of(ticket.tile);
 
   // Bring it into shared memory and pack it.
   const T following = Pick::picks_repeats && first + Slice::size < size ? picker.input[first + Slice::size] : T{};
-  Slice(first, size)
-      .template stage<true>(picker.input, reinterpret_cast<Vector<T>*>(staged), &copy_barriers[warp_index()]);
+  Slice(first, size).stage(picker.input, reinterpret_cast<Vector<T>*>(staged), &copy_barriers[warp_index()]);
   __syncwarp();
   const Slice candidate_slice(first, candidates);
   const int picked = pack_slice<Pick, Slice::size>(staged, candidate_slice.begin(), candidate_slice.end(), following);
 
   // Learn what comes before it.
   const std::size_t before_slice =
-      sum_before_warp<Shape::warps>(static_cast<std::size_t>(picked), [&](std::size_t own) {
-        const std::size_t before = chain.sum_before<Shape::look_back_windows, Shape::look_back_pause_ns>(ticket, own);
+      sum_before_warp<TileShape::warps>(static_cast<std::size_t>(picked), [&](std::size_t own) {
+        const std::size_t before = chain.sum_before(ticket, own);
         if (ticket.tile == gridDim.x - 1 && lane_index() == 0) *count = before + own;
         return before;
       });
 
   // Write it out.
   write_packed<Pick>(staged, picked, first, picker.output + before_slice);
-}
-
-/// There is at least one candidate, and the chain has room for the tiles at any alignment.
-template <class Shape, class Pick>
-void enqueue_tile_select(Pick picker, std::size_t* count, TileChain chain, cudaStream_t stream) {
-  constexpr std::size_t width = sizeof(typename Pick::Input);
-  const std::size_t lead_bytes = reinterpret_cast<std::uintptr_t>(picker.input) % tile_alignment;
-  const auto tiles = static_cast<unsigned>(tile_count<Shape>(picker.candidates * width, lead_bytes));
-  select_tiles<Shape><<<tiles, Shape::warps * warp_lanes, tile_bytes<Shape>, stream>>>(
-      picker, static_cast<int>(lead_bytes / width), count, chain);
 }
 
 }  // namespace weft::kernels

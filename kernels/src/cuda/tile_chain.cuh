@@ -59,13 +59,12 @@ class TileChain {
   }
 
   /// Publishes `own`, the tile's sum, and returns the sum of all earlier tiles. One warp of each block calls it, once.
-  /// It reads `Windows` times 32 states at a time, and sleeps for `PauseNs` when one that it needs is missing.
-  template <int Windows, unsigned PauseNs, class Sum>
+  template <class Sum>
   __device__ Sum sum_before(Ticket ticket, Sum own) const {
     Sum before{};
     if (ticket.tile != 0) {
       publish(ticket, Status::own, own);
-      before = warp_sum(look_back<Windows, PauseNs, Sum>(ticket));
+      before = warp_sum(look_back<Sum>(ticket));
     }
     publish(ticket, Status::running, before + own);
     return before;
@@ -107,6 +106,7 @@ class TileChain {
 
   static constexpr std::size_t counter_bytes = 128;  // A cache line of its own, which nobody polls.
   static constexpr std::size_t most_tiles = std::size_t{1} << 28;
+  static constexpr unsigned pause_ns = 200;  // Before it looks again for a state that was missing.
 
   __device__ void write(unsigned tile, State state) const {
     asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};"
@@ -132,27 +132,22 @@ class TileChain {
     if (lane_index() == 0) write(ticket.tile, State::of(ticket.generation, status, sum));
   }
 
-  /// This lane's share of the sum before the tile. Lane 0 has the nearest state of a window.
-  template <int Windows, unsigned PauseNs, class Sum>
+  /// This lane's share of the sum before the tile. It reads 32 states at a time, lane 0 the nearest.
+  template <class Sum>
   __device__ Sum look_back(Ticket ticket) const {
     Sum share{};
     for (int tile = static_cast<int>(ticket.tile) - 1 - lane_index();;) {
-      State windows[Windows];
-#pragma unroll
-      for (int i = 0; i < Windows; ++i) windows[i] = read(tile - i * warp_lanes, ticket.generation);
-#pragma unroll
-      for (int i = 0; i < Windows; ++i) {
-        const unsigned running = __ballot_sync(all_lanes, windows[i].is(ticket.generation, Status::running));
-        const unsigned present = running | __ballot_sync(all_lanes, windows[i].is(ticket.generation, Status::own));
-        const unsigned needed = running ^ (running - 1);  // The lanes up to the nearest running sum, or all.
-        if ((needed & ~present) != 0) {
-          __nanosleep(PauseNs);
-          break;
-        }
-        if ((needed >> lane_index() & 1) != 0) share += windows[i].template sum<Sum>();
-        if (running != 0) return share;
-        tile -= warp_lanes;
+      const State state = read(tile, ticket.generation);
+      const unsigned running = __ballot_sync(all_lanes, state.is(ticket.generation, Status::running));
+      const unsigned present = running | __ballot_sync(all_lanes, state.is(ticket.generation, Status::own));
+      const unsigned needed = running ^ (running - 1);  // The lanes up to the nearest running sum, or all.
+      if ((needed & ~present) != 0) {
+        __nanosleep(pause_ns);
+        continue;
       }
+      if ((needed >> lane_index() & 1) != 0) share += state.sum<Sum>();
+      if (running != 0) return share;
+      tile -= warp_lanes;
     }
   }
 

@@ -1,33 +1,56 @@
 #pragma once
 
-// The sizes of a tile that waits in shared memory. A Shape has `warps`, and for each `rows` of 512 bytes.
+// The tiles of the one-pass kernels. While a tile waits for the tiles before it, it moves no data, so memory stays busy
+// only if many bytes are resident. Tiles therefore wait in shared memory, nearly all of it, and are large, which keeps
+// look-backs few and short.
 
+#include "cuda/tile_chain.cuh"
 #include "cuda/warp.cuh"
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <string>
 
 namespace weft::kernels {
 
-template <class Shape>
-inline constexpr std::size_t tile_bytes = std::size_t{16} * warp_lanes * Shape::rows * Shape::warps;
+struct TileShape {
+  static constexpr int warps = 8;
+  static constexpr int rows = 9;  ///< Of 512 bytes, for each warp.
+  static constexpr int threads = warps * warp_lanes;
+  static constexpr std::size_t bytes = std::size_t{16} * threads * rows;
+  static_assert(bytes < 48 * 1024, "a larger tile needs cudaFuncAttributeMaxDynamicSharedMemorySize");
 
-/// The blocks that a Hopper multiprocessor's shared memory holds, each with its overhead. Registers must not allow
-/// fewer. Other GPUs are compiled for three.
+  /// Six tiles fill a Hopper multiprocessor's shared memory, and registers must not allow fewer.
 #if __CUDA_ARCH__ == 900
-template <class Shape>
-inline constexpr int resident_blocks = 228 * 1024 / (tile_bytes<Shape> + 1280);
+  static constexpr int resident_blocks = 6;
 #else
-template <class Shape>
-inline constexpr int resident_blocks = 3;
+  static constexpr int resident_blocks = 3;
 #endif
 
-/// Tiles begin on an array's cache lines, so the first may begin up to a line before it.
-inline constexpr std::size_t tile_alignment = 128;
+  /// Tiles begin on an array's cache lines, so the first may begin up to a line before it.
+  static constexpr std::size_t alignment = 128;
 
-/// Enough tiles for `bytes` that begin `lead_bytes` into the first.
-template <class Shape>
-constexpr std::size_t tile_count(std::size_t bytes, std::size_t lead_bytes) {
-  return (lead_bytes + bytes + tile_bytes<Shape> - 1) / tile_bytes<Shape>;
-}
+  /// The elements between the start of a cache line and `at`.
+  template <class T>
+  __host__ __device__ static int lead(const T* at) {
+    return static_cast<int>(reinterpret_cast<std::uintptr_t>(at) % alignment / sizeof(T));
+  }
+
+  static constexpr std::size_t covering(std::size_t array_bytes) { return (array_bytes + bytes - 1) / bytes; }
+
+  /// For an array at any alignment.
+  static constexpr std::size_t scratch_bytes(std::size_t array_bytes) {
+    return TileChain::scratch_bytes(covering(alignment + array_bytes));
+  }
+
+  /// Throws `std::invalid_argument` if the scratch will not do.
+  static TileChain chain(std::span<std::byte> scratch, std::size_t array_bytes) {
+    if (TileChain::fits(scratch, covering(alignment + array_bytes))) return TileChain(scratch);
+    throw std::invalid_argument("a pass over " + std::to_string(array_bytes) + " bytes needs " +
+                                std::to_string(scratch_bytes(array_bytes)) + " bytes of scratch, aligned to 16");
+  }
+};
 
 }  // namespace weft::kernels

@@ -55,9 +55,8 @@ class WarpSlice {
 
   /// Copies the slice into shared memory. On return each lane may read the vectors at its own places. `barrier` is as
   /// for `warp_bulk_copy`.
-  template <bool MayUseBulkCopy>
   __device__ void stage(const T* array, Vector<T>* staged, [[maybe_unused]] std::uint64_t* barrier) const {
-    if constexpr (MayUseBulkCopy && has_bulk_copy) {
+    if constexpr (has_bulk_copy) {
       if (is_whole() && is_aligned(array)) return warp_bulk_copy(staged, array + first_, size * sizeof(T), barrier);
     }
     // Asynchronous copies overlap anyway, and unrolling them spills registers.

@@ -2,21 +2,11 @@
 
 #include "scan/tile_scan.cuh"
 
-#include <stdexcept>
-#include <string>
-
 namespace weft::kernels {
-namespace {
-
-static_assert(tile_bytes<ScanShape> < 48 * 1024, "a larger tile needs cudaFuncAttributeMaxDynamicSharedMemorySize");
-
-constexpr std::size_t tiles_at_any_alignment(std::size_t bytes) { return tile_count<ScanShape>(bytes, tile_alignment); }
-
-}  // namespace
 
 template <Scannable T>
 std::size_t scan_scratch_bytes(std::size_t count) noexcept {
-  return TileChain::scratch_bytes(tiles_at_any_alignment(count * sizeof(T)));
+  return TileShape::scratch_bytes(count * sizeof(T));
 }
 
 void prepare_scan_scratch(std::span<std::byte> scratch, cudaStream_t stream) {
@@ -28,12 +18,11 @@ void scan(std::span<const std::type_identity_t<T>> input, std::span<T> output, S
           std::span<std::byte> scratch, cudaStream_t stream, ScanSum<T>* carry) {
   check_scan_spans<T>(input, output);
   if (input.empty()) return;
-  if (!TileChain::fits(scratch, tiles_at_any_alignment(input.size_bytes()))) {
-    throw std::invalid_argument("a scan of " + std::to_string(input.size()) + " elements needs " +
-                                std::to_string(scan_scratch_bytes<T>(input.size())) +
-                                " bytes of scratch, aligned to 16");
-  }
-  enqueue_tile_scan<ScanShape>(input.data(), output.data(), input.size(), kind, carry, TileChain(scratch), stream);
+  const TileChain chain = TileShape::chain(scratch, input.size_bytes());
+  const int lead = TileShape::lead(output.data());
+  const auto tiles = static_cast<unsigned>(TileShape::covering((lead + input.size()) * sizeof(T)));
+  scan_tiles<<<tiles, TileShape::threads, TileShape::bytes, stream>>>(input.data(), output.data(), std::ssize(input),
+                                                                      lead, kind, carry, chain);
 }
 
 #define WEFT_INSTANTIATE(T)                                         \

@@ -1,8 +1,6 @@
 #pragma once
 
-// The one-pass scan. While a tile waits for the tiles before it, it moves no data, so memory stays busy only if many
-// bytes are resident. Tiles therefore wait in shared memory, nearly all of it, and are large, which keeps look-backs
-// few and short.
+// The one-pass scan.
 
 #include <weft/kernels/scan.hpp>
 
@@ -11,24 +9,10 @@
 #include "cuda/tile_shape.cuh"
 #include "cuda/warp_slice.cuh"
 
-#include <cuda_runtime_api.h>
-
 #include <cstddef>
 #include <cstdint>
 
 namespace weft::kernels {
-
-/// The scan's tuning constants. Six of these tiles fill a Hopper multiprocessor's shared memory, and one stays under
-/// the 48 KiB that every GPU grants unasked.
-struct ScanShape {
-  static constexpr int warps = 8;
-  static constexpr int rows = 9;  ///< Of 512 bytes, for each warp.
-  static constexpr int look_back_windows = 2;
-  static constexpr unsigned look_back_pause_ns = 200;
-  static constexpr bool bulk_copy = true;
-  /// While it draws its ticket, a block prefetches the tile this far after its own index. Negative for none.
-  static constexpr int prefetch_distance = 0;
-};
 
 template <class T>
 __device__ T vector_sum(const Vector<T>& vector) {
@@ -59,35 +43,35 @@ __device__ void write_prefix_sums(const WarpSlice<T, Rows>& slice, const Vector<
   }
 }
 
-template <class Shape, class T>
-__global__ void __launch_bounds__(Shape::warps* warp_lanes, resident_blocks<Shape>)
+template <class T>
+__global__ void __launch_bounds__(TileShape::threads, TileShape::resident_blocks)
     scan_tiles(const T* input, T* output, std::int64_t count, int lead, ScanKind kind, ScanSum<T>* carry,
                TileChain chain) {
-  using Slice = WarpSlice<T, Shape::rows>;
+  static_assert(TileShape::rows + 16 <= scan_roundings);
+  using Slice = WarpSlice<T, TileShape::rows>;
   extern __shared__ __align__(128) unsigned char tile_memory[];
-  __shared__ std::uint64_t copy_barriers[Shape::warps];
+  __shared__ std::uint64_t copy_barriers[TileShape::warps];
   Vector<T>* const staged = reinterpret_cast<Vector<T>*>(tile_memory) + warp_index() * Slice::vectors;
   const auto slice_of = [&](std::int64_t tile) {
-    return Slice((tile * Shape::warps + warp_index()) * Slice::size - lead, count);
+    return Slice((tile * TileShape::warps + warp_index()) * Slice::size - lead, count);
   };
 
   // Draw a tile. Tickets come close to the blocks' own order, so what one block prefetches another soon needs.
-  if constexpr (Shape::prefetch_distance >= 0) slice_of(blockIdx.x + Shape::prefetch_distance).prefetch(input);
+  slice_of(blockIdx.x).prefetch(input);
   const Ticket ticket = block_ticket(chain);
   const Slice slice = slice_of(ticket.tile);
 
   // Bring it into shared memory and sum it.
-  slice.template stage<Shape::bulk_copy>(input, staged, &copy_barriers[warp_index()]);
+  slice.stage(input, staged, &copy_barriers[warp_index()]);
   T lane_total{};
 #pragma unroll
-  for (int row = 0; row < Shape::rows; ++row) lane_total += vector_sum(staged[Slice::place(row)]);
+  for (int row = 0; row < TileShape::rows; ++row) lane_total += vector_sum(staged[Slice::place(row)]);
 
   // Learn what comes before it.
-  const T before_slice = sum_before_warp<Shape::warps>(warp_sum(lane_total), [&](ScanSum<T> tile_total) {
+  const T before_slice = sum_before_warp<TileShape::warps>(warp_sum(lane_total), [&](ScanSum<T> tile_total) {
     // The last tile's sum depends on the first's, so the carry has been read by the time it is written.
     const ScanSum<T> carried = carry != nullptr && ticket.tile == 0 ? *carry : ScanSum<T>{};
-    const ScanSum<T> before =
-        carried + chain.sum_before<Shape::look_back_windows, Shape::look_back_pause_ns>(ticket, carried + tile_total);
+    const ScanSum<T> before = carried + chain.sum_before(ticket, carried + tile_total);
     __syncwarp();
     if (carry != nullptr && ticket.tile == gridDim.x - 1 && lane_index() == 0) *carry = before + tile_total;
     return before;
@@ -99,17 +83,6 @@ __global__ void __launch_bounds__(Shape::warps* warp_lanes, resident_blocks<Shap
   } else {
     write_prefix_sums<false>(slice, staged, before_slice, kind, output);
   }
-}
-
-/// `count` is not zero, and the chain has room for the tiles at any alignment.
-template <class Shape, class T>
-void enqueue_tile_scan(const T* input, T* output, std::size_t count, ScanKind kind, ScanSum<T>* carry, TileChain chain,
-                       cudaStream_t stream) {
-  static_assert(Shape::rows + 16 <= scan_roundings);
-  const std::size_t lead_bytes = reinterpret_cast<std::uintptr_t>(output) % tile_alignment;
-  const auto tiles = static_cast<unsigned>(tile_count<Shape>(count * sizeof(T), lead_bytes));
-  scan_tiles<Shape><<<tiles, Shape::warps * warp_lanes, tile_bytes<Shape>, stream>>>(
-      input, output, static_cast<std::int64_t>(count), static_cast<int>(lead_bytes / sizeof(T)), kind, carry, chain);
 }
 
 }  // namespace weft::kernels
