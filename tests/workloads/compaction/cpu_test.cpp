@@ -111,7 +111,7 @@ TEST(CompactionCheck, FindsOneWrongResult) {
 TEST(CompactionRows, AreRightOnTheCpu) {
   auto registry = workloads::built_in_workloads();
   for (const Variant variant : all_variants) {
-    TaskSystem tasks({.variant = variant, .threads = 3});
+    TaskSystem tasks({.variant = variant, .threads = 3, .check_deps = true});
     workloads::Context context{tasks};
     for (const std::uint64_t size : {0, 1, 2, 70'001}) {
       for (const char* name : {"compact", "repeats"}) expect_right_rows(registry.test(name), size, context);

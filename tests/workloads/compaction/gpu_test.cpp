@@ -16,8 +16,9 @@ namespace {
 std::size_t tile_size() {
   std::vector<std::size_t> steps;
   for (std::size_t count = 1; steps.size() < 2; ++count) {
-    if (kernels::select_scratch_bytes(4 * count) != kernels::select_scratch_bytes(4 * count - 4))
+    if (kernels::select_scratch_bytes(4 * count) != kernels::select_scratch_bytes(4 * count - 4)) {
       steps.push_back(count);
+    }
   }
   return steps[1] - steps[0];
 }
@@ -66,6 +67,24 @@ TEST(GpuSelect, IsRightWithLongLookBacksAndTilesThatPickAllOrNothing) {
   expect_right_selections(tasks, gpu, {70 * tile_size() + 5, 3, 1, 2 * tile_size()}, false);
 }
 
+// With few zeros a tile writes over the end of the one before it, and there are more tiles than can run at once.
+TEST(GpuHugeSelect, CompactsInPlaceOverTheTileBefore) {
+  SKIP_WITHOUT_GPU();
+  TaskSystem tasks({.variant = Variant::sleep, .threads = 3});
+  cuda::Device gpu(tasks);
+  std::vector<std::size_t> values(20'000'000);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = i % 10'007 == 0 ? 0 : i;
+  std::vector<std::size_t> found(values.size());
+  const auto there = gpu.device_buffer<std::size_t>(values.size());
+  const auto count = gpu.pinned_buffer<std::size_t>(1);
+  const Launch uploaded = gpu.upload(values, there.span());
+  const Launch packed = workloads::compact(gpu, there.span(), there.span(), count.data(), {.after = {uploaded}});
+  tasks.wait(gpu.download(there.span(), std::span(found), {.after = {packed}}));
+  std::erase(values, 0);
+  ASSERT_EQ(*count.data(), values.size());
+  EXPECT_TRUE(std::equal(values.begin(), values.end(), found.begin()));
+}
+
 TEST(GpuSelect, IsRightByScan) {
   SKIP_WITHOUT_GPU();
   TaskSystem tasks({.variant = Variant::serial});
@@ -97,7 +116,7 @@ TEST(GpuCompactionRows, AreRightUnderEveryVariant) {
   SKIP_WITHOUT_GPU();
   auto registry = workloads::built_in_workloads();
   for (const Variant variant : all_variants) {
-    TaskSystem tasks({.variant = variant, .threads = 1});
+    TaskSystem tasks({.variant = variant, .threads = 1, .check_deps = true});
     cuda::Device gpu(tasks);
     workloads::Context context{tasks, &gpu};
     for (const std::uint64_t size : variant == Variant::sleep ? std::vector{0, 1, 2, 12'002} : std::vector{999}) {

@@ -29,7 +29,7 @@ TEST(GpuScanRows, AreRightUnderEveryVariantWithOneThread) {
   SKIP_WITHOUT_GPU();
   auto registry = workloads::built_in_workloads();
   for (const Variant variant : all_variants) {
-    TaskSystem tasks({.variant = variant, .threads = 1});
+    TaskSystem tasks({.variant = variant, .threads = 1, .check_deps = true});
     cuda::Device gpu(tasks);
     workloads::Context context{tasks, &gpu};
     expect_right_row(registry.test("scan").cuda, {.algorithm = "tuned", .type = "int32", .size = 50'000}, context);

@@ -28,6 +28,7 @@ inline void expect_right_row(const workloads::Path& path, const workloads::Case&
     EXPECT_EQ(verdict(), "right") << reference.name;
   }
   for (const workloads::Reference& limit : benchmark->limits()) EXPECT_GE(limit.run().ms, 0) << limit.name;
+  EXPECT_EQ(context.tasks.missing_edges(), 0U);
 }
 
 /// Every algorithm and type of `test`, with the kinds and block sizes taking turns.
