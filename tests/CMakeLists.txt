@@ -25,7 +25,7 @@ if(WEFT_BUILD_WORKLOADS)
   foreach(folder IN ITEMS kernels/saxpy kernels/scan kernels/render kernels/search
                           workloads/interface workloads/files workloads/scheduler workloads/overhead
                           workloads/saxpy workloads/scan workloads/sort workloads/render workloads/search
-                          workloads/conv workloads/pipeline harness package)
+                          workloads/atax workloads/stencil workloads/conv workloads/pipeline harness package)
     add_subdirectory(${folder})
   endforeach()
 endif()

@@ -31,6 +31,8 @@ add_subdirectory(compaction)
 add_subdirectory(sort)
 add_subdirectory(render)
 add_subdirectory(search)
+add_subdirectory(atax)
+add_subdirectory(stencil)
 add_subdirectory(conv)
 add_subdirectory(pipeline)
 

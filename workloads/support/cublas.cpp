@@ -36,4 +36,18 @@ void Cublas::saxpy(float a, std::span<const float> x, std::span<float> y) const 
   require_success(call(handle_.get(), std::ssize(y), &a, x.data(), 1, y.data(), 1), "cublasSaxpy");
 }
 
+template <class T>
+void Cublas::gemv(bool transposes, std::int64_t m, std::int64_t n, const T* a, const T* x, T* y) const {
+  using Size = std::int64_t;
+  static const auto call =
+      entry_point<void*, int, Size, Size, const T*, const T*, Size, const T*, Size, const T*, T*, Size>(
+          sizeof(T) == sizeof(float) ? "cublasSgemv_v2_64" : "cublasDgemv_v2_64");
+  const T one = 1;
+  const T zero = 0;
+  require_success(call(handle_.get(), transposes ? 1 : 0, m, n, &one, a, m, x, 1, &zero, y, 1), "cuBLAS gemv");
+}
+
+template void Cublas::gemv(bool, std::int64_t, std::int64_t, const float*, const float*, float*) const;
+template void Cublas::gemv(bool, std::int64_t, std::int64_t, const double*, const double*, double*) const;
+
 }  // namespace weft::workloads

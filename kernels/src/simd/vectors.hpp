@@ -37,7 +37,8 @@ struct Vectors {
     Bits mask;
     std::memcpy(&mask, masks.data() + (lanes - 1 - lane) * sizeof(T), Bytes);
     const Vector other = *at(first);
-    vector = reinterpret_cast<Vector>((reinterpret_cast<Bits>(other) & mask) | (reinterpret_cast<Bits>(vector) & ~mask));
+    vector =
+        reinterpret_cast<Vector>((reinterpret_cast<Bits>(other) & mask) | (reinterpret_cast<Bits>(vector) & ~mask));
   }
 
   /// The sum of the lanes.

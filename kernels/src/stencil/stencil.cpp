@@ -1,0 +1,107 @@
+#include <weft/kernels/stencil.hpp>
+
+#include "simd/vectors.hpp"
+#include "stencil/cell.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+namespace weft::kernels {
+namespace {
+
+constexpr std::size_t line_bytes = 64;
+/// The processor's own prefetcher stops at the end of a page.
+constexpr std::size_t prefetch_bytes = 2048;
+
+/// Copies the border rows among those asked for, and calls `inner(from, to, cells)` on the run of rows between them.
+template <class T, class Inner>
+void for_inner_rows(const StencilSlab<T>& slab, std::size_t first_row, std::size_t end_row, const Inner& inner) {
+  if (first_row == end_row) return;
+  for (std::size_t plane = slab.first_plane; plane < slab.end_plane; ++plane) {
+    const std::size_t start = plane * slab.rows * slab.columns;
+    const auto copy = [&](std::size_t begin, std::size_t end) {
+      const std::size_t at = start + begin * slab.columns;
+      std::copy_n(slab.input + at, (end - begin) * slab.columns, slab.output + at);
+    };
+    if (!is_interior(plane, slab.planes) || slab.rows < 3 || slab.columns < 3) {
+      copy(first_row, end_row);
+      continue;
+    }
+    const std::size_t begin = std::max<std::size_t>(first_row, 1);
+    const std::size_t end = std::min(end_row, slab.rows - 1);
+    const std::size_t at = start + begin * slab.columns;
+    copy(first_row, begin);
+    inner(slab.input + at, slab.output + at, (end - begin) * slab.columns);
+    copy(end, end_row);
+  }
+}
+
+/// Takes whole rows as one run of cells, so that stores stay aligned whatever a row's length. The first and last cells
+/// of each row are computed like the others, and put right before they are stored.
+template <class V, class T>
+WEFT_INLINED inline void run_of_rows(const T* from, T* to, std::size_t cells, std::size_t columns, std::size_t plane,
+                                     bool streams) {
+  std::size_t border = 0;  // The next cell at either end of a row.
+  bool is_left = true;
+  const auto pass_border = [&] {
+    border += is_left ? columns - 1 : 1;
+    is_left = !is_left;
+  };
+  const auto one_by_one = [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      to[i] = i == border ? from[i] : stencil_value_at(from + i, columns, plane);
+      if (i == border) pass_border();
+    }
+  };
+
+  const std::size_t head = std::min(cells, -reinterpret_cast<std::uintptr_t>(to) % line_bytes / sizeof(T));
+  const std::size_t tail = cells - (cells - head) % (line_bytes / sizeof(T));
+  one_by_one(0, head);
+  for (std::size_t i = head; i < tail; i += V::lanes) {
+    const T* const cell = from + i;
+    __builtin_prefetch(cell + plane + prefetch_bytes / sizeof(T));
+    typename V::Vector result =
+        stencil_weight<T> * (*V::at(cell - 1) + *V::at(cell + 1) + *V::at(cell - columns) + *V::at(cell + columns) +
+                             *V::at(cell - plane) + *V::at(cell + plane));
+    for (; border < i + V::lanes; pass_border()) V::take_lane(result, border - i, cell);
+    if (streams) {
+      stream_to(to + i, reinterpret_cast<typename V::Bits>(result));
+    } else {
+      *V::at(to + i) = result;
+    }
+  }
+  one_by_one(tail, cells);
+}
+
+}  // namespace
+
+template <class T>
+void stencil_plain(const StencilSlab<T>& slab, std::size_t first_row, std::size_t end_row) noexcept {
+  const std::size_t columns = slab.columns;
+  const std::size_t plane = slab.rows * columns;
+  for_inner_rows(slab, first_row, end_row, [=](const T* __restrict from, T* __restrict to, std::size_t cells) {
+    for (std::size_t row = 0; row < cells; row += columns) {
+      to[row] = from[row];
+      for (std::size_t i = row + 1; i < row + columns - 1; ++i) to[i] = stencil_value_at(from + i, columns, plane);
+      to[row + columns - 1] = from[row + columns - 1];
+    }
+  });
+}
+
+template <class T>
+void stencil_vector(const StencilSlab<T>& slab, std::size_t first_row, std::size_t end_row, bool streams,
+                    InstructionSet set) noexcept {
+  for_inner_rows(slab, first_row, end_row, [&](const T* from, T* to, std::size_t cells) {
+    with_vectors<T>(set, [&]<class V>(V) WEFT_INLINED {
+      run_of_rows<V>(from, to, cells, slab.columns, slab.rows * slab.columns, streams);
+    });
+  });
+  if (streams) finish_streaming();
+}
+
+template void stencil_plain(const StencilSlab<float>&, std::size_t, std::size_t) noexcept;
+template void stencil_plain(const StencilSlab<double>&, std::size_t, std::size_t) noexcept;
+template void stencil_vector(const StencilSlab<float>&, std::size_t, std::size_t, bool, InstructionSet) noexcept;
+template void stencil_vector(const StencilSlab<double>&, std::size_t, std::size_t, bool, InstructionSet) noexcept;
+
+}  // namespace weft::kernels

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "interface/errors.hpp"
+#include "support/overlap.hpp"
+
+#include <weft/kernels/atax.hpp>
+
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <string>
+
+namespace weft::workloads::atax_workload {
+
+enum class Method : std::uint8_t { tuned, atomic };
+
+[[nodiscard]] inline Method method_named(const std::string& algorithm) {
+  if (algorithm == "tuned") return Method::tuned;
+  if (algorithm == "atomic") return Method::atomic;
+  throw InputError("--algorithm must be tuned or atomic, not '" + algorithm + "'");
+}
+
+/// The arrays of y = Aᵀ(A·x), on the host or on a device.
+template <class T>
+struct Operands {
+  /// Throws `std::invalid_argument` unless they fit together.
+  Operands(std::span<const T> matrix, std::span<const T> vector, std::span<T> result)
+      : a(matrix), x(vector), y(result) {
+    if (y.size() != x.size() || (x.empty() ? !a.empty() : a.size() % x.size() != 0)) {
+      throw std::invalid_argument("atax: A has " + std::to_string(a.size()) + " elements, x " +
+                                  std::to_string(x.size()) + " and y " + std::to_string(y.size()) +
+                                  ", but x, y and each row of A must be equally long");
+    }
+    if (share_memory(y, a) || share_memory(y, x)) throw std::invalid_argument("atax: y overlaps A or x");
+  }
+
+  [[nodiscard]] kernels::MatrixView<T> matrix() const {
+    return {a.data(), x.empty() ? 0 : a.size() / x.size(), x.size()};
+  }
+
+  std::span<const T> a;
+  std::span<const T> x;
+  std::span<T> y;
+};
+
+}  // namespace weft::workloads::atax_workload

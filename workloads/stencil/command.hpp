@@ -1,0 +1,20 @@
+#pragma once
+
+#include "files/array.hpp"
+#include "interface/registry.hpp"
+
+#include <functional>
+#include <memory>
+
+namespace weft::workloads::stencil_workload {
+
+[[nodiscard]] std::unique_ptr<Benchmark> make_cpu_benchmark(const Case& wanted, Context& context);
+[[nodiscard]] std::unique_ptr<Benchmark> make_cuda_benchmark(const Case& wanted, Context& context);
+
+/// `--block`, or its other name `--block-size`. An InputError unless it is 1, 2, 4 or 8.
+[[nodiscard]] unsigned block_of(const Arguments& arguments);
+
+/// Reads the input of `weft stencil`, has `compute` replace the grid with the result, and writes that.
+void run_on_files(const Arguments& arguments, const std::function<void(Array& grid, std::size_t steps)>& compute);
+
+}  // namespace weft::workloads::stencil_workload

@@ -1,0 +1,83 @@
+#include "stencil/cuda_stencil.hpp"
+
+#include "interface/errors.hpp"
+#include "stencil/command.hpp"
+#include "support/launch_and_sync.hpp"
+
+#include <weft/workloads/stencil_cuda.hpp>
+
+namespace weft::workloads {
+namespace stencil_workload {
+namespace {
+
+constexpr std::size_t most_gpu_slabs = 8;
+
+bool run_on_gpu(const Arguments& arguments, Context& context, std::ostream& /*out*/) {
+  const CudaMethod method = cuda_method_of(arguments.text("--algorithm"), arguments);
+  cuda::Device& gpu = *context.gpu;
+  run_on_files(arguments, [&](Array& grid, std::size_t count) {
+    const Shape& shape = grid.shape();
+    grid.visit<float, double>([&]<class T>(std::span<T> cells) {
+      const auto input = gpu.device_buffer<T>(cells.size());
+      const auto output = gpu.device_buffer<T>(cells.size());
+      const Steps<T> steps = with_spare<T>({input.span(), output.span(), {shape[0], shape[1], shape[2]}, count}, gpu);
+      launch_and_sync(context.tasks, [&] {
+        const Launch sent = gpu.upload<T>(cells, input.span(), {.name = "stencil upload"});
+        const Launch computed = launch_steps(gpu, steps, method, {.after = {sent}});
+        gpu.download<T>(output.span(), cells, {.name = "stencil download", .after = {computed}});
+      });
+    });
+  });
+  return true;
+}
+
+}  // namespace
+
+CudaMethod cuda_method_of(const std::string& algorithm, const Arguments& arguments) {
+  const unsigned block = block_of(arguments);
+  if (algorithm == "tuned") return {kernels::StencilKernel::tuned, block};
+  if (algorithm == "naive") return {kernels::StencilKernel::naive, block};
+  if (algorithm == "shared") return {kernels::StencilKernel::shared, block};
+  throw InputError("--algorithm must be tuned, naive or shared, not '" + algorithm + "'");
+}
+
+template <class T>
+Launch launch_steps(cuda::Device& gpu, const Steps<T>& steps, const CudaMethod& method, const LaunchOptions& options,
+                    std::source_location where) {
+  const auto launch_slab = [&](const kernels::StencilSlab<T>& slab, const LaunchOptions& own) {
+    auto enqueue = [slab, method, spare = steps.spare](cudaStream_t stream) {
+      kernels::stencil(slab, stream, method.kernel, method.block);
+    };
+    return gpu.launch(std::move(enqueue), own, where);
+  };
+  return launch_slabs(steps, steps.slabs(method.least_slab_cells, most_gpu_slabs), options, launch_slab,
+                      [&](const LaunchOptions& own) { return gpu.launch([](cudaStream_t) {}, own, where); });
+}
+
+template Launch launch_steps(cuda::Device&, const Steps<float>&, const CudaMethod&, const LaunchOptions&,
+                             std::source_location);
+template Launch launch_steps(cuda::Device&, const Steps<double>&, const CudaMethod&, const LaunchOptions&,
+                             std::source_location);
+
+void add_cuda_to(Registry& registry) {
+  registry.test("stencil").cuda.make = make_cuda_benchmark;
+  registry.command("stencil").cuda = run_on_gpu;
+}
+
+}  // namespace stencil_workload
+
+Launch stencil(cuda::Device& gpu, std::span<const float> input, std::span<float> output,
+               std::array<std::size_t, 3> sides, std::size_t steps, const LaunchOptions& options,
+               std::source_location where) {
+  using namespace stencil_workload;
+  return launch_steps(gpu, with_spare<float>({input, output, sides, steps}, gpu), {}, options, where);
+}
+
+Launch stencil(cuda::Device& gpu, std::span<const double> input, std::span<double> output,
+               std::array<std::size_t, 3> sides, std::size_t steps, const LaunchOptions& options,
+               std::source_location where) {
+  using namespace stencil_workload;
+  return launch_steps(gpu, with_spare<double>({input, output, sides, steps}, gpu), {}, options, where);
+}
+
+}  // namespace weft::workloads
