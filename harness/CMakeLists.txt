@@ -21,6 +21,7 @@ add_library(weft_harness STATIC
   measuring/selection.cpp
   measuring/series.cpp
   measuring/verdict.cpp
+  plugins.cpp
   program.cpp
   report/footnotes.cpp
   report/json.cpp
@@ -29,7 +30,7 @@ weft_configure(weft_harness)
 target_include_directories(weft_harness PUBLIC .)
 target_link_libraries(weft_harness
   PUBLIC weft::workloads
-  PRIVATE weft::kernels CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)
+  PRIVATE weft::kernels CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt ${CMAKE_DL_LIBS})
 # Nothing that is timed runs here, and it compiles in half the time.
 target_compile_options(weft_harness PRIVATE "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>")
 set_source_files_properties(cli/command_line.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -5,6 +5,7 @@
 #include "interface/errors.hpp"
 #include "machine/gpus.hpp"
 #include "machine/session.hpp"
+#include "plugins.hpp"
 
 #include <weft/errors.hpp>
 
@@ -13,15 +14,19 @@
 namespace weft::harness {
 namespace {
 
-ExitStatus dispatch(const workloads::Registry& registry, const std::vector<std::string>& args, const Console& console) {
+bool takes_tests(const Subcommand& subcommand) { return subcommand.operands && subcommand.operands->names == "tests"; }
+
+ExitStatus dispatch(workloads::Registry registry, std::vector<std::string> args, const Console& console) {
+  const std::vector<std::string> plugged_in = load_plugins(args, registry);
   std::vector subcommands{run_command(registry), list_command(registry), info_command(), hang_command()};
   for (const workloads::Command& command : registry.commands) subcommands.push_back(workload_command(command));
 
   ExitStatus status = ExitStatus::fine;
   Session::missing_edges = 0;
   if (const auto line = parse_command_line(subcommands, args, console.out)) {
+    const bool lacks_tests = line->operands.empty() && takes_tests(*line->subcommand);
     status = line->subcommand->action({.arguments = line->arguments,
-                                       .operands = line->operands,
+                                       .operands = lacks_tests ? plugged_in : line->operands,
                                        .runtime = choose_runtime(line->arguments),
                                        .console = console});
   }

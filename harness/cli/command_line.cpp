@@ -65,7 +65,11 @@ std::optional<CommandLine> parse_command_line(std::span<const Subcommand> subcom
   program.footer("Example:\n  weft run --quick");
   program.require_subcommand(0, 1);  // At most one, so that in `weft run search` the second word is a test.
   declare_runtime_flags(program, line.arguments);
-  for (const Subcommand& subcommand : subcommands) declare(program, subcommand, line);
+  try {
+    for (const Subcommand& subcommand : subcommands) declare(program, subcommand, line);
+  } catch (const CLI::ConstructionError& error) {
+    throw InputError(std::string("a plug-in's option is malformed, or is one of the program's own: ") + error.what());
+  }
 
   try {
     program.parse(std::vector(args.rbegin(), args.rend()));
