@@ -1,13 +1,19 @@
-add_test(NAME Package.InstallsAndServesAConsumer
-  COMMAND "${CMAKE_COMMAND}"
-    "-DBUILD=${PROJECT_BINARY_DIR}"
-    "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/scratch"
-    "-DGENERATOR=${CMAKE_GENERATOR}"
-    "-DCOMPILER=${CMAKE_CXX_COMPILER}"
-    "-DBINDIR=${CMAKE_INSTALL_BINDIR}"
-    "-DHAS_CUDA=${WEFT_HAS_CUDA}"
-    "-DCUDA_BIN=${CUDAToolkit_BIN_DIR}"
-    -P "${CMAKE_CURRENT_SOURCE_DIR}/install_and_use.cmake")
+find_program(WEFT_CLANG NAMES clang++-19)
+
+function(weft_add_package_test name script)
+  add_test(NAME Package.${name}
+    COMMAND "${CMAKE_COMMAND}"
+      "-DSOURCE=${PROJECT_SOURCE_DIR}"
+      "-DBUILD=${PROJECT_BINARY_DIR}"
+      "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/${name}"
+      -P "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
+  set_tests_properties(Package.${name} PROPERTIES TIMEOUT 900)
+endfunction()
+
+weft_add_package_test(InstallsAndServesAConsumer install_and_use.cmake)
+weft_add_package_test(MakesPackagesThatRun pack_and_unpack.cmake)
+weft_add_package_test(BuildsAsASubprojectWithNoCudaAndNoIspc fetch_and_use.cmake)
+
 add_test(NAME Package.SetUpInstallsOnlyWhatIsMissing
   COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/setup_test.sh" "${PROJECT_SOURCE_DIR}")
-set_tests_properties(Package.InstallsAndServesAConsumer Package.SetUpInstallsOnlyWhatIsMissing PROPERTIES TIMEOUT 300)
+set_tests_properties(Package.SetUpInstallsOnlyWhatIsMissing PROPERTIES TIMEOUT 300)

@@ -1,11 +1,18 @@
-# What find_package(weft) finds.
+# What cpack makes: a tarball, and a .deb where Debian's tools are.
 
-include(CMakePackageConfigHelpers)
-set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/weft")
-configure_package_config_file("${CMAKE_CURRENT_LIST_DIR}/weftConfig.cmake.in" "${PROJECT_BINARY_DIR}/weftConfig.cmake"
-                              INSTALL_DESTINATION "${package_folder}")
-# A program written against one release works with every later one.
-write_basic_package_version_file("${PROJECT_BINARY_DIR}/weftConfigVersion.cmake" COMPATIBILITY AnyNewerVersion)
-install(EXPORT weft NAMESPACE weft:: FILE weftTargets.cmake DESTINATION "${package_folder}")
-install(FILES "${PROJECT_BINARY_DIR}/weftConfig.cmake" "${PROJECT_BINARY_DIR}/weftConfigVersion.cmake"
-        DESTINATION "${package_folder}")
+set(CPACK_GENERATOR TGZ)
+find_program(WEFT_DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(WEFT_DPKG_SHLIBDEPS)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_SOURCE_GENERATOR "") # It would take in the build folders. `git archive` does that job.
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_FILE_NAME "weft-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_PACKAGE_CONTACT "The weft project" CACHE STRING "The maintainer that a package names")
+set(CPACK_PACKAGE_DESCRIPTION "The libraries, their headers and CMake package, the manual, and the weft program.")
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

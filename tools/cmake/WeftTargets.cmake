@@ -69,5 +69,5 @@ function(weft_add_library name)
     "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
     "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
   target_link_options(weft_${name} PRIVATE "LINKER:-Bsymbolic-functions")
-  install(TARGETS weft_${name} EXPORT weft)
+  install(TARGETS weft_${name} EXPORT weft_${name})
 endfunction()

@@ -9,7 +9,8 @@
 #include <optional>
 #include <vector>
 
-#ifdef __CUDACC__
+// Device code can index a std::array only under --expt-relaxed-constexpr. Without that these are host functions.
+#ifdef __CUDACC_RELAXED_CONSTEXPR__
 #define WEFT_SEARCH_INLINE __device__ __forceinline__
 #else
 #define WEFT_SEARCH_INLINE inline
@@ -59,7 +60,7 @@ void find_plainly(const Problem& problem, Range range, std::vector<std::uint64_t
 
 /// A product that is rounded before anything is added to it.
 WEFT_SEARCH_INLINE double unfused_product(double a, double b) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && defined(__CUDACC_RELAXED_CONSTEXPR__)
   return __dmul_rn(a, b);
 #else
   return a * b;
