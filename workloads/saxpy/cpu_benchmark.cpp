@@ -1,5 +1,6 @@
 #include "interface/errors.hpp"
 #include "saxpy/host_arrays.hpp"
+#include "saxpy/launches.hpp"
 #include "saxpy/saxpy.hpp"
 #include "support/cpu_peer.hpp"
 #include "support/free_memory.hpp"
@@ -7,8 +8,9 @@
 #include "support/timing.hpp"
 
 #include <weft/kernels/saxpy.hpp>
+#include <weft/workloads/saxpy.hpp>
 
-namespace weft::workloads::saxpy {
+namespace weft::workloads::axpy {
 namespace {
 
 /// A tile of x and of the result, which the later passes work on, fit a first-level cache of 32 KiB with room to spare.
@@ -18,19 +20,25 @@ using Kernel = void (*)(const Operands&);
 
 void scalar(const Operands& part) { kernels::saxpy_scalar(Problem::a, part.x, part.y, part.result); }
 
-template <kernels::Stores Stores>
-void vector(const Operands& part) {
-  kernels::saxpy_vector(Problem::a, part.x, part.y, part.result, Stores);
+void vector(const Operands& part) { kernels::saxpy_vector(Problem::a, part.x, part.y, part.result); }
+
+template <Kernel Compute>
+Launch cached_pass(TaskSystem& tasks, const Operands& all, const LaunchOptions& options) {
+  const auto task = [all](std::size_t i) { Compute(all.chunk(i, task_floats)); };
+  return tasks.launch(all.chunks(task_floats), task, declaring(all, options));
+}
+
+Launch streaming_pass(TaskSystem& tasks, const Operands& all, const LaunchOptions& options) {
+  return saxpy(tasks, Problem::a, all.x, all.y, all.result, options);
 }
 
 /// A launch for each pass, each after the one before.
-template <Kernel Compute>
+template <auto LaunchPass>
 void pass_by_pass(TaskSystem& tasks, const Operands& all, std::size_t passes) {
   launch_and_sync(tasks, [&] {
     Launch last;
     for (std::size_t pass = 0; pass < passes; ++pass) {
-      const auto task = [operands = all.for_pass(pass)](std::size_t i) { Compute(operands.chunk(i, task_floats)); };
-      last = tasks.launch(all.chunks(task_floats), task, {.name = "saxpy pass", .after = {last}});
+      last = LaunchPass(tasks, all.for_pass(pass), {.name = "saxpy pass", .after = {last}});
     }
   });
 }
@@ -40,19 +48,19 @@ void tile_by_tile(TaskSystem& tasks, const Operands& all, std::size_t passes) {
     const Operands chunk = all.chunk(i, task_floats);
     for (std::size_t tile = 0; tile < chunk.chunks(tile_floats); ++tile) {
       for (std::size_t pass = 0; pass < passes; ++pass) {
-        vector<kernels::Stores::cached>(chunk.chunk(tile, tile_floats).for_pass(pass));
+        vector(chunk.chunk(tile, tile_floats).for_pass(pass));
       }
     }
   };
-  tasks.run(all.chunks(task_floats), task, {.name = "saxpy tiles"});
+  tasks.run(all.chunks(task_floats), task, declaring(all, {.name = "saxpy tiles"}));
 }
 
 using Schedule = void (*)(TaskSystem&, const Operands&, std::size_t passes);
 
 Schedule schedule_of(const std::string& algorithm) {
-  if (algorithm == "stream") return pass_by_pass<vector<kernels::Stores::streaming>>;
-  if (algorithm == "scalar") return pass_by_pass<scalar>;
-  if (algorithm == "ispc") return pass_by_pass<vector<kernels::Stores::cached>>;
+  if (algorithm == "stream") return pass_by_pass<streaming_pass>;
+  if (algorithm == "scalar") return pass_by_pass<cached_pass<scalar>>;
+  if (algorithm == "ispc") return pass_by_pass<cached_pass<vector>>;
   if (algorithm == "tiled") return tile_by_tile;
   throw InputError("saxpy has no algorithm '" + algorithm + "' on the CPU");
 }
@@ -118,4 +126,4 @@ std::unique_ptr<Benchmark> make_cpu_benchmark(const Case& wanted, Context& conte
   return std::make_unique<CpuBenchmark>(wanted, problem, context.tasks);
 }
 
-}  // namespace weft::workloads::saxpy
+}  // namespace weft::workloads::axpy

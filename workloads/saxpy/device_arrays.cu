@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace weft::workloads::saxpy {
+namespace weft::workloads::axpy {
 namespace {
 
 constexpr unsigned block_threads = 256;
@@ -59,4 +59,4 @@ void enqueue_check(const Problem& problem, std::span<const float> result, Roundi
   read_wrong<<<1, 1, 0, stream>>>(problem, result.data(), finding);
 }
 
-}  // namespace weft::workloads::saxpy
+}  // namespace weft::workloads::axpy

@@ -8,7 +8,7 @@
 #include <span>
 
 // Makes and checks a problem's arrays on the device, since they are too large to carry back and forth.
-namespace weft::workloads::saxpy {
+namespace weft::workloads::axpy {
 
 enum class Rounding : std::uint8_t {
   twice,   ///< The product, then the sum.
@@ -27,4 +27,4 @@ void enqueue_fill(const Problem& problem, std::span<float> x, std::span<float> y
 void enqueue_check(const Problem& problem, std::span<const float> result, Rounding rounding, Finding* finding,
                    cudaStream_t stream);
 
-}  // namespace weft::workloads::saxpy
+}  // namespace weft::workloads::axpy

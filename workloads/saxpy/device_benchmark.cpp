@@ -1,36 +1,37 @@
 #include "saxpy/device_arrays.hpp"
 #include "saxpy/float_copy.hpp"
-#include "saxpy/operands.hpp"
+#include "saxpy/launches.hpp"
 #include "saxpy/saxpy.hpp"
 #include "support/cublas.hpp"
 #include "support/gpu_timing.hpp"
 
 #include <weft/kernels/saxpy_cuda.hpp>
 
-namespace weft::workloads::saxpy {
+namespace weft::workloads::axpy {
 namespace {
 
-void run_on_gpu(Context& context, const char* name, const std::function<void(cudaStream_t)>& enqueue) {
-  context.tasks.wait(context.gpu->launch(enqueue, {.name = name}));
+void run_on_gpu(Context& context, const LaunchOptions& options, const std::function<void(cudaStream_t)>& enqueue) {
+  context.tasks.wait(context.gpu->launch(enqueue, options));
 }
 
 class DeviceBenchmark final : public Benchmark {
  public:
-  DeviceBenchmark(const Problem& problem, Context& context)
+  DeviceBenchmark(const Problem& problem, unsigned block_threads, Context& context)
       : problem_(problem),
+        block_threads_(block_threads),
         x_(context.gpu->device_buffer<float>(problem.size)),
         y_(context.gpu->device_buffer<float>(problem.size)),
         result_(context.gpu->device_buffer<float>(problem.size)),
         copy_(context.gpu->device_buffer<float>(problem.size)),
         finding_(context.gpu->device_buffer<Finding>(1)),
         finding_on_host_(context.gpu->pinned_buffer<Finding>(1)) {
-    run_on_gpu(context, "saxpy fill",
+    run_on_gpu(context, {.name = "saxpy fill", .writes = {x_.span(), y_.span()}},
                [&](cudaStream_t stream) { enqueue_fill(problem, x_.span(), y_.span(), stream); });
   }
 
   void poison(Context& context) override {
     if (problem_.size == 0) return;
-    run_on_gpu(context, "saxpy poison", [&](cudaStream_t stream) {
+    run_on_gpu(context, {.name = "saxpy poison", .writes = {result_.span()}}, [&](cudaStream_t stream) {
       cuda::check(cudaMemsetAsync(result_.data(), 0xff, result_.span().size_bytes(), stream), "filling with NaN");
     });
   }
@@ -40,10 +41,11 @@ class DeviceBenchmark final : public Benchmark {
     const Operands all{x_.span(), y_.span(), result_.span()};
     return {timer_.launches_ms(context, [&](Launch last) {
       for (std::size_t pass = 0; pass < problem_.passes; ++pass) {
-        const auto kernel = [operands = all.for_pass(pass)](cudaStream_t stream) {
-          kernels::saxpy_cuda(Problem::a, operands.x, operands.y, operands.result, stream);
+        const Operands operands = all.for_pass(pass);
+        const auto kernel = [operands, threads = block_threads_](cudaStream_t stream) {
+          kernels::saxpy_cuda(Problem::a, operands.x, operands.y, operands.result, stream, threads);
         };
-        last = context.gpu->launch(kernel, {.name = "saxpy pass", .after = {last}});
+        last = context.gpu->launch(kernel, declaring(operands, {.name = "saxpy pass", .after = {last}}));
       }
       return last;
     })};
@@ -51,11 +53,14 @@ class DeviceBenchmark final : public Benchmark {
 
   std::optional<std::string> check(Context& context) override {
     Finding& finding = *finding_on_host_.data();
-    run_on_gpu(context, "saxpy check", [&](cudaStream_t stream) {
-      enqueue_check(problem_, result_.span(), rounding_, finding_.data(), stream);
-      cuda::check(cudaMemcpyAsync(&finding, finding_.data(), sizeof(Finding), cudaMemcpyDeviceToHost, stream),
-                  "fetching the check's finding");
-    });
+    run_on_gpu(context,
+               {.name = "saxpy check", .reads = {result_.span()}, .writes = {finding_.span(), finding_on_host_.span()}},
+               [&](cudaStream_t stream) {
+                 enqueue_check(problem_, result_.span(), rounding_, finding_.data(), stream);
+                 cuda::check(
+                     cudaMemcpyAsync(&finding, finding_.data(), sizeof(Finding), cudaMemcpyDeviceToHost, stream),
+                     "fetching the check's finding");
+               });
     if (finding.index >= problem_.size) return std::nullopt;
     return describe_wrong_element(finding.index, finding.found, finding.expected);
   }
@@ -91,6 +96,7 @@ class DeviceBenchmark final : public Benchmark {
   }
 
   Problem problem_;
+  unsigned block_threads_;
   cuda::DeviceBuffer<float> x_;
   cuda::DeviceBuffer<float> y_;
   cuda::DeviceBuffer<float> result_;
@@ -105,7 +111,10 @@ class DeviceBenchmark final : public Benchmark {
 }  // namespace
 
 std::unique_ptr<Benchmark> make_device_benchmark(const Case& wanted, Context& context) {
-  return std::make_unique<DeviceBenchmark>(problem_of(wanted), context);
+  const Arguments& arguments = wanted.arguments;
+  const auto block_threads =
+      arguments.has("--block-size") ? arguments.whole("--block-size", 16, 1024) : kernels::saxpy_block_threads;
+  return std::make_unique<DeviceBenchmark>(problem_of(wanted), static_cast<unsigned>(block_threads), context);
 }
 
-}  // namespace weft::workloads::saxpy
+}  // namespace weft::workloads::axpy

@@ -4,7 +4,7 @@
 
 #include <span>
 
-namespace weft::workloads::saxpy {
+namespace weft::workloads::axpy {
 
 /// Enqueues a copy of all of `from` to the start of `to`. Each may be on the host or on the device.
 inline void enqueue_copy(std::span<const float> from, std::span<float> to, cudaStream_t stream) {
@@ -12,4 +12,4 @@ inline void enqueue_copy(std::span<const float> from, std::span<float> to, cudaS
   cuda::check(cudaMemcpyAsync(to.data(), from.data(), from.size_bytes(), cudaMemcpyDefault, stream), "copying floats");
 }
 
-}  // namespace weft::workloads::saxpy
+}  // namespace weft::workloads::axpy

@@ -7,7 +7,7 @@
 #include <new>
 #include <vector>
 
-namespace weft::workloads::saxpy {
+namespace weft::workloads::axpy {
 namespace {
 
 constexpr std::size_t line_bytes = 64;
@@ -46,7 +46,7 @@ HostArrays::HostArrays(const Problem& problem, TaskSystem& tasks)
       y[i] = problem.y(i);
     }
   };
-  tasks.run(operands().chunks(task_floats), fill, {.name = "saxpy fill"});
+  tasks.run(operands().chunks(task_floats), fill, {.name = "saxpy fill", .writes = {x_.span(), y_.span()}});
   poison(tasks);
 }
 
@@ -54,7 +54,7 @@ void HostArrays::poison(TaskSystem& tasks) {
   const auto poison_chunk = [all = operands()](std::size_t task) {
     std::ranges::fill(all.chunk(task, task_floats).result, std::numeric_limits<float>::quiet_NaN());
   };
-  tasks.run(operands().chunks(task_floats), poison_chunk, {.name = "saxpy poison"});
+  tasks.run(operands().chunks(task_floats), poison_chunk, {.name = "saxpy poison", .writes = {result_.span()}});
 }
 
 std::optional<std::string> HostArrays::check(TaskSystem& tasks) const {
@@ -62,9 +62,10 @@ std::optional<std::string> HostArrays::check(TaskSystem& tasks) const {
   const auto check_chunk = [&](std::size_t task) {
     faults[task] = check_part(problem_, operands().chunk(task, task_floats), task * task_floats);
   };
-  tasks.run(faults.size(), check_chunk, {.name = "saxpy check"});
+  tasks.run(faults.size(), check_chunk,
+            {.name = "saxpy check", .reads = {x_.span(), y_.span(), result_.span()}, .writes = {faults}});
   const auto first = std::ranges::find_if(faults, [](const auto& fault) { return fault.has_value(); });
   return first == faults.end() ? std::nullopt : *first;
 }
 
-}  // namespace weft::workloads::saxpy
+}  // namespace weft::workloads::axpy

@@ -10,7 +10,7 @@
 #include <optional>
 #include <string>
 
-namespace weft::workloads::saxpy {
+namespace weft::workloads::axpy {
 
 /// Pageable floats that start on a cache line. They are not initialised, so whoever first writes a page places it.
 class HostFloats {
@@ -42,4 +42,4 @@ class HostArrays {
   HostFloats result_;
 };
 
-}  // namespace weft::workloads::saxpy
+}  // namespace weft::workloads::axpy

@@ -3,11 +3,12 @@
 #include "saxpy/host_pipeline.hpp"
 #include "saxpy/saxpy.hpp"
 #include "support/free_memory.hpp"
+#include "support/launch_and_sync.hpp"
 #include "support/timing.hpp"
 
 #include <weft/kernels/saxpy_cuda.hpp>
 
-namespace weft::workloads::saxpy {
+namespace weft::workloads::axpy {
 namespace {
 
 void plain_copy(std::span<const float> from, std::span<float> to, cudaMemcpyKind kind) {
@@ -17,7 +18,9 @@ void plain_copy(std::span<const float> from, std::span<float> to, cudaMemcpyKind
 class HostBenchmark final : public Benchmark {
  public:
   HostBenchmark(const Problem& problem, Context& context)
-      : problem_(problem), arrays_(problem, context.tasks), pipeline_(*context.gpu, problem.size) {
+      : problem_(problem),
+        arrays_(problem, context.tasks),
+        pipeline_(*context.gpu, problem.size, HostPipeline::Kernels::timed) {
     try {
       whole_x_ = context.gpu->device_buffer<float>(problem.size);
       whole_y_ = context.gpu->device_buffer<float>(problem.size);
@@ -30,7 +33,8 @@ class HostBenchmark final : public Benchmark {
   void poison(Context& context) override { arrays_.poison(context.tasks); }
 
   Sample run(Context& context) override {
-    const double ms = wall_ms([&] { pipeline_.run(context, Problem::a, arrays_.operands()); });
+    const double ms = wall_ms(
+        [&] { launch_and_sync(context.tasks, [&] { pipeline_.launch(context, Problem::a, arrays_.operands()); }); });
     return {ms, {{"kernel ms", pipeline_.kernel_ms()}}};
   }
 
@@ -74,4 +78,4 @@ std::unique_ptr<Benchmark> make_host_benchmark(const Case& wanted, Context& cont
   return std::make_unique<HostBenchmark>(problem, context);
 }
 
-}  // namespace weft::workloads::saxpy
+}  // namespace weft::workloads::axpy

@@ -4,9 +4,11 @@
 #include "saxpy/operands.hpp"
 #include "support/gpu_timing.hpp"
 
+#include <memory>
+#include <source_location>
 #include <vector>
 
-namespace weft::workloads::saxpy {
+namespace weft::workloads::axpy {
 
 /// saxpy on the GPU for arrays in pageable memory, which need not fit on the device.
 ///
@@ -14,12 +16,15 @@ namespace weft::workloads::saxpy {
 /// computes and sends the result back, and CPU tasks drain it. A chunk waits only for its slot, so all five overlap.
 class HostPipeline {
  public:
-  /// For arrays of `size` floats. It takes at most 128 MiB of pinned memory, and as much on the device.
-  HostPipeline(cuda::Device& gpu, std::size_t size);
+  enum class Kernels : std::uint8_t { untimed, timed };
 
-  /// Returns when the result is in place.
-  void run(Context& context, float a, const Operands& operands);
-  /// The time of the last run's kernels on the device, added up.
+  /// For arrays of `size` floats. It takes at most 128 MiB of pinned memory, and as much on the device.
+  HostPipeline(cuda::Device& gpu, std::size_t size, Kernels kernels);
+
+  /// The launches keep what they use of the pipeline. Two calls must not be in flight at once.
+  Launch launch(Context& context, float a, const Operands& operands, const LaunchOptions& options = {},
+                std::source_location where = std::source_location::current()) const;
+  /// The time of the last call's kernels on the device, added up.
   [[nodiscard]] double kernel_ms() const;
 
  private:
@@ -28,14 +33,19 @@ class HostPipeline {
     Timestamp stop;
   };
 
-  /// Returns the chunk's last launch, after which its slot is free again.
-  Launch launch_chunk(Context& context, float a, const Operands& chunk, std::size_t index, const Launch& slot_free);
+  /// A slot holds a chunk of x, then one of y, which the result replaces.
+  struct Ring {
+    cuda::PinnedBuffer<float> pinned;
+    cuda::DeviceBuffer<float> device;
+    std::vector<KernelTime> kernel_times;  ///< One for each chunk, or none.
+  };
+
+  /// `options.after` is what frees the slot. Returns the chunk's last launch, after which the slot is free again.
+  Launch launch_chunk(Context& context, float a, const Operands& chunk, std::size_t index, const LaunchOptions& options,
+                      std::source_location where) const;
 
   std::size_t chunk_floats_;
-  std::vector<KernelTime> kernel_times_;  ///< One for each chunk.
-  /// A slot holds a chunk of x, then one of y, which the result replaces.
-  cuda::PinnedBuffer<float> pinned_slots_;
-  cuda::DeviceBuffer<float> device_slots_;
+  std::shared_ptr<Ring> ring_;
 };
 
-}  // namespace weft::workloads::saxpy
+}  // namespace weft::workloads::axpy

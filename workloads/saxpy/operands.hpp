@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <span>
 
-namespace weft::workloads::saxpy {
+namespace weft::workloads::axpy {
 
 /// The three arrays of result = a·x + y, or the same part of each.
 struct Operands {
@@ -31,4 +31,4 @@ struct Operands {
 /// A CPU task's share: long enough for the prefetchers to get going, short enough to balance many threads.
 inline constexpr std::size_t task_floats = std::size_t{1} << 15;
 
-}  // namespace weft::workloads::saxpy
+}  // namespace weft::workloads::axpy

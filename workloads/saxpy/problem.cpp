@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdio>
 
-namespace weft::workloads::saxpy {
+namespace weft::workloads::axpy {
 
 Problem problem_of(const Case& wanted) {
   constexpr std::uint64_t max_passes = 10'000;
@@ -30,4 +30,4 @@ std::string describe_wrong_element(std::size_t index, float found, float expecte
   return text.data();
 }
 
-}  // namespace weft::workloads::saxpy
+}  // namespace weft::workloads::axpy

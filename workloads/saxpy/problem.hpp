@@ -9,7 +9,7 @@ struct Case;
 struct Work;
 }  // namespace weft::workloads
 
-namespace weft::workloads::saxpy {
+namespace weft::workloads::axpy {
 
 /// The first pass makes result = a·x + y, and each later one result = a·x + result. The inputs are functions of the
 /// index, so the host and the device can each make their own.
@@ -42,4 +42,4 @@ struct Problem {
 [[nodiscard]] Work work_of(const Problem& problem);
 [[nodiscard]] std::string describe_wrong_element(std::size_t index, float found, float expected);
 
-}  // namespace weft::workloads::saxpy
+}  // namespace weft::workloads::axpy

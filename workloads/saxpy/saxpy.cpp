@@ -1,6 +1,53 @@
 #include "saxpy/saxpy.hpp"
 
-namespace weft::workloads::saxpy {
+#include "files/array.hpp"
+#include "interface/errors.hpp"
+#include "support/launch_and_sync.hpp"
+
+#include <weft/workloads/saxpy.hpp>
+
+#include <cmath>
+
+namespace weft::workloads::axpy {
+namespace {
+
+float factor_of(const Arguments& arguments) {
+  const auto a = static_cast<float>(arguments.real("-a"));
+  if (!std::isfinite(a)) throw InputError("-a must be in the range of a float, not '" + arguments.text("-a") + "'");
+  return a;
+}
+
+/// A row matches a column.
+bool have_one_shape(const Array& x, const Array& y) {
+  Shape x_shape = x.shape();
+  Shape y_shape = y.shape();
+  std::erase(x_shape, 1);
+  std::erase(y_shape, 1);
+  return x_shape == y_shape || (x.size() == 0 && y.size() == 0);
+}
+
+}  // namespace
+
+Command::Run on_files(Launch (*launch)(Context&, float a, const Operands&)) {
+  return [launch](const Arguments& arguments, Context& context, std::ostream& /*out*/) {
+    const float a = factor_of(arguments);
+    if (arguments.text("--x") == "-" && arguments.text("--y") == "-") {
+      throw InputError("only one of --x and --y can be standard input");
+    }
+    OutputFile output(arguments.text("--output"));
+    const ArrayRequest floats{.types = types_of<float>, .allows_non_finite = true};
+    const Array x = read_array(arguments.text("--x"), floats);
+    Array y = read_array(arguments.text("--y"), floats);
+    if (!have_one_shape(x, y)) {
+      throw InputError("x and y must have one shape, but " + x.name() + " has " + shape_text(x.shape()) +
+                       " values and " + y.name() + " has " + shape_text(y.shape()));
+    }
+    launch_and_sync(context.tasks,
+                    [&] { launch(context, a, {x.values<float>(), y.values<float>(), y.values<float>()}); });
+    write_array(output, y);
+    return true;
+  };
+}
 
 void add_to(Registry& registry) {
   registry.tests.push_back({
@@ -8,7 +55,8 @@ void add_to(Registry& registry) {
       .summary = "result = a·x + y on floats",
       .size_unit = "elements",
       .takes_fill = true,
-      .options = {{"--passes", "How often a·x is added; the tiled algorithm does them all tile by tile", "1"}},
+      .options = {{"--passes", "How often a·x is added; the tiled algorithm does them all tile by tile", "1"},
+                  {"--block-size", "Threads in a CUDA block, 16 to 1024", "256"}},
       .cpu = {{{"stream"}, {"scalar", true}, {"ispc"}, {"tiled"}}, {20'000'000}, {2'000'000}, make_cpu_benchmark},
       .cuda = {{{"tuned"}}, {std::uint64_t{1} << 28}, {std::uint64_t{1} << 26}},
   });
@@ -19,6 +67,22 @@ void add_to(Registry& registry) {
       .takes_fill = true,
       .cuda = {{{"overlapped"}}, {100'000'000}, {8'000'000}},
   });
+  registry.commands.push_back({
+      .name = "saxpy",
+      .summary = "Compute a·x + y on the floats of two files",
+      .example = "weft saxpy -a 2 --x x.npy --y y.txt -o result.npy",
+      .options = {{.names = "-a", .help = "The factor", .is_required = true},
+                  {.names = "--x", .help = "A .npy or text file, or - for standard input", .is_required = true},
+                  {.names = "--y", .help = "Another of the same shape", .is_required = true},
+                  {.names = "-o,--output",
+                   .help = "A .npy or text file, or - for standard output",
+                   .is_required = true}},
+      // The CPU is done with the arrays in less time than it takes to stage them for a GPU.
+      .prefers_cpu = [](const Arguments& /*arguments*/) { return true; },
+      .cpu = on_files([](Context& context, float a, const Operands& all) {
+        return saxpy(context.tasks, a, all.x, all.y, all.result);
+      }),
+  });
 }
 
-}  // namespace weft::workloads::saxpy
+}  // namespace weft::workloads::axpy

@@ -1,10 +1,32 @@
+#include "saxpy/host_pipeline.hpp"
+#include "saxpy/launches.hpp"
 #include "saxpy/saxpy.hpp"
 
-namespace weft::workloads::saxpy {
+#include <weft/kernels/saxpy_cuda.hpp>
+#include <weft/workloads/saxpy_cuda.hpp>
 
-void add_cuda_to(Registry& registry) {
-  registry.test("saxpy").cuda.make = make_device_benchmark;
-  registry.test("saxpy_host").cuda.make = make_host_benchmark;
+namespace weft::workloads {
+
+Launch saxpy(cuda::Device& gpu, float a, std::span<const float> x, std::span<const float> y, std::span<float> result,
+             const LaunchOptions& options, std::source_location where) {
+  return gpu.launch([=](cudaStream_t stream) { kernels::saxpy_cuda(a, x, y, result, stream); },
+                    axpy::declaring({x, y, result}, options), where);
 }
 
-}  // namespace weft::workloads::saxpy
+Launch saxpy_host(TaskSystem& tasks, cuda::Device& gpu, float a, std::span<const float> x, std::span<const float> y,
+                  std::span<float> result, const LaunchOptions& options, std::source_location where) {
+  axpy::check_sizes({x, y, result});
+  Context context{tasks, &gpu};
+  return axpy::HostPipeline(gpu, result.size(), axpy::HostPipeline::Kernels::untimed)
+      .launch(context, a, {x, y, result}, options, where);
+}
+
+void axpy::add_cuda_to(Registry& registry) {
+  registry.test("saxpy").cuda.make = make_device_benchmark;
+  registry.test("saxpy_host").cuda.make = make_host_benchmark;
+  registry.command("saxpy").cuda = on_files([](Context& context, float a, const Operands& all) {
+    return saxpy_host(context.tasks, *context.gpu, a, all.x, all.y, all.result);
+  });
+}
+
+}  // namespace weft::workloads

@@ -2,20 +2,21 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <stdexcept>
 
 namespace weft::kernels {
 namespace {
 
-constexpr unsigned block_threads = 256;
+constexpr unsigned least_block_threads = 16;
+constexpr unsigned most_block_threads = 1024;
 constexpr unsigned floats_per_thread = sizeof(float4) / sizeof(float);
-constexpr std::size_t floats_per_block = block_threads * floats_per_thread;
 
 __device__ float multiply_then_add(float a, float x, float y) { return __fadd_rn(__fmul_rn(a, x), y); }
 
 /// All three arrays reach a 16-byte boundary after `head` floats.
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(most_block_threads)
     saxpy_aligned(float a, const float* x, const float* y, float* result, std::size_t size, std::size_t head) {
-  const std::size_t thread = std::size_t{blockIdx.x} * block_threads + threadIdx.x;
+  const std::size_t thread = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   const std::size_t vectors = (size - head) / floats_per_thread;
   if (thread < vectors) {
     const float4 xs = reinterpret_cast<const float4*>(x + head)[thread];
@@ -32,21 +33,21 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 /// A thread loads all of its floats before it stores one, which keeps as many bytes in flight as vectors do.
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(most_block_threads)
     saxpy_unaligned(float a, const float* x, const float* y, float* result, std::size_t size) {
-  const std::size_t first = blockIdx.x * floats_per_block + threadIdx.x;
+  const std::size_t first = std::size_t{blockIdx.x} * blockDim.x * floats_per_thread + threadIdx.x;
   float xs[floats_per_thread] = {};
   float ys[floats_per_thread] = {};
 #pragma unroll
   for (unsigned k = 0; k < floats_per_thread; ++k) {
-    if (const std::size_t i = first + k * block_threads; i < size) {
+    if (const std::size_t i = first + k * blockDim.x; i < size) {
       xs[k] = x[i];
       ys[k] = y[i];
     }
   }
 #pragma unroll
   for (unsigned k = 0; k < floats_per_thread; ++k) {
-    if (const std::size_t i = first + k * block_threads; i < size) result[i] = multiply_then_add(a, xs[k], ys[k]);
+    if (const std::size_t i = first + k * blockDim.x; i < size) result[i] = multiply_then_add(a, xs[k], ys[k]);
   }
 }
 
@@ -57,10 +58,14 @@ std::size_t floats_to_boundary(const float* address) {
 }  // namespace
 
 void saxpy_cuda(float a, std::span<const float> x, std::span<const float> y, std::span<float> result,
-                cudaStream_t stream) {
+                cudaStream_t stream, unsigned block_threads) {
+  if (block_threads < least_block_threads || block_threads > most_block_threads) {
+    throw std::invalid_argument("a block of saxpy has 16 to 1024 threads");
+  }
   const std::size_t size = result.size();
   if (size == 0) return;
-  // The largest grid covers 2^41 floats, which no device holds.
+  // The largest grid covers at least 2^37 floats, which no device holds.
+  const std::size_t floats_per_block = block_threads * floats_per_thread;
   const auto blocks = static_cast<unsigned>((size + floats_per_block - 1) / floats_per_block);
   const std::size_t head = floats_to_boundary(result.data());
   if (floats_to_boundary(x.data()) == head && floats_to_boundary(y.data()) == head) {

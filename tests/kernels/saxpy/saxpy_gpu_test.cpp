@@ -6,11 +6,11 @@
 namespace weft::kernels {
 namespace {
 
-void run_on_device(cuda::Device& gpu, testing::SaxpyCase& one) {
+void run_on_device(cuda::Device& gpu, testing::SaxpyCase& one, unsigned block_threads) {
   const auto copy = gpu.device_buffer<float>(one.memory.size());
   const std::size_t bytes = copy.span().size_bytes();
   cuda::check(cudaMemcpy(copy.data(), one.memory.data(), bytes, cudaMemcpyHostToDevice), "upload");
-  one.call(saxpy_cuda, copy.span(), cudaStream_t{});
+  one.call(saxpy_cuda, copy.span(), cudaStream_t{}, block_threads);
   cuda::check(cudaGetLastError(), "saxpy");
   cuda::check(cudaMemcpy(one.memory.data(), copy.data(), bytes, cudaMemcpyDeviceToHost), "download");
 }
@@ -22,9 +22,11 @@ TEST(GpuSaxpyKernel, GivesTheSameBitsAtEverySizeAndAlignment) {
   for (const std::size_t size : {0, 1, 2, 3, 4, 7, 1023, 1024, 1025, 1027, 70'001}) {
     for (std::size_t offset = 0; offset < 4; ++offset) {
       for (const std::size_t skew : {0, 1}) {
-        testing::SaxpyCase one(size, offset + skew, offset, offset + 2 * skew, (size + offset) % 2 == 1);
-        run_on_device(gpu, one);
-        ASSERT_TRUE(one.is_right());
+        for (const unsigned block_threads : {16U, 100U, saxpy_block_threads, 1024U}) {
+          testing::SaxpyCase one(size, offset + skew, offset, offset + 2 * skew, (size + offset) % 2 == 1);
+          run_on_device(gpu, one, block_threads);
+          ASSERT_TRUE(one.is_right()) << block_threads << " threads a block";
+        }
       }
     }
   }

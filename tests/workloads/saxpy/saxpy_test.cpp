@@ -1,15 +1,18 @@
 #include "saxpy/saxpy.hpp"
 
 #include "interface/errors.hpp"
+#include "kernels/saxpy/saxpy_case.hpp"
 #include "saxpy/host_arrays.hpp"
+#include "support/scratch_folder.hpp"
 #include "support/variants.hpp"
 #include "workloads/scheduler/every_side.hpp"
 
 #include <weft/kernels/saxpy.hpp>
+#include <weft/workloads/saxpy.hpp>
 
 #include <cmath>
 
-namespace weft::workloads::saxpy {
+namespace weft::workloads::axpy {
 namespace {
 
 Case case_of(const char* algorithm, std::uint64_t size, const char* passes = "1") {
@@ -64,6 +67,47 @@ TEST_F(Saxpy, RefusesWhatItCannotDo) {
   EXPECT_THROW(static_cast<void>(make_cpu_benchmark(case_of("stream", 1UL << 40), context)), Unavailable);
 }
 
+TEST_F(Saxpy, TakesItsPlaceInAUsersGraph) {
+  for (const std::size_t size : {0UL, 5UL, 2 * task_floats + 1}) {
+    testing::SaxpyCase one(size, 1, 2, 3, size == 5);
+    const Event start = tasks.event();
+    Launch done;
+    one.call([&](auto... operands) { done = saxpy(tasks, operands..., {.after = {start}}); }, one.memory);
+    EXPECT_EQ(done.status(), Status::pending);
+    start.set();
+    tasks.wait(done);
+    EXPECT_TRUE(one.is_right());
+  }
+  std::vector<float> three(3);
+  EXPECT_THROW(saxpy(tasks, 1, three, {}, three), std::invalid_argument);
+}
+
+TEST_F(Saxpy, TheCommandWritesItsResultOrLeavesTheEarlierOne) {
+  const testing::ScratchFolder folder;
+  const auto result = [&](const char* a, const char* x, const char* y) -> std::string {
+    Arguments arguments;
+    arguments.set("-a", a);
+    for (const auto& [name, text] : {std::pair{"x", x}, {"y", y}}) {
+      folder.write(name, text);
+      arguments.set(std::string("--") + name, folder.path(name));
+    }
+    arguments.set("--output", folder.path("out"));
+    try {
+      built_in_workloads().command("saxpy").cpu(arguments, context, std::cout);
+      return folder.read("out");
+    } catch (const InputError& error) {
+      return error.what();
+    }
+  };
+  EXPECT_EQ(result("2", "", ""), "");
+  EXPECT_EQ(result("-1", "1 2\n3 4\n", "1,1\n1,inf\n"), "0 -1\n-2 inf\n");
+  EXPECT_EQ(result("2", "1;2;0,25", "y\n10\n20\n30\n"), "12\n24\n30.5\n");
+  EXPECT_TRUE(result("2", "1 2", "1 2 3").starts_with("x and y must have one shape"));
+  EXPECT_TRUE(result("2", "1 2 3\n4 5 6", "1 2\n3 4\n5 6").starts_with("x and y must have one shape"));
+  EXPECT_TRUE(result("1e39", "1", "1").starts_with("-a must be in the range of a float"));
+  EXPECT_EQ(folder.read("out"), "12\n24\n30.5\n");
+}
+
 TEST(SaxpyInput, FollowsTheSeedAndSpreadsOverItsRange) {
   const Problem problem{.seed = 1};
   double sum = 0;
@@ -81,4 +125,4 @@ TEST(SaxpyInput, FollowsTheSeedAndSpreadsOverItsRange) {
 }
 
 }  // namespace
-}  // namespace weft::workloads::saxpy
+}  // namespace weft::workloads::axpy

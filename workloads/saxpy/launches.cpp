@@ -1,0 +1,35 @@
+#include "saxpy/launches.hpp"
+
+#include <weft/kernels/saxpy.hpp>
+#include <weft/workloads/saxpy.hpp>
+
+#include <stdexcept>
+
+namespace weft::workloads {
+
+void axpy::check_sizes(const Operands& operands) {
+  if (operands.x.size() == operands.size() && operands.y.size() == operands.size()) return;
+  throw std::invalid_argument("saxpy needs spans of one size, but x has " + std::to_string(operands.x.size()) +
+                              " floats, y " + std::to_string(operands.y.size()) + " and the result " +
+                              std::to_string(operands.size()));
+}
+
+LaunchOptions axpy::declaring(const Operands& operands, LaunchOptions options) {
+  check_sizes(operands);
+  if (options.name.empty()) options.name = "saxpy";
+  options.reads.insert(options.reads.end(), {Region(operands.x), Region(operands.y)});
+  options.writes.emplace_back(operands.result);
+  return options;
+}
+
+Launch saxpy(TaskSystem& tasks, float a, std::span<const float> x, std::span<const float> y, std::span<float> result,
+             const LaunchOptions& options, std::source_location where) {
+  const axpy::Operands all{x, y, result};
+  const auto task = [a, all](std::size_t i) {
+    const axpy::Operands part = all.chunk(i, axpy::task_floats);
+    kernels::saxpy_vector(a, part.x, part.y, part.result, kernels::Stores::streaming);
+  };
+  return tasks.launch(all.chunks(axpy::task_floats), task, axpy::declaring(all, options), where);
+}
+
+}  // namespace weft::workloads
