@@ -32,10 +32,9 @@ std::byte* allocate(std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
   const bool is_large = bytes >= 4 * huge_page;
   if (is_large && bytes > free_memory()) return nullptr;
-  const std::size_t alignment = is_large ? huge_page : cache_line;
-  const std::size_t rounded = (bytes / alignment + 1) * alignment;
-  void* const memory = rounded > bytes ? std::aligned_alloc(alignment, rounded) : nullptr;
-  if (is_large && memory != nullptr) madvise(memory, rounded, MADV_HUGEPAGE);
+  void* memory = nullptr;  // Not rounded up, so that a sanitizer sees the first byte too many.
+  if (posix_memalign(&memory, is_large ? huge_page : cache_line, std::max<std::size_t>(bytes, 1)) != 0) return nullptr;
+  if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
   return static_cast<std::byte*>(memory);
 }
 
@@ -73,8 +72,9 @@ Array::Array(ElementType type, Shape shape, std::string name)
 
 void Array::reshape(Shape shape) {
   const std::size_t size = product(shape, 1);
-  if (size > size_)
+  if (size > size_) {
     throw std::logic_error("an array of " + shape_text(shape_) + " cannot grow to " + shape_text(shape));
+  }
   size_ = size;
   shape_ = std::move(shape);
 }

@@ -34,6 +34,7 @@ Array read_text(InputFile file, const ArrayRequest& request) {
   Array array =
       parse_text(std::move(file), {.type = request.type.value_or(request.types.front()),
                                    .allows_non_finite = request.allows_non_finite,
+                                   .is_vector = request.rank == 1,
                                    .advice = has_choice ? " (--type takes " + listed(request.types) + ")" : ""})
           .values;
   if (request.rank == 0 && array.shape().back() <= 1) array.reshape({array.size()});

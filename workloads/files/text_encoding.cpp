@@ -76,10 +76,11 @@ bool groups_digits(std::string_view before, std::string_view after) {
 
 /// In place, since no replacement is longer than what it replaces.
 void respell(std::string& text) {
-  std::size_t size = 0;
-  for (std::string_view rest = text; !rest.empty();) {
+  const auto is_special = [](char c) { return c == '\r' || static_cast<unsigned char>(c) > 0x7F; };
+  std::size_t size = std::ranges::find_if(text, is_special) - text.begin();
+  for (std::string_view rest = std::string_view(text).substr(size); !rest.empty();) {
     const Respelling* found = respellings.end();
-    if (rest.front() == '\r' || static_cast<unsigned char>(rest.front()) > 0x7F) {
+    if (is_special(rest.front())) {
       found = std::ranges::find_if(respellings, [&](const Respelling& each) { return rest.starts_with(each.from); });
     }
     if (found == respellings.end() ||

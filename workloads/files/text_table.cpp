@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <utility>
 
 namespace weft::workloads {
@@ -61,6 +60,10 @@ class TableParser {
       allocate({});
     }
     table_.values.reshape({rows_, columns_});
+    if (request_.is_vector && rows_ > 1 && columns_ > 1) {
+      refuse_file(name_, "its shape is " + shape_text({rows_, columns_}) + ", but one row or one column is needed" +
+                             comma_advice());
+    }
     check_decimal_marks();
     if (shifted_line_ != 0 && are_tabs_regular_) {
       refuse_line(name_, shifted_line_, "a cell between tabs is empty");
@@ -82,10 +85,12 @@ class TableParser {
     return true;
   }
 
-  /// For the first row and as many as `rest` can have.
+  /// For the first row and as many as `rest` can begin: a row is stored up to the cell that it is refused for.
   void allocate(std::string_view rest) {
     const std::size_t lines = std::ranges::count(rest, '\n') + 1;
-    const std::size_t rows = columns_ == 0 ? 0 : 1 + std::min(lines, (rest.size() + 1) / (2 * columns_));
+    const std::size_t least_row_bytes = 2 * columns_;
+    const std::size_t rows =
+        columns_ == 0 ? 0 : 1 + std::min(lines, (rest.size() + least_row_bytes - 1) / least_row_bytes);
     table_.values = Array(request_.type, {rows, columns_}, name_);
     next_value_ = table_.values.bytes().data();
   }
@@ -109,13 +114,12 @@ class TableParser {
 
   /// A row of numbers with a mistake in it must not pass for a title.
   void refuse_if_data(Excerpt content) const {
-    const std::size_t columns = columns_;
     for (const Separator separator : {separator_, separator_of(content.text)}) {
       const Cells words = words_of(content.text, separator);
       const std::size_t likely = std::ranges::count_if(words, resembles_number);
-      const bool has_shape = words.size() == columns && std::ranges::any_of(words, is_number);
-      const bool is_mostly_numbers = 2 * likely >= std::max(columns, words.size()) || likely == words.size();
-      if (likely == 0 || !(has_shape || is_mostly_numbers || likely >= columns)) continue;
+      const bool has_shape = words.size() == columns_ && std::ranges::any_of(words, is_number);
+      const bool is_mostly_numbers = 2 * likely >= std::max(columns_, words.size()) || likely == words.size();
+      if (likely == 0 || !(has_shape || is_mostly_numbers || likely >= columns_)) continue;
       const auto word = std::ranges::find_if_not(words, is_number);
       refuse_line(
           name_, content.line,
@@ -149,17 +153,22 @@ class TableParser {
     }
     refuse_line(name_, content.line,
                 "the row has " + std::to_string(count) + " numbers, but line " + std::to_string(first_line_) +
-                    (count != columns_ ? " has " + std::to_string(columns_) : " has them in other columns"));
+                    (count != columns_ ? " has " + std::to_string(columns_) : " has them in other columns") +
+                    comma_advice());
+  }
+
+  /// A column of numbers such as 1,5 looks just like two columns.
+  [[nodiscard]] std::string comma_advice() const {
+    const bool has_commas = separator_ == Separator::comma && columns_ == 2;
+    return has_commas && request_.is_vector ? " (if its commas mark decimals, replace them by points)" : "";
   }
 
   void read_value(Excerpt cell, std::size_t column, std::byte* value) {
-    std::array<std::byte, sizeof(double)> read{};
-    const NumberText number = read_cell_(cell.text, read.data());
+    const NumberText number = read_cell_(cell.text, value);
     if (number.kind != Kind::number &&
         !(number.kind == Kind::not_finite && request_.allows_non_finite && is_floating(request_.type))) {
       refuse_cell(cell, column, number.kind);
     }
-    std::memcpy(value, read.data(), size_of(request_.type));
     if (Excerpt& first = first_with(number.mark); first.line == 0) first = cell;
   }
 
@@ -167,8 +176,9 @@ class TableParser {
     const std::string type =
         (request_.type == ElementType::float64 ? "a " : "") + std::string(type_name(request_.type));
     std::string cause = " is not a number";
-    if (kind == Kind::not_finite)
+    if (kind == Kind::not_finite) {
       cause = " is not a finite number" + (request_.allows_non_finite ? request_.advice : "");
+    }
     if (kind == Kind::out_of_range) cause = " is out of the range of " + type + request_.advice;
     if (kind == Kind::fractional) cause = " is not a whole number, as " + type + " needs" + request_.advice;
     refuse_line(

@@ -12,6 +12,7 @@ namespace weft::workloads {
 struct TextRequest {
   ElementType type = ElementType::float64;
   bool allows_non_finite = false;
+  bool is_vector = false;  ///< One row or one column.
   bool keeps_lines = false;
   std::string advice{};  ///< Ends the refusal of a value that another type would hold.
 };
