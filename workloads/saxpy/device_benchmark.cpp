@@ -2,6 +2,7 @@
 #include "saxpy/float_copy.hpp"
 #include "saxpy/launches.hpp"
 #include "saxpy/saxpy.hpp"
+#include "saxpy/thrust_saxpy.hpp"
 #include "support/cublas.hpp"
 #include "support/gpu_timing.hpp"
 
@@ -66,7 +67,7 @@ class DeviceBenchmark final : public Benchmark {
   }
 
   std::vector<Reference> references(Variant /*variant*/) override {
-    return {{"cuBLAS saxpy", [this] { return run_cublas(); }}};
+    return {{"cuBLAS saxpy", [this] { return run_cublas(); }}, {"Thrust transform", [this] { return run_thrust(); }}};
   }
 
   /// Copying x and half of y moves as many bytes as a pass does.
@@ -92,6 +93,14 @@ class DeviceBenchmark final : public Benchmark {
     rounding_ = Rounding::either;
     return {timer_.stream_ms([this](cudaStream_t /*stream*/) {
       for (std::size_t pass = 0; pass < problem_.passes; ++pass) cublas_->saxpy(Problem::a, x_.span(), result_.span());
+    })};
+  }
+
+  Sample run_thrust() {
+    rounding_ = Rounding::either;
+    const Operands all{x_.span(), y_.span(), result_.span()};
+    return {timer_.stream_ms([&](cudaStream_t stream) {
+      for (std::size_t pass = 0; pass < problem_.passes; ++pass) thrust_saxpy(Problem::a, all.for_pass(pass), stream);
     })};
   }
 

@@ -17,15 +17,6 @@ float factor_of(const Arguments& arguments) {
   return a;
 }
 
-/// A row matches a column.
-bool have_one_shape(const Array& x, const Array& y) {
-  Shape x_shape = x.shape();
-  Shape y_shape = y.shape();
-  std::erase(x_shape, 1);
-  std::erase(y_shape, 1);
-  return x_shape == y_shape || (x.size() == 0 && y.size() == 0);
-}
-
 }  // namespace
 
 Command::Run on_files(Launch (*launch)(Context&, float a, const Operands&)) {
@@ -35,12 +26,12 @@ Command::Run on_files(Launch (*launch)(Context&, float a, const Operands&)) {
       throw InputError("only one of --x and --y can be standard input");
     }
     OutputFile output(arguments.text("--output"));
-    const ArrayRequest floats{.types = types_of<float>, .allows_non_finite = true};
+    const ArrayRequest floats{.types = types_of<float>, .rank = 1, .allows_non_finite = true};
     const Array x = read_array(arguments.text("--x"), floats);
     Array y = read_array(arguments.text("--y"), floats);
-    if (!have_one_shape(x, y)) {
-      throw InputError("x and y must have one shape, but " + x.name() + " has " + shape_text(x.shape()) +
-                       " values and " + y.name() + " has " + shape_text(y.shape()));
+    if (x.size() != y.size()) {
+      throw InputError("x and y must have one length, but " + x.name() + " has " + std::to_string(x.size()) +
+                       " values and " + y.name() + " has " + std::to_string(y.size()));
     }
     launch_and_sync(context.tasks,
                     [&] { launch(context, a, {x.values<float>(), y.values<float>(), y.values<float>()}); });
@@ -69,11 +60,11 @@ void add_to(Registry& registry) {
   });
   registry.commands.push_back({
       .name = "saxpy",
-      .summary = "Compute a·x + y on the floats of two files",
+      .summary = "Compute a·x + y on the vectors in two files",
       .example = "weft saxpy -a 2 --x x.npy --y y.txt -o result.npy",
       .options = {{.names = "-a", .help = "The factor", .is_required = true},
                   {.names = "--x", .help = "A .npy or text file, or - for standard input", .is_required = true},
-                  {.names = "--y", .help = "Another of the same shape", .is_required = true},
+                  {.names = "--y", .help = "Another of the same length", .is_required = true},
                   {.names = "-o,--output",
                    .help = "A .npy or text file, or - for standard output",
                    .is_required = true}},

@@ -100,10 +100,9 @@ TEST_F(Saxpy, TheCommandWritesItsResultOrLeavesTheEarlierOne) {
     }
   };
   EXPECT_EQ(result("2", "", ""), "");
-  EXPECT_EQ(result("-1", "1 2\n3 4\n", "1,1\n1,inf\n"), "0 -1\n-2 inf\n");
+  EXPECT_EQ(result("-1", "1 2\n", "1,inf\n"), "0\ninf\n");
   EXPECT_EQ(result("2", "1;2;0,25", "y\n10\n20\n30\n"), "12\n24\n30.5\n");
-  EXPECT_TRUE(result("2", "1 2", "1 2 3").starts_with("x and y must have one shape"));
-  EXPECT_TRUE(result("2", "1 2 3\n4 5 6", "1 2\n3 4\n5 6").starts_with("x and y must have one shape"));
+  EXPECT_TRUE(result("2", "1 2", "1 2 3").starts_with("x and y must have one length"));
   EXPECT_TRUE(result("1e39", "1", "1").starts_with("-a must be in the range of a float"));
   EXPECT_EQ(folder.read("out"), "12\n24\n30.5\n");
 }
