@@ -7,10 +7,13 @@ add_library(weft_harness STATIC
   cli/command_line.cpp
   cli/runtime_flags.cpp
   cli/timeout.cpp
+  commands/bench.cpp
   commands/hang.cpp
   commands/info.cpp
   commands/list.cpp
+  commands/report.cpp
   commands/run.cpp
+  commands/sweep.cpp
   commands/workload_command.cpp
   machine/machine.cpp
   machine/process_load.cpp
@@ -18,11 +21,17 @@ add_library(weft_harness STATIC
   measuring/measure.cpp
   measuring/pace.cpp
   measuring/plan.cpp
+  measuring/reference_exe.cpp
   measuring/selection.cpp
   measuring/series.cpp
   measuring/verdict.cpp
+  page/page.cpp
+  page/plot.cpp
   plugins.cpp
   program.cpp
+  records/baseline.cpp
+  records/grid.cpp
+  records/record.cpp
   report/footnotes.cpp
   report/json.cpp
   report/table.cpp)
@@ -33,7 +42,7 @@ target_link_libraries(weft_harness
   PRIVATE weft::kernels CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt ${CMAKE_DL_LIBS})
 # Nothing that is timed runs here, and it compiles in half the time.
 target_compile_options(weft_harness PRIVATE "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>")
-set_source_files_properties(cli/command_line.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(cli/command_line.cpp records/record.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(machine/machine.cpp PROPERTIES COMPILE_DEFINITIONS
   "WEFT_VERSION=\"${PROJECT_VERSION}\";WEFT_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 if(WEFT_HAS_CUDA)

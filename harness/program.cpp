@@ -18,16 +18,19 @@ bool takes_tests(const Subcommand& subcommand) { return subcommand.operands && s
 
 ExitStatus dispatch(workloads::Registry registry, std::vector<std::string> args, const Console& console) {
   const std::vector<std::string> plugged_in = load_plugins(args, registry);
-  std::vector subcommands{run_command(registry), list_command(registry), info_command(), hang_command()};
+  std::vector subcommands{run_command(registry),  sweep_command(registry), report_command(),
+                          list_command(registry), info_command(),          hang_command()};
   for (const workloads::Command& command : registry.commands) subcommands.push_back(workload_command(command));
 
   ExitStatus status = ExitStatus::fine;
   Session::missing_edges = 0;
   if (const auto line = parse_command_line(subcommands, args, console.out)) {
+    workloads::Arguments runtime_arguments = line->arguments;
+    if (const auto& adjust = line->subcommand->adjust_runtime_flags) adjust(runtime_arguments);
     const bool lacks_tests = line->operands.empty() && takes_tests(*line->subcommand);
     status = line->subcommand->action({.arguments = line->arguments,
                                        .operands = lacks_tests ? plugged_in : line->operands,
-                                       .runtime = choose_runtime(line->arguments),
+                                       .runtime = choose_runtime(runtime_arguments),
                                        .console = console});
   }
   if (const std::size_t missing = Session::missing_edges; missing != 0) {

@@ -8,6 +8,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace weft::harness {
 
@@ -17,6 +18,10 @@ template <class Words>
   std::string text;
   for (const auto& word : words) text.append(text.empty() ? "" : separator).append(word);
   return text;
+}
+
+inline void add_once(std::vector<std::string>& words, const std::string& word) {
+  if (std::ranges::count(words, word) == 0) words.push_back(word);
 }
 
 /// The place of an option's value among `names`. Throws an InputError that lists them.

@@ -30,6 +30,8 @@ struct Subcommand {
   std::vector<workloads::Option> options{};
   std::optional<workloads::Option> operands{};  ///< Any number of positional arguments.
   std::function<ExitStatus(const Invocation&)> action{};
+  /// Edits the copy of the arguments that the runtime is chosen from, where a flag of every command means more here.
+  std::function<void(workloads::Arguments&)> adjust_runtime_flags{};
 };
 
 }  // namespace weft::harness

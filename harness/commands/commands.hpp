@@ -8,6 +8,8 @@
 namespace weft::harness {
 
 [[nodiscard]] Subcommand run_command(const workloads::Registry& registry);
+[[nodiscard]] Subcommand sweep_command(const workloads::Registry& registry);
+[[nodiscard]] Subcommand report_command();
 [[nodiscard]] Subcommand list_command(const workloads::Registry& registry);
 [[nodiscard]] Subcommand info_command();
 [[nodiscard]] Subcommand hang_command();

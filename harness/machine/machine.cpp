@@ -24,7 +24,8 @@ double gibibytes(std::size_t bytes) { return static_cast<double>(bytes) / (1 << 
 }  // namespace
 
 Machine describe_machine(const RuntimeChoice& runtime) {
-  return {.cpu = cpu_name(),
+  return {.version = WEFT_VERSION,
+          .cpu = cpu_name(),
           .instruction_set = std::string(to_string(kernels::best_instruction_set())),
           .threads = runtime.threads,
           .memory_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
@@ -35,7 +36,7 @@ Machine describe_machine(const RuntimeChoice& runtime) {
 }
 
 std::ostream& operator<<(std::ostream& out, const Machine& machine) {
-  out << fmt::format("weft {}: {}, {}, {}\n", version(), machine.compiler, machine.vector_compiler,
+  out << fmt::format("weft {}: {}, {}, {}\n", machine.version, machine.compiler, machine.vector_compiler,
                      machine.cuda.empty() ? "no CUDA" : "CUDA " + machine.cuda);
   out << fmt::format("CPU: {}, {}, {:.1f} GiB, {} thread{}\n", machine.cpu, machine.instruction_set,
                      gibibytes(machine.memory_bytes), machine.threads, machine.threads == 1 ? "" : "s");

@@ -12,6 +12,7 @@ namespace weft::harness {
 
 /// What results depend on: the hardware, and how the program was built.
 struct Machine {
+  std::string version;
   std::string cpu;
   std::string instruction_set;
   std::size_t threads = 1;

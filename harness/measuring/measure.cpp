@@ -84,7 +84,9 @@ class Contest {
     const std::vector<Reference> limits = benchmark_->limits();
     for (const Variant variant : job_.variants) {
       Entry& entry = entries_.emplace_back(Entry{variant});
-      for (const Reference& code : benchmark_->references(variant)) entry.rivals.push_back(&enter(code, false));
+      if (job_.reference_exe.empty()) {
+        for (const Reference& code : benchmark_->references(variant)) entry.rivals.push_back(&enter(code, false));
+      }
       for (const Reference& code : limits) entry.rivals.push_back(&enter(code, true));
     }
     let_threads_settle();

@@ -15,7 +15,7 @@ struct Timing {
   std::string name{};
   double ms = 0;                   ///< The median.
   std::optional<double> spread{};  ///< The interquartile range over the median. One sample has none.
-  double cpu_ms = 0;               ///< The process's mean CPU time a run.
+  double cpu_ms = 0;               ///< The process's mean CPU time a run; NaN if unknown.
   std::size_t samples = 0;
   bool is_estimate = false;
   std::vector<std::pair<std::string, double>> details{};  ///< Medians.

@@ -15,7 +15,7 @@ Row judge_row(const Measurement& measured, bool is_textbook) {
   row.gflops = giga_rate(measured.work.flops, measured.weft.ms);
   if (!measured.references.empty()) row.fastest = *std::ranges::min_element(measured.references, {}, &Timing::ms);
   if (row.fastest && row.fastest->ms > 0) row.ratio = measured.weft.ms / row.fastest->ms;
-  if (row.ratio && !is_textbook) row.verdict = *row.ratio < ratio_bound ? Verdict::ok : Verdict::slow;
+  if (row.ratio && !is_textbook) row.verdict = verdict_on(*row.ratio);
   return row;
 }
 

@@ -20,11 +20,14 @@ enum class Verdict : std::uint8_t {
   skipped,
 };
 
+[[nodiscard]] inline Verdict verdict_on(double ratio) { return ratio < ratio_bound ? Verdict::ok : Verdict::slow; }
+
 struct Row {
   Measurement measured;
   Verdict verdict = Verdict::none;
-  std::optional<Timing> fastest{};  ///< Of the references.
-  std::optional<double> ratio{};    ///< weft's time over the fastest's.
+  std::optional<Timing> fastest{};  ///< Of the references; the baseline takes its place.
+  std::optional<double> baseline_ms{};
+  std::optional<double> ratio{};  ///< weft's time over the fastest's.
   std::optional<double> gb_per_s{};
   std::optional<double> gflops{};
 };

@@ -13,10 +13,6 @@ constexpr std::size_t line_width = 106;
 using Value = std::optional<double>;
 using Phrases = std::vector<std::string>;
 
-void add_once(Phrases& phrases, const std::string& phrase) {
-  if (std::ranges::count(phrases, phrase) == 0) phrases.push_back(phrase);
-}
-
 /// A count has no decimals.
 std::string value_text(double value) { return figure(value, value == std::floor(value) ? 1 : 3); }
 
@@ -47,8 +43,9 @@ Phrases figures(const std::vector<Row>& rows) {
     return spread ? Value(std::round(100 * *spread)) : std::nullopt;
   });
   add_figure(phrases, rows, "CPU ms", [](const Row& row) { return row.measured.weft.cpu_ms; });
-  add_figure(phrases, rows, "reference CPU ms",
-             [](const Row& row) { return row.fastest ? Value(row.fastest->cpu_ms) : std::nullopt; });
+  add_figure(phrases, rows, "reference CPU ms", [](const Row& row) {
+    return row.fastest && !std::isnan(row.fastest->cpu_ms) ? Value(row.fastest->cpu_ms) : std::nullopt;
+  });
   add_figure(phrases, rows, "GB/s", &Row::gb_per_s);
   add_figure(phrases, rows, "GFLOPS", &Row::gflops);
   Phrases names;
@@ -90,7 +87,7 @@ std::vector<std::string> footnotes(const std::vector<Row>& rows) {
   for (const Row& row : rows) {
     const Measurement& measured = row.measured;
     for (const Timing& reference : measured.references) {
-      const bool row_says_all = measured.references.size() == 1 && reference.details.empty();
+      const bool row_says_all = measured.references.size() == 1 && reference.details.empty() && !row.baseline_ms;
       if (!row_says_all) add_once(references, describe(reference, std::nullopt));
     }
     for (const Timing& limit : measured.limits) {

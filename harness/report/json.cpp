@@ -1,6 +1,6 @@
 #include "report/json.hpp"
 
-#include "cli/command_line.hpp"
+#include "records/record.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -42,7 +42,7 @@ Json machine_json(const Machine& machine) {
           {"threads", machine.threads},
           {"memory_bytes", machine.memory_bytes},
           {"gpus", gpus},
-          {"weft", version()},
+          {"weft", machine.version},
           {"compiler", machine.compiler},
           {"vector_compiler", machine.vector_compiler},
           {"cuda", machine.cuda.empty() ? Json() : Json(machine.cuda)}};
@@ -50,17 +50,10 @@ Json machine_json(const Machine& machine) {
 
 Json job_json(const Job& job) {
   const workloads::Case& input = job.input;
-  Json options = Json::object();
-  for (const workloads::Option& option : job.test->options) {
-    const std::string key = key_of(option);
-    if (input.arguments.has(key)) options[key] = input.arguments.text(key);
-  }
-  return {{"test", job.test->name},      {"algorithm", input.algorithm},
-          {"type", input.type},          {"default", job.is_default},
-          {"textbook", job.is_textbook}, {"device", name_of(input.device)},
-          {"threads", input.threads},    {"size", input.size},
-          {"quick", input.quick},        {"fill", input.fill == workloads::Fill::random ? "random" : "ones"},
-          {"seed", input.seed},          {"options", options}};
+  return {{"test", job.test->name},      {"algorithm", input.algorithm}, {"type", input.type},
+          {"default", job.is_default},   {"textbook", job.is_textbook},  {"device", name_of(input.device)},
+          {"threads", input.threads},    {"size", input.size},           {"quick", input.quick},
+          {"fill", name_of(input.fill)}, {"seed", input.seed},           {"options", options_of(job)}};
 }
 
 Json row_json(const Job& job, const Row& row) {
@@ -75,6 +68,7 @@ Json row_json(const Job& job, const Row& row) {
   json["spread"] = or_null(measured.weft.spread);
   json["samples"] = measured.weft.samples;
   json["ratio"] = or_null(row.ratio);
+  json["baseline_ms"] = or_null(row.baseline_ms);
   json["gb_per_s"] = or_null(row.gb_per_s);
   json["gflops"] = or_null(row.gflops);
   json["details"] = details_of(measured.weft);

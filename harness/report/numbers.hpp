@@ -24,11 +24,15 @@ namespace weft::harness {
   return (timing.is_estimate ? "~" : "") + figure(timing.ms, timing.ms < 1 ? 3 : 4);
 }
 
-/// As `--size` reads it: "1024", "40M" or "2^28".
+/// As `--size` reads it: "1024", "40M", "2^28" or "2^28-3".
 [[nodiscard]] inline std::string size_text(std::uint64_t size) {
   constexpr std::uint64_t million = 1'000'000;
   if (size >= million && size % million == 0) return fmt::format("{}M", size / million);
   if (size >= million && std::has_single_bit(size)) return fmt::format("2^{}", std::countr_zero(size));
+  constexpr std::uint64_t most_short = 3;
+  if (size >= million && std::bit_width(size + most_short) > std::bit_width(size)) {
+    return fmt::format("2^{}-{}", std::bit_width(size), std::bit_ceil(size) - size);
+  }
   return std::to_string(size);
 }
 

@@ -29,8 +29,6 @@ constexpr std::array<Look, 5> looks{{{"(OK)", "OK", 32},
                                      {"FAILED", "FAILED", 31},
                                      {"SKIPPED", "SKIPPED", 36}}};
 
-const char* label_of(Variant variant) { return labels.at(static_cast<std::size_t>(variant)); }
-
 std::string columns(std::string_view label, std::string_view weft, std::string_view reference, std::string_view ratio) {
   return fmt::format("{:<{}}{:>10} {:>14} {:>7}   ", label, label_width, weft, reference, ratio);
 }
@@ -53,6 +51,8 @@ void print_row(std::ostream& out, const Row& row, bool in_colour) {
 }
 
 }  // namespace
+
+const char* label_of(Variant variant) { return labels.at(static_cast<std::size_t>(variant)); }
 
 std::string title_of(const Job& job) {
   const workloads::Test& test = *job.test;

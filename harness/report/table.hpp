@@ -8,6 +8,9 @@
 
 namespace weft::harness {
 
+/// Such as "[Serial]".
+[[nodiscard]] const char* label_of(Variant variant);
+
 /// The test's name, and what sets this job apart from the test's others.
 [[nodiscard]] std::string title_of(const Job& job);
 

@@ -1,9 +1,9 @@
 find_package(nlohmann_json 3 REQUIRED)
 
 weft_add_test(weft_harness_tests
-  SOURCES planted.cpp measuring_test.cpp usage_test.cpp
+  SOURCES planted.cpp comparing_test.cpp measuring_test.cpp usage_test.cpp
   LIBRARIES weft_harness nlohmann_json::nlohmann_json)
-set_source_files_properties(planted.cpp measuring_test.cpp usage_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_options(weft_harness_tests PRIVATE -O0)
 
 foreach(part IN ITEMS kinds kernel timeout workloads)
   add_test(NAME Hang.${part} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/hang_test.sh" $<TARGET_FILE:weft> ${part})

@@ -187,7 +187,7 @@ TEST_F(Usage, OutputThatIsLostIsAnError) {
 
 TEST_F(Program, EveryBuiltInHelpHasAnExample) {
   registry = workloads::built_in_workloads();
-  Lines commands{"run", "list", "info"};
+  Lines commands{"run", "sweep", "report", "list", "info"};
   for (const workloads::Command& command : registry.commands) commands.push_back(command.name);
   for (const std::string& command : commands) {
     EXPECT_EQ(weft({command, "--help"}), 0) << err;
