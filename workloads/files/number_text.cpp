@@ -26,6 +26,19 @@ std::string in_c_spelling(std::string_view cell) {
   return text;
 }
 
+/// `mark` is the place of a point or a comma.
+bool may_group_thousands(std::string_view text, std::size_t mark) {
+  const std::size_t first = text.starts_with('-') ? 1 : 0;
+  return text.size() == mark + 4 && mark > first && mark <= first + 3 && text[first] != '0' &&
+         std::ranges::all_of(text.substr(mark + 1), is_digit);
+}
+
+Mark point_in(std::string_view text) {
+  const std::size_t point = std::ranges::find(text, '.') - text.begin();
+  if (point == text.size()) return Mark::none;
+  return may_group_thousands(text, point) ? Mark::point_or_thousands : Mark::point;
+}
+
 NumberText read_c_number(std::string_view text) {
   NumberText number;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number.value);
@@ -35,15 +48,8 @@ NumberText read_c_number(std::string_view text) {
   } else {
     number.kind = std::isfinite(number.value) ? Kind::number : Kind::not_finite;
   }
-  if (std::ranges::find(text, '.') != text.end()) number.mark = Mark::point;
+  number.mark = point_in(text);
   return number;
-}
-
-bool may_group_thousands(std::string_view text) {
-  if (text.starts_with('-')) text.remove_prefix(1);
-  const std::size_t comma = text.find(',');
-  return comma >= 1 && comma <= 3 && text.front() != '0' && text.size() == comma + 4 &&
-         std::ranges::all_of(text.substr(comma + 1), is_digit);
 }
 
 bool is_date_or_time(std::string_view word) {
@@ -105,7 +111,7 @@ NumberText read_cell(std::string_view cell, std::byte* place) {
     number = read_unusual(cell, value);
   } else if constexpr (std::is_floating_point_v<T>) {
     if (!std::isfinite(value)) number.kind = Kind::not_finite;
-    if (std::ranges::find(cell, '.') != cell.end()) number.mark = Mark::point;
+    number.mark = point_in(cell);
   }
   std::memcpy(place, &value, sizeof(T));
   return number;
@@ -124,8 +130,8 @@ NumberText read_number(std::string_view cell) {
 
   if (cell.starts_with('+')) return {};
   number = read_c_number(in_c_spelling(cell));
-  if (cell.find(',') != std::string_view::npos) {
-    number.mark = may_group_thousands(cell) ? Mark::comma_or_thousands : Mark::comma;
+  if (const std::size_t comma = cell.find(','); comma != std::string_view::npos) {
+    number.mark = may_group_thousands(cell, comma) ? Mark::comma_or_thousands : Mark::comma;
   }
   return number;
 }

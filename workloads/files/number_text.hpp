@@ -16,6 +16,7 @@ struct NumberText {
   enum class Mark : std::uint8_t {
     none,
     point,
+    point_or_thousands,  ///< As in 1.234; `value` takes it for a decimal point.
     comma,
     comma_or_thousands,  ///< As in 1,234; `value` takes it for a decimal comma.
   };

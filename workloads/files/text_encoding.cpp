@@ -55,13 +55,14 @@ struct Respelling {
   std::string_view to;
 };
 
-constexpr std::array<Respelling, 10> respellings{{
+constexpr std::array<Respelling, 11> respellings{{
     {"\r\n", "\n"},
     {"\r", "\n"},
     {"\uFEFF", ""},  // The byte-order mark, also in the middle of files that were joined.
     {"\u00A0", " "},
     {"\u202F", " "},
     {"\u2009", " "},
+    {"\u3000", " "},
     {"\u2212", "-"},
     {"\u2013", "-"},
     {"\u201C", "\""},
@@ -74,6 +75,14 @@ bool groups_digits(std::string_view before, std::string_view after) {
   return !before.empty() && is_digit(before.back()) && digits == 3;
 }
 
+/// The ASCII character whose full-width form, U+FF01 to U+FF5E, begins `text`; else 0.
+char narrow_form(std::string_view text) {
+  const std::string_view first = text.substr(0, 3);
+  if (first.size() < 3 || first < "\uFF01" || first > "\uFF5E") return 0;
+  const auto bits = [&](std::size_t i) { return static_cast<unsigned char>(first[i]) - 0x80; };
+  return bits(2) >= 0 && bits(2) < 64 ? static_cast<char>(bits(1) % 4 * 64 + bits(2) + ' ') : '\0';
+}
+
 /// In place, since no replacement is longer than what it replaces.
 void respell(std::string& text) {
   const auto is_special = [](char c) { return c == '\r' || static_cast<unsigned char>(c) > 0x7F; };
@@ -81,6 +90,11 @@ void respell(std::string& text) {
   for (std::string_view rest = std::string_view(text).substr(size); !rest.empty();) {
     const Respelling* found = respellings.end();
     if (is_special(rest.front())) {
+      if (const char narrow = narrow_form(rest); narrow != 0) {
+        text[size++] = narrow;
+        rest.remove_prefix(3);
+        continue;
+      }
       found = std::ranges::find_if(respellings, [&](const Respelling& each) { return rest.starts_with(each.from); });
     }
     if (found == respellings.end() ||

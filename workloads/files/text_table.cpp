@@ -50,6 +50,7 @@ class TableParser {
       text.remove_prefix(std::min(end + 1, text.size()));
       if (rows_ == 0) separator_ = separator_of(content.text);
       split_cells(content.text, separator_, cells_);
+      if (content.text == R"("")" && missing_line_ == 0) missing_line_ = line;
       if (cells_.empty()) continue;
       if (rows_ == 0 && !begins_numbers(content)) continue;
       if (rows_ == 0) allocate(text);
@@ -57,9 +58,18 @@ class TableParser {
     }
     if (rows_ == 0) {
       read_heading();
+      if (heading_.size() > 1) refuse_file(name_, "it has several lines of text and no numbers");
       allocate({});
     }
     table_.values.reshape({rows_, columns_});
+    check_whole();
+    return std::move(table_);
+  }
+
+ private:
+  /// What no single row shows.
+  void check_whole() {
+    if (columns_ == 1 && missing_line_ != 0) refuse_line(name_, missing_line_, "its cell is empty");
     if (request_.is_vector && rows_ > 1 && columns_ > 1) {
       refuse_file(name_, "its shape is " + shape_text({rows_, columns_}) + ", but one row or one column is needed" +
                              comma_advice());
@@ -68,10 +78,8 @@ class TableParser {
     if (shifted_line_ != 0 && are_tabs_regular_) {
       refuse_line(name_, shifted_line_, "a cell between tabs is empty");
     }
-    return std::move(table_);
   }
 
- private:
   /// Whether this is the first row of numbers. If not, it joins the heading.
   bool begins_numbers(Excerpt content) {
     if (!std::ranges::all_of(cells_, [](std::string_view cell) { return cell.empty() || is_number(cell); })) {
@@ -188,21 +196,28 @@ class TableParser {
 
   Excerpt& first_with(Mark mark) { return first_marks_[static_cast<std::size_t>(mark)]; }
 
+  /// A number with one of two marks, the sure one if any has it.
+  Excerpt first_with(Mark sure, Mark unsure) { return first_with(first_with(sure).line != 0 ? sure : unsure); }
+
   void check_decimal_marks() {
-    const Excerpt point = first_with(Mark::point);
-    const Excerpt sure = first_with(Mark::comma);
-    const Excerpt unsure = first_with(Mark::comma_or_thousands);
-    if (const Excerpt comma = sure.line != 0 ? sure : unsure; comma.line != 0 && point.line != 0) {
+    const Excerpt point = first_with(Mark::point, Mark::point_or_thousands);
+    const Excerpt comma = first_with(Mark::comma, Mark::comma_or_thousands);
+    if (comma.line != 0 && point.line != 0) {
       refuse_line(name_, comma.line,
                   quoted_excerpt(comma.text) + " has a comma, but " + quoted_excerpt(point.text) + " on line " +
                       std::to_string(point.line) + " a point; use one decimal mark, and no thousands separators");
     }
-    // Semicolons are what spreadsheets write where the comma is the decimal mark.
-    if (unsure.line != 0 && sure.line == 0 && separator_ != Separator::semicolon) {
-      refuse_line(name_, unsure.line,
-                  "the comma in " + quoted_excerpt(unsure.text) +
-                      " may mark decimals or thousands; use a decimal point, and no thousands separators");
+    // Semicolons are what spreadsheets write where the comma marks decimals, and the point thousands.
+    if (separator_ == Separator::semicolon) {
+      if (point.line == 0 || first_with(Mark::point).line != 0) return;
+      refuse_line(name_, point.line,
+                  "the point in " + quoted_excerpt(point.text) +
+                      " may mark decimals or thousands; between semicolons use decimal commas, and no points");
     }
+    if (comma.line == 0 || first_with(Mark::comma).line != 0) return;
+    refuse_line(name_, comma.line,
+                "the comma in " + quoted_excerpt(comma.text) +
+                    " may mark decimals or thousands; use a decimal point, and no thousands separators");
   }
 
   /// "1,5, 2,5" is two numbers or four.
@@ -217,7 +232,7 @@ class TableParser {
       has_tight |= is_tight && is_digit(cells_[i].front());
       was_tight = is_tight;
     }
-    if (has_spaced && has_tight && first_with(Mark::point).line == 0) {
+    if (has_spaced && has_tight && first_with(Mark::point, Mark::point_or_thousands).line == 0) {
       refuse_line(name_, content.line,
                   "its commas may part numbers or mark decimals; space them all alike, or use decimal points");
     }
@@ -264,11 +279,12 @@ class TableParser {
   Cells cells_;
   Separator separator_ = Separator::blanks;  ///< That of the first row of numbers.
   std::size_t indent_ = 0;                   ///< The empty cells that begin every row.
-  std::array<Excerpt, 4> first_marks_;
+  std::array<Excerpt, 5> first_marks_;
   std::vector<std::size_t> tabs_before_;  ///< Each cell, then the line's end.
   std::vector<std::size_t> first_tabs_before_;
   bool are_tabs_regular_ = true;
   std::size_t shifted_line_ = 0;
+  std::size_t missing_line_ = 0;  ///< The first with only "", as CSV writers put for a single column's missing value.
 };
 
 }  // namespace

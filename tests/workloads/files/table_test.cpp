@@ -44,6 +44,8 @@ TEST(Table, EveryWayOfSavingGivesTheSameNumbers) {
       "\"0,5\",\"-7\",\"1250\"\n2,\"3,125\",4\n",
       "'0.5' '-7' '1250'\n\"2\" \" 3.125\" 4\n",
       "\uFEFF0.5\u00A0\u22127 1250\n\uFEFF2 3.125 4\n",
+      "\uFF10\uFF0E\uFF15\u3000\uFF0D7 1.25\uFF453\n2 3.125 4\n",
+      "0.5;-7;1250\n\"\"\n2;3.125;4\n",
       "# 1 2 3\n\n0.5 -7 1250 # first, really\n\"# a, b\"\n2 3.125 4#\n",
       "sep=;\nRun 7;;\nExported 2024-01-05 12:30\nx1;x2;x3\n0,5;-7;1250\n2;3,125;4\n",
       "Gr\xF6\xDF"s + "e\n" + clean,
@@ -70,6 +72,7 @@ TEST(Table, KeepsTheHeaderAndTheLines) {
 
 TEST(Table, MayHaveNoRows) {
   for (const char* const text : {"", "\n \n", "# nothing\n", "x y radius\n"}) EXPECT_EQ(parse(text).rows(), 0) << text;
+  EXPECT_EQ(refusal([] { return parse("the wrong\nfile\n"); }), "t.txt: it has several lines of text and no numbers");
 }
 
 TEST(Table, RefusesWhatItCannotBeSureOf) {
@@ -99,6 +102,8 @@ TEST(Table, RefusesWhatItCannotBeSureOf) {
       {"1\n0x10\n", "line 2: '0x10' is not a number"},
       {"1 2\n1,234 5\n", "line 2: the comma in '1,234' may mark decimals or thousands"},
       {"1.234;2\n0,5;3\n", "line 2: '0,5' has a comma, but '1.234' on line 1"},
+      {"1;2\n3;6.000\n", "line 2: the point in '6.000' may mark decimals or thousands"},
+      {"x\n\"\"\n1\n", "line 2: its cell is empty"},
       {"1,5, 2,5\n", "line 1: its commas may part numbers or mark decimals"},
       {"1 234\t5\n", "line 1: the space before '234'"},
       {"1 2\n1\u00A0234 5\n", "line 2: '1\u00A0234' is not a number"},
