@@ -46,7 +46,8 @@ bool environment_names_variant() {
 
 std::vector<workloads::Option> runtime_flags() {
   return {
-      {"--runtime", "serial, spawn, spin or sleep; for run, also all. Default: WEFT_RUNTIME, else sleep (run: all)"},
+      {"--runtime",
+       "serial, spawn, spin or sleep; for run and sweep, also all. Default: WEFT_RUNTIME, else sleep (run: all)"},
       {"-n,--threads", "1 to 4096. Default: WEFT_THREADS, else the CPUs that this process may use"},
       {"--device", "auto, cpu or cuda. Default: auto, which uses a GPU where there is one"},
       {"--log-level", "trace, debug, info, warn, error or off. Default: WEFT_LOG_LEVEL, else warn"},

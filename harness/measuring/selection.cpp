@@ -114,13 +114,14 @@ std::vector<Option> selection_flags(const Registry& registry) {
       {"--fill", "random or ones. Default: random"},
       {"--seed", "Of the random input. Default: 1"},
   };
-  // Tests may share a name and differ in its default, so the defaults are left to each job.
+  // Tests may share a name and differ in its meaning and default, so the defaults are left to each job.
   std::map<std::string, Option> own;
   for (const Test& test : registry.tests) {
     for (const Option& option : test.options) {
-      own.try_emplace(key_of(option), Option{.names = option.names,
-                                             .help = option.help + " (for the tests that have it in 'weft list')",
-                                             .is_flag = option.is_flag});
+      std::string& help =
+          own.try_emplace(key_of(option), Option{option.names, "", "", option.is_flag}).first->second.help;
+      if (help.find(option.help) != std::string::npos) continue;
+      help += fmt::format("{}For tests such as {}: {}", help.empty() ? "" : "\n", test.name, option.help);
     }
   }
   for (const auto& [key, option] : own) flags.push_back(option);

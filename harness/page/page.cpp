@@ -28,7 +28,8 @@ h2, pre, figcaption, li { overflow-wrap: anywhere }
 pre { white-space: pre-wrap }
 .scroll { overflow-x: auto }
 table { border-collapse: collapse; width: 100% }
-th, td { padding: 3px 8px; text-align: left; vertical-align: top; overflow-wrap: break-word; max-width: 26em }
+th, td { padding: 3px 8px; text-align: left; vertical-align: top }
+td:nth-child(-n+2), td:last-child { overflow-wrap: anywhere; min-width: 11em }
 thead th { border-bottom: 2px solid var(--rule) }
 tr.first td { border-top: 1px solid var(--rule) }
 small { display: block; opacity: .7 }

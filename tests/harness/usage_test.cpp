@@ -114,6 +114,10 @@ TEST_F(Usage, TestsShareAnOptionAndKeepTheirOwnDefaults) {
   EXPECT_FALSE(made.at(0).arguments.has("--inclusive"));
   EXPECT_EQ(planned({"--inclusive", "sum", "--quick"}, {"default"}), Lines{"false"});
   EXPECT_TRUE(made.at(0).arguments.has("--inclusive"));
+
+  registry.test("sum_twice").options.front().help = "Rounds";
+  ASSERT_EQ(weft({"run", "--help"}), 0);
+  EXPECT_THAT(out, ::testing::ContainsRegex("such as sum: Passes\n +For tests such as sum_twice: Rounds"));
 }
 
 TEST_F(Usage, UnsetFlagsFollowTheEnvironment) {
@@ -187,7 +191,7 @@ TEST_F(Usage, OutputThatIsLostIsAnError) {
 
 TEST_F(Program, EveryBuiltInHelpHasAnExample) {
   registry = workloads::built_in_workloads();
-  Lines commands{"run", "sweep", "report", "list", "info"};
+  Lines commands{"run", "sweep", "report", "list", "info", "hang"};
   for (const workloads::Command& command : registry.commands) commands.push_back(command.name);
   for (const std::string& command : commands) {
     EXPECT_EQ(weft({command, "--help"}), 0) << err;
