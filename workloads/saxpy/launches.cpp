@@ -1,9 +1,12 @@
 #include "saxpy/launches.hpp"
 
+#include "support/declared.hpp"
+
 #include <weft/kernels/saxpy.hpp>
 #include <weft/workloads/saxpy.hpp>
 
 #include <stdexcept>
+#include <utility>
 
 namespace weft::workloads {
 
@@ -16,10 +19,7 @@ void axpy::check_sizes(const Operands& operands) {
 
 LaunchOptions axpy::declaring(const Operands& operands, LaunchOptions options) {
   check_sizes(operands);
-  if (options.name.empty()) options.name = "saxpy";
-  options.reads.insert(options.reads.end(), {Region(operands.x), Region(operands.y)});
-  options.writes.emplace_back(operands.result);
-  return options;
+  return declared(std::move(options), "saxpy", {operands.x, operands.y}, {operands.result});
 }
 
 Launch saxpy(TaskSystem& tasks, float a, std::span<const float> x, std::span<const float> y, std::span<float> result,
