@@ -47,7 +47,7 @@ void add_to(Registry& registry) {
       .size_unit = "elements",
       .takes_fill = true,
       .options = {{"--passes", "How often a·x is added; the tiled algorithm does them all tile by tile", "1"},
-                  {"--block-size", "Threads in a CUDA block, 16 to 1024", "256"}},
+                  {"--block-size", "Threads in a CUDA block, 16 to 1024", "1024"}},
       .cpu = {{{"stream"}, {"scalar", true}, {"ispc"}, {"tiled"}}, {20'000'000}, {2'000'000}, make_cpu_benchmark},
       .cuda = {{{"tuned"}}, {std::uint64_t{1} << 28}, {std::uint64_t{1} << 26}},
   });

@@ -6,7 +6,7 @@
 
 namespace weft::kernels {
 
-inline constexpr unsigned saxpy_block_threads = 256;
+inline constexpr unsigned saxpy_block_threads = 1024;
 
 /// Enqueues result = a·x + y on device memory, with the contract and the bits of <weft/kernels/saxpy.hpp>. It is
 /// fastest when the three spans are aligned alike within 16 bytes. A launch error is left for `cudaGetLastError`.
