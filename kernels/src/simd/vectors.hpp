@@ -49,7 +49,8 @@ struct Vectors {
       using Half = Vectors<T, Bytes / 2>;
       const Vector copy = vector;  // Lets the caller's stay in a register.
       const T* const first = reinterpret_cast<const T*>(&copy);
-      return Half::total(*Half::at(first) + *Half::at(first + Half::lanes));
+      const typename Half::Vector halves = *Half::at(first) + *Half::at(first + Half::lanes);
+      return Half::total(halves);
     }
   }
 };
