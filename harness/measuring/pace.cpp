@@ -18,7 +18,7 @@ Pace::Pace(const workloads::Case& input, std::optional<std::size_t> repeat)
 
 Pace::Budget Pace::budget_for(const workloads::Case& input) noexcept {
   constexpr Budget quick{.rounds = 3, .turn_ms = 8, .side_ms = 45, .warm_run_ms = 10, .long_run_ms = 250};
-  constexpr Budget full{.rounds = 5, .turn_ms = 25, .side_ms = 500, .warm_run_ms = 100, .long_run_ms = 1000};
+  constexpr Budget full{.rounds = 5, .turn_ms = 25, .side_ms = 500, .warm_run_ms = 250, .long_run_ms = 1000};
   Budget budget = input.quick ? quick : full;
   // A first run on a GPU may spend a second on loading code, however short the others are.
   if (input.device == workloads::DeviceKind::cuda) budget.long_run_ms = 3000;
