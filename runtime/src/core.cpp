@@ -91,8 +91,15 @@ void Core::close(Lane& lane) noexcept {
   log.write(LogLevel::debug, "stopped");
 }
 
+void Core::expect_news(Clock::time_point now) noexcept {
+  if (settings.spin.yields || news_due_.load(relaxed) >= now + settings.spin.budget) return;
+  news_due_.store(now + 2 * settings.spin.budget, relaxed);
+}
+
 void Core::sleep(Lane& lane) {
   watchdog.notice_wait();
+  const auto start = Clock::now();
+  while (!lane.parker.is_signalled() && Clock::now() < news_due_.load(relaxed)) cpu_relax();
   if (closer_.load(std::memory_order_relaxed) != &lane) {
     lane.parker.park();
   } else if (unset_events.load() != 0 && is_stuck(lane)) {
@@ -101,6 +108,7 @@ void Core::sleep(Lane& lane) {
     lane.parker.park(std::chrono::milliseconds(2));
   }
   lane.note_activity(2);
+  lane.tell(&Observer::slept, start);
 }
 
 // Two equal readings of the other lanes show that none of them did anything between, while we looked at the rest.

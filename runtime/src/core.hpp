@@ -50,6 +50,10 @@ class Core : public std::enable_shared_from_this<Core> {
   /// nobody will set.
   void sleep(Lane& lane);
 
+  /// Keeps waits from falling asleep for a spin budget, because a burst of short GPU launches is under way. Waking a
+  /// thread takes as long as thirty of them.
+  void expect_news(Clock::time_point now) noexcept;
+
   /// The service under `key`, made on first use.
   Service& service(int key, const std::function<std::unique_ptr<Service>()>& make);
 
@@ -80,7 +84,8 @@ class Core : public std::enable_shared_from_this<Core> {
   [[nodiscard]] bool is_stuck(Lane& closer);
   void fail_unset_events(Lane& closer);
 
-  unsigned fork_depth_ = fork_depth();
+  alignas(line_pair) unsigned fork_depth_ = fork_depth();
+  std::atomic<Clock::time_point> news_due_{Clock::time_point()};
   std::atomic<Lane*> closer_{nullptr};
   std::atomic<bool> closed_{false};
   std::mutex services_mutex_;

@@ -32,6 +32,7 @@ struct Lane {
   std::atomic<Lane*> next{this};  ///< The lanes of a Core form a ring.
   const std::size_t number;
   bool is_worker = false;
+  std::atomic<bool> watches_device{false};
   BulkBoard bulks;
 
   ReadyQueue queue;                  ///< Used by the pools.
@@ -72,7 +73,9 @@ struct Lane {
 class Busy {
  public:
   explicit Busy(Lane& lane) noexcept : lane_(lane.is_busy() ? nullptr : &lane) {
-    if (lane_ != nullptr) lane_->note_activity(1);
+    if (lane_ == nullptr) return;
+    lane.note_activity(1);
+    lane.status.journal.break_run();
   }
   Busy(const Busy&) = delete;
   Busy& operator=(const Busy&) = delete;

@@ -15,7 +15,8 @@
 
 namespace weft::detail {
 
-/// A thread's last few scheduler events.
+/// A thread's last few scheduler events. Reading the clock would add a third to an empty launch, so within a run of
+/// ends it is read only now and then, and after each of the watchdog's looks.
 class Journal {
  public:
   static constexpr std::size_t length = 8;
@@ -33,8 +34,25 @@ class Journal {
   };
 
   /// `node` is locked.
-  void note(Deed deed, const Node& node) noexcept {
-    Entry& entry = note(deed);
+  void note_end(const Node& node, std::uint32_t looks) noexcept {
+    constexpr std::size_t ends_per_reading = 32;
+    if (std::exchange(looks_, looks) != looks || next_ % ends_per_reading == 0) break_run();
+    describe(add(Deed::ended), node);
+  }
+  /// `awaited` is locked, or null for a sync.
+  void note_sleep(const Node* awaited) noexcept {
+    break_run();
+    Entry& entry = add(awaited != nullptr ? Deed::slept_in_wait : Deed::slept_in_sync);
+    if (awaited != nullptr) describe(entry, *awaited);
+    break_run();
+  }
+  /// The next event has its exact time.
+  void break_run() noexcept { now_ = 0; }
+
+  [[nodiscard]] const std::array<Entry, length>& entries() const noexcept { return entries_; }
+
+ private:
+  static void describe(Entry& entry, const Node& node) noexcept {
     entry.where.store(node.where, relaxed);
     entry.kind.store(node.kind, relaxed);
     entry.outcome.store(node.outcome, relaxed);
@@ -45,17 +63,18 @@ class Journal {
       if (next == '\0') break;
     }
   }
-  Entry& note(Deed deed) noexcept {
+
+  Entry& add(Deed deed) noexcept {
     Entry& entry = entries_[next_++ % length];
-    entry.at.store(ticks(), relaxed);
+    now_ = now_ == 0 ? ticks() : now_ + 1;
+    entry.at.store(now_, relaxed);
     entry.deed.store(deed, relaxed);
     return entry;
   }
 
-  [[nodiscard]] const std::array<Entry, length>& entries() const noexcept { return entries_; }
-
- private:
   std::size_t next_ = 0;
+  std::uint64_t now_ = 0;
+  std::uint32_t looks_ = 0;
   std::array<Entry, length> entries_;
 };
 
@@ -119,13 +138,12 @@ class LaneStatus {
 
   [[nodiscard]] Level& innermost() noexcept { return *level_; }
   void note_sleep(Node& awaited) noexcept {
-    if (const NodeLock lock{awaited}) journal.note(Journal::Deed::slept_in_wait, awaited);
+    if (const NodeLock lock{awaited}) journal.note_sleep(&awaited);
   }
   void note_step() noexcept { steps.store(steps.load(relaxed) + 1, relaxed); }
 
   std::atomic<ThreadId> thread{ThreadId{}};  ///< Empty while no thread has the lane.
-  std::atomic<bool> watches_device{false};
-  std::atomic<std::uint64_t> steps{0};  ///< Rises as the thread starts on tasks or ends launches.
+  std::atomic<std::uint64_t> steps{0};       ///< Rises as the thread starts on tasks or ends launches.
   std::atomic<std::uint64_t> synced_epoch{no_epoch};
   std::array<Level, level_count> levels;
   Journal journal;

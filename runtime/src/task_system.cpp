@@ -55,7 +55,8 @@ void abandon(std::shared_ptr<detail::Core> core) {
 TaskSystem::TaskSystem(const Options& options) : core_(detail::Core::open(options)) {}
 
 TaskSystem::~TaskSystem() {
-  if (core_->is_inherited()) {
+  // The watchdog's thread is here when a stall callback has called exit(), and the work would never finish.
+  if (core_->is_inherited() || core_->watchdog.is_this_thread()) {
     abandon(core_);
   } else if (detail::Lane& lane = core_->lane(); lane.frame != nullptr) {
     core_->log.write(LogLevel::error, "the TaskSystem is being destroyed by a task of its own " +

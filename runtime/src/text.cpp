@@ -46,8 +46,8 @@ std::string in_quotes(std::string_view text) {
   return result + '"';
 }
 
-std::string duration_text(std::chrono::nanoseconds duration) {
-  auto value = static_cast<double>(duration.count()) / 1000;
+std::string duration_text(std::chrono::duration<double, std::nano> duration) {
+  double value = duration.count() / 1000;
   const char* unit = " µs";
   for (const char* larger : {" ms", " s"}) {
     if (value < 1000) break;

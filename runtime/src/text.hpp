@@ -15,7 +15,7 @@ namespace weft::detail {
 [[nodiscard]] std::string in_quotes(std::string_view text);
 
 /// Such as "12.3 ms".
-[[nodiscard]] std::string duration_text(std::chrono::nanoseconds duration);
+[[nodiscard]] std::string duration_text(std::chrono::duration<double, std::nano> duration);
 /// Such as "1 launch" and "3 launches".
 [[nodiscard]] std::string counted(std::size_t count, std::string_view one, std::string_view many);
 

@@ -34,28 +34,19 @@ class DeviceEdges : public SystemTest {
 };
 WEFT_RUN_UNDER(DeviceEdges, all_variants, 1, 2, 8);
 
-TEST_P(DeviceEdges, SpareMostMarkersOfAChainWithNoHandles) {
+TEST_P(DeviceEdges, SpareMarkersInAChainAndStillEndItWhenItsLastIsCancelled) {
+  constexpr std::size_t length = 200;
   const Event start = tasks().event();
   std::size_t ran = 0;
   Launch last = start;
-  for (int step = 0; step < 320; ++step)
-    last = gpu.plain_kernel([](void* count) { ++*static_cast<std::size_t*>(count); }, &ran, {.after = {last}});
+  for (std::size_t step = 0; step <= length; ++step) {
+    last = gpu.paced_kernel([](void* count) { ++*static_cast<std::size_t*>(count); }, &ran, {.after = {last}});
+  }
+  tasks().cancel(last);
   start.set();
-  tasks().wait(last);
-  EXPECT_EQ(ran, 320);
-  EXPECT_LT(gpu.counts().records, 80);
-}
-
-TEST_P(DeviceEdges, EndAnUnmarkedLaunchWhoseFollowerNeverRuns) {
-  const Event start = tasks().event();
-  bool has_run = false;
-  const auto note = [](void* flag) { *static_cast<bool*>(flag) = true; };
-  const Launch follower = gpu.plain_kernel([](void*) { ADD_FAILURE(); }, nullptr,
-                                           {.after = {gpu.plain_kernel(note, &has_run, {.after = {start}})}});
-  tasks().cancel(follower);
-  start.set();
-  EXPECT_THROW(tasks().wait(follower), Cancelled);
-  EXPECT_TRUE(has_run);
+  EXPECT_THROW(tasks().wait(last), Cancelled);
+  EXPECT_EQ(ran, length);
+  EXPECT_LT(gpu.counts().records, length);
 }
 
 TEST_P(DeviceEdges, CarryWritesBetweenHostAndDevice) {

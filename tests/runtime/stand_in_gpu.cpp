@@ -70,7 +70,7 @@ class StandInGpu::Api : public detail::DeviceApi {
     return counts_;
   }
 
-  int enter() noexcept override { return last_error = 0; }
+  int enter() noexcept override { return 0; }
   void leave(int /*previous*/) noexcept override {}
   void become_watcher() noexcept override {}
 
@@ -191,8 +191,11 @@ Launch StandInGpu::kernel(Kernel kernel, const LaunchOptions& options, std::sour
   return launch([body = std::move(kernel)](Stream stream) { enqueue(stream, [&body] { body(); }); }, options, where);
 }
 
-Launch StandInGpu::plain_kernel(void (*work)(void*), void* argument, const LaunchOptions& options) {
-  auto task = [=](std::size_t) { enqueue(detail::current_stream(), [=] { work(argument); }); };
+Launch StandInGpu::paced_kernel(void (*work)(void*), void* argument, const LaunchOptions& options) {
+  auto task = [=](std::size_t) {
+    enqueue(detail::current_stream(), [=] { work(argument); });
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  };
   return queue_.launch(detail::stored<decltype(task)>(task), options, std::source_location::current());
 }
 

@@ -42,8 +42,8 @@ class StandInGpu {
   /// A launch that enqueues one kernel.
   Launch kernel(Kernel kernel, const LaunchOptions& options = {},
                 std::source_location where = std::source_location::current());
-  /// The same with a closure that has no destructor, which lets it go without a marker.
-  Launch plain_kernel(void (*work)(void*), void* argument, const LaunchOptions& options = {});
+  /// The same with a closure that has no destructor and lets the device keep up, so that it may go without a marker.
+  Launch paced_kernel(void (*work)(void*), void* argument, const LaunchOptions& options = {});
 
   static void enqueue(Stream stream, Kernel kernel);
   /// Leaves an error for this thread, as a refused kernel launch does.

@@ -2,6 +2,7 @@
 
 #include "cuda/graph_capture.hpp"
 
+#include <weft/cuda/device.hpp>
 #include <weft/cuda/error.hpp>
 
 namespace weft {
@@ -31,10 +32,7 @@ class CudaApi : public DeviceApi {
  public:
   explicit CudaApi(int ordinal) noexcept : ordinal_(ordinal) {}
 
-  int enter() noexcept override {
-    cudaGetLastError();
-    return switch_device(ordinal_);
-  }
+  int enter() noexcept override { return is_only_device_ ? unchanged : switch_device(ordinal_); }
   void leave(int previous) noexcept override { switch_back(previous); }
 
   void become_watcher() noexcept override {
@@ -92,6 +90,7 @@ class CudaApi : public DeviceApi {
   static cudaEvent_t cuda_event(Marker marker) noexcept { return static_cast<cudaEvent_t>(marker); }
 
   int ordinal_;
+  bool is_only_device_ = cuda::device_count() == 1;  ///< Asking for the current one costs 2% of a kernel launch.
 };
 
 }  // namespace

@@ -27,7 +27,7 @@ class DeviceApi {
 
   virtual ~DeviceApi() = default;
 
-  /// Makes this GPU the calling thread's and discards the thread's last error. `leave` takes the result.
+  /// Makes this GPU the calling thread's. `leave` takes the result.
   [[nodiscard]] virtual int enter() noexcept = 0;
   virtual void leave(int previous) noexcept = 0;
   /// Readies the calling thread for `query`, which must not disturb another thread's stream capture.

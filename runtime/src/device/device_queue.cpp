@@ -6,6 +6,8 @@
 #include "platform/jitter.hpp"
 #include "replay/recorder.hpp"
 
+#include <cstring>
+
 namespace weft::detail {
 namespace {
 
@@ -23,6 +25,11 @@ class OnDevice {
   DeviceApi& api_;
   int previous_;
 };
+
+bool are_alike(const Node& a, const Node& b) noexcept {
+  return a.where.file_name() == b.where.file_name() && a.where.line() == b.where.line() &&
+         std::strcmp(a.name, b.name) == 0;
+}
 
 /// One count for the watcher to release, and one that the task's thread releases once it has put the node back.
 Node* hold_for_retry(const Offload& launch) noexcept {
@@ -168,6 +175,7 @@ void DeviceQueue::enqueue(GpuLaunch& launch) {
   if (stream == nullptr) return;
 
   launch.prefetch_followers();
+  static_cast<void>(api_->take_last_error());  // What other code left on this thread is not this launch's fault.
   std::exception_ptr thrown;
   try {
     call_back({launch.node->closure_type, launch.node->closure()}, stream->handle);
@@ -176,11 +184,12 @@ void DeviceQueue::enqueue(GpuLaunch& launch) {
   }
   const DeviceApi::Code launch_error = api_->take_last_error();
   // Even a callback that failed may have enqueued work, which the launch must outlast.
-  const bool is_marked = thrown || launch_error != DeviceApi::success || !can_go_unmarked(launch, *stream);
+  const bool run_goes_on = !thrown && launch_error == DeviceApi::success && has_only_an_alike_follower(launch);
+  const bool is_marked = !run_goes_on || stream->must_mark;
   const DeviceApi::Code record_error = is_marked ? api_->record(launch.marker, stream->handle) : DeviceApi::success;
   jitter();
   if (record_error == DeviceApi::success) {
-    hand_to_watcher(launch, *stream, is_marked);
+    hand_to_watcher(launch, *stream, is_marked, run_goes_on);
   } else {
     api_->synchronize(stream->handle);  // Nothing else tells when the work is over. After a fault it returns at once.
     const std::scoped_lock lock(mutex_);
@@ -201,9 +210,10 @@ DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
   Stream* stream = choose_stream(launch);
   if (stream == nullptr) return nullptr;
   stream->is_taken = true;
-  // A follower that finds the stream full waits for a marker to pass.
-  stream->must_mark = is_traced_ || stream->in_flight + 1 >= max_in_flight_per_stream ||
-                      (stream->enqueued + 1) % (longest_unmarked_run + 1) == 0;
+  // When the device falls behind, the launches are long and markers cost nothing that counts.
+  const bool keeps_up =
+      stream->enqueued - stream->in_flight > stream->alike_from && stream->in_flight < max_in_flight_per_stream / 2;
+  stream->must_mark = is_traced_ || !keeps_up || (stream->enqueued + 1) % (longest_unmarked_run + 1) == 0;
   try {
     require(wait_on_device(launch, *stream), launch);
     take_marker(launch.marker, launch);
@@ -282,10 +292,10 @@ DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch) {
 }
 
 // Once the handles are gone no new successor or wait can appear, so what this finds stays true.
-bool DeviceQueue::can_go_unmarked(const GpuLaunch& launch, const Stream& stream) const noexcept {
+bool DeviceQueue::has_only_an_alike_follower(const GpuLaunch& launch) const noexcept {
   constexpr std::uint32_t runtime_and_follower = 2;
   Node& node = *launch.node;
-  if (stream.must_mark || node.closure_type->destroy != nullptr ||
+  if (node.closure_type->destroy != nullptr ||
       node.references.load(std::memory_order_acquire) != runtime_and_follower) {
     return false;
   }
@@ -293,7 +303,7 @@ bool DeviceQueue::can_go_unmarked(const GpuLaunch& launch, const Stream& stream)
   const Edge* edge = node.successors.load(std::memory_order_relaxed);
   if (edge == nullptr || edge->next != nullptr) return false;
   const Node& successor = *edge->successor;
-  if (successor.kind != Kind::device || successor.epoch != node.epoch) return false;
+  if (successor.kind != Kind::device || successor.epoch != node.epoch || !are_alike(node, successor)) return false;
   // The follower's enqueue node must be waiting for ours alone. Its launcher is then done with the vector.
   const auto& follower = static_cast<const GpuLaunch&>(*successor.offload);
   const Node& enqueue = *Handles::node(follower.enqueue);
@@ -301,9 +311,12 @@ bool DeviceQueue::can_go_unmarked(const GpuLaunch& launch, const Stream& stream)
          follower.predecessors.size() == 1 && node.references.load(std::memory_order_acquire) == runtime_and_follower;
 }
 
-void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream, bool is_marked) {
+void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream, bool is_marked, bool run_goes_on) {
   launch.node->pending.fetch_add(1);  // Its edge from the enqueue node keeps the count above zero meanwhile.
   launch.is_enqueued = true;
+  if (is_traced_) {
+    core_.observers.tell(&Observer::reached_device, *launch.node, DeviceSpan{ordinal_, stream.number, launch.started});
+  }
   bool is_news = false;
   {
     const std::scoped_lock lock(mutex_);
@@ -311,12 +324,13 @@ void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream, bool is_mar
     launch.is_marked = is_marked;
     is_news = is_marked && std::exchange(stream.newest_marked, &launch) == nullptr;
     launch.position = stream.enqueued++;
+    if (!run_goes_on) stream.alike_from = stream.enqueued;
+    if (!launch.predecessors.empty()) chained_.store(chained_.load(relaxed) + 1, relaxed);
     launch.stream.store(&stream, std::memory_order_release);
     (is_oldest ? stream.oldest : stream.newest->next) = &launch;
     stream.newest = &launch;
     put_down(stream);
   }
-  if (!launch.predecessors.empty()) chained_.fetch_add(1, std::memory_order_relaxed);
   if (is_news) tell_watcher();
 }
 
@@ -329,6 +343,7 @@ void DeviceQueue::let_go_of_predecessors(GpuLaunch& launch) noexcept {
       const OnDevice on_device(*api_);
       if (api_->record(predecessor.marker, stream->handle) != DeviceApi::success) api_->synchronize(stream->handle);
       predecessor.is_marked = true;
+      stream->alike_from = stream->enqueued;
       stream->newest_marked = &predecessor;
       tell_watcher();
     }

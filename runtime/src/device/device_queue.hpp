@@ -14,6 +14,7 @@
 //
 // Recording a marker costs an eighth of a kernel launch. A launch whose end only its follower on the stream can notice
 // goes *unmarked*, and passes with the next marker. If the follower never gets there, it marks the launch as it ends.
+// A stall report sees only markers, so this is kept to runs of launches with one name and line that have proved short.
 
 #include "core.hpp"
 #include "device/device_api.hpp"
@@ -99,6 +100,7 @@ class DeviceQueue : public Service {
     const GpuLaunch* to_wait_for = nullptr;  ///< Scratch for `wait_on_device`.
     std::size_t in_flight = 0;
     bool is_taken = false;              ///< A callback is using it.
+    std::uint64_t alike_from = 0;       ///< The position at which its latest run of alike launches began.
     bool must_mark = false;             ///< For that callback's launch.
     std::vector<Node*> waiting_room{};  ///< Enqueue nodes that found it full.
   };
@@ -106,6 +108,7 @@ class DeviceQueue : public Service {
   /// A stream's marked launches in flight, as the watcher last saw them.
   struct Watched {
     Stream* stream;
+    const GpuLaunch* first;  ///< Marked or not.
     const GpuLaunch* oldest;
     const GpuLaunch* newest;
     const GpuLaunch* passed = nullptr;
@@ -121,8 +124,8 @@ class DeviceQueue : public Service {
   void return_markers(GpuLaunch& launch);
   [[nodiscard]] Stream* choose_stream(GpuLaunch& launch);
   [[nodiscard]] DeviceApi::Code wait_on_device(const GpuLaunch& launch, const Stream& stream) noexcept;
-  [[nodiscard]] bool can_go_unmarked(const GpuLaunch& launch, const Stream& stream) const noexcept;
-  void hand_to_watcher(GpuLaunch& launch, Stream& stream, bool is_marked);
+  [[nodiscard]] bool has_only_an_alike_follower(const GpuLaunch& launch) const noexcept;
+  void hand_to_watcher(GpuLaunch& launch, Stream& stream, bool is_marked, bool run_goes_on);
   void tell_watcher() noexcept;
   void let_go_of_predecessors(GpuLaunch& launch) noexcept;
   void put_down(Stream& stream);
@@ -149,8 +152,8 @@ class DeviceQueue : public Service {
   std::string fault_context_;
 
   /// Enqueues that followed another on the device. The watcher reads it now and then.
-  alignas(line_pair) std::atomic<std::uint32_t> chained_{0};
-  alignas(line_pair) std::atomic<bool> has_news_{false};  ///< Something changed that the watcher has not seen.
+  alignas(line_pair) std::atomic<std::uint32_t> chained_{0};  ///< Written under the mutex.
+  alignas(line_pair) std::atomic<bool> has_news_{false};      ///< Something changed that the watcher has not seen.
   std::atomic<bool> stopping_{false};
   alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next two.
   std::vector<Node*> to_release_;

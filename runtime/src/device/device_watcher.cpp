@@ -52,7 +52,7 @@ void DeviceQueue::watch() noexcept {
   prctl(PR_SET_TIMERSLACK, 1000UL);  // The default 50 µs would triple the shortest nap.
   api_->become_watcher();
   Lane& lane = core_.lane();
-  lane.status.watches_device.store(true, std::memory_order_relaxed);
+  lane.watches_device.store(true, std::memory_order_relaxed);
   const SpinPolicy& spin = core_.settings.spin;
   auto last_change = Clock::now();
   BurstDetector bursts;
@@ -60,6 +60,7 @@ void DeviceQueue::watch() noexcept {
     const auto now = Clock::now();
     if (!bursts.lets_poll(now, chained_)) {
       last_change = now;
+      core_.expect_news(now);
       spin.pause();
     } else if (poll(lane)) {
       last_change = Clock::now();
@@ -86,6 +87,10 @@ bool DeviceQueue::poll(Lane& lane) {
     if (!has_passed(watched.oldest)) continue;
     watched.passed = watched.newest != watched.oldest && has_passed(watched.newest) ? watched.newest : watched.oldest;
     any_passed = true;
+    // The enqueueing thread has their lines, and would wait at the mutex through every miss.
+    for (const GpuLaunch* launch = watched.first; launch != watched.passed; launch = launch->next) {
+      prefetch_for_write(launch, sizeof(GpuLaunch));
+    }
   }
   if (!any_passed && fault == DeviceApi::success && !has_news_.load()) return false;
 
@@ -112,7 +117,7 @@ bool DeviceQueue::poll(Lane& lane) {
       if (stream.newest_marked == nullptr) continue;
       const GpuLaunch* oldest_marked = stream.oldest;
       while (!oldest_marked->is_marked) oldest_marked = oldest_marked->next;
-      watched_.push_back({&stream, oldest_marked, stream.newest_marked});
+      watched_.push_back({&stream, stream.oldest, oldest_marked, stream.newest_marked});
     }
   }
   for (Node* node : to_release_) release_hold(lane, *node);

@@ -26,6 +26,16 @@ bool has_destructor(const Node& node) noexcept {
   return node.closure_type != nullptr && node.closure_type->destroy != nullptr && node.kind != Kind::enqueue;
 }
 
+/// Takes off `count` of the caller's own. Only the holder of a count adds one, so who holds all has no one to race
+/// with.
+bool reaches_zero(Node& node, std::uint32_t count) noexcept {
+  if (node.pending.load(std::memory_order_acquire) != count) {
+    return node.pending.fetch_sub(count, std::memory_order_acq_rel) == count;
+  }
+  node.pending.store(0, relaxed);
+  return true;
+}
+
 /// Edges are linked newest first, and successors should start in launch order.
 Edge* reversed(Edge* edge) noexcept {
   Edge* result = nullptr;
@@ -48,7 +58,7 @@ class Cascade {
         claim_ = claim_node(lane_, lock, node);
         if (claim_.opening) tell_watchers(lock, node);
       } else {
-        ready = {node.weak(), node.epoch->number, node.priority};
+        ready = {node.weak(), node.epoch->number, node.priority, lane_.draw_lot()};
         lock.set_phase(Phase::ready);
         tell_watchers(lock, node);
       }
@@ -81,11 +91,11 @@ class Cascade {
       Node& successor = *edge.successor;
       edge.predecessor.store(nullptr, std::memory_order_release);
       if (node.failure != nullptr) pass_failure(node, successor);
-      if (successor.pending.fetch_sub(1, std::memory_order_acq_rel) == 1 && !make_ready(successor)) {
+      if (reaches_zero(successor, 1) && !make_ready(successor)) {
         edge.next = std::exchange(to_end_, &edge);
       }
     }
-    Epoch* epoch = node.epoch;
+    Epoch* epoch = node.is_counted ? node.epoch : nullptr;
     free_spill(node);
     release(node);
     if (epoch != nullptr) lane_.credit.leave(*epoch);
@@ -110,7 +120,7 @@ class Cascade {
       for (const Watch* watch = node.watches; watch != nullptr; watch = watch->next) {
         if (watch->watcher->target == &node) lock.unpark(*watch->watcher->parker);
       }
-      lane_.status.journal.note(Journal::Deed::ended, node);
+      lane_.status.journal.note_end(node, lane_.core.watchdog.looks());
       lock.set_phase(node.outcome);
     }
     lane_.status.note_step();
@@ -130,14 +140,13 @@ class Cascade {
 
 }  // namespace
 
-void submit(Lane& lane, Ready ready) {
-  ready.lot = lane.draw_lot();
+void submit(Lane& lane, const Ready& ready) {
   lane.core.scheduler->submit(lane, ready);
   lane.core.bystanders.wake_for(ready.epoch);
 }
 
 void count_down(Lane& lane, Node& node, std::uint32_t count) noexcept {
-  if (node.pending.fetch_sub(count, std::memory_order_acq_rel) != count) return;
+  if (!reaches_zero(node, count)) return;
   const Reach nothing;
   Cascade cascade(lane, nothing);
   if (!cascade.make_ready(node)) static_cast<void>(cascade.end(node));

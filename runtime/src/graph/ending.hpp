@@ -12,7 +12,7 @@
 namespace weft::detail {
 
 /// Hands a ready launch to the scheduler.
-void submit(Lane& lane, Ready ready);
+void submit(Lane& lane, const Ready& ready);
 
 /// Takes `count` off the node's pending edges and holds. At zero the node is submitted or, if it has nothing to run,
 /// ended. Never runs a task.

@@ -6,6 +6,8 @@
 //
 // An epoch counts its unfinished launches, plus one until the epoch before it has drained. Only a task of a closed
 // epoch can add to it, and that task keeps the count above zero. So a closed epoch reaches zero once, and in order.
+//
+// A launch may hand its count to a successor in the same epoch, which cannot end before it.
 
 #include "platform/processor.hpp"
 
@@ -47,6 +49,8 @@ class Epochs {
       }
     }
   }
+
+  [[nodiscard]] bool is_open(const Epoch* epoch) const noexcept { return open_.load() == epoch; }
 
   void leave(Epoch& epoch, std::uint64_t launches) noexcept {
     if (epoch.count.fetch_sub(launches, std::memory_order_acq_rel) == (Epoch::closed | launches)) retire(epoch);

@@ -43,6 +43,7 @@ Node& blank_node(std::uint64_t owner, const Blueprint& blueprint) {
   node.kind = blueprint.kind;
   node.priority = blueprint.priority;
   node.outcome = Phase::done;
+  node.is_counted = true;
   node.stop.store(false, relaxed);
   node.count = blueprint.count;
   node.closure_type = nullptr;
@@ -100,6 +101,29 @@ Epoch& enter_epoch(Lane& lane) noexcept {
   return lane.frame->epoch;
 }
 
+/// `predecessor` is locked.
+void link(Edge& edge, Node& predecessor) noexcept {
+  edge.predecessor.store(&predecessor, std::memory_order_release);
+  edge.next = predecessor.successors.load(relaxed);
+  predecessor.successors.store(&edge, relaxed);
+}
+
+/// The short way for a node that waits for one launch alone: as its first successor, it takes over its count in the
+/// open epoch. That spares one of a chain's three atomic operations. Says whether the node is in the graph now.
+bool extend_chain(Lane& lane, Node& node, std::uint64_t id, Node& predecessor) noexcept {
+  if (lane.frame != nullptr || lane.observers != nullptr || predecessor.successors.load(relaxed) != nullptr)
+    return false;
+  jitter();
+  const NodeLock lock(predecessor);
+  if (!lock || !predecessor.is_counted || !lane.core.epochs.is_open(predecessor.epoch)) return false;
+  predecessor.is_counted = false;
+  node.epoch = predecessor.epoch;
+  node.pending.store(1, relaxed);
+  node.state.store(State(id, Phase::waiting), std::memory_order_release);
+  link(*node.edges, predecessor);
+  return true;
+}
+
 /// Links an edge to each predecessor that has not ended, and returns how many edges were left over.
 std::uint32_t link_edges(Node& node, std::span<const Launch> after) noexcept {
   // Once the last edge is linked the node may run and free its edges, so count in locals.
@@ -111,9 +135,7 @@ std::uint32_t link_edges(Node& node, std::span<const Launch> after) noexcept {
     if (predecessor == nullptr) continue;
     jitter();
     if (const NodeLock lock{*predecessor}) {
-      edge->predecessor.store(predecessor, std::memory_order_release);
-      edge->next = predecessor->successors.load(relaxed);
-      predecessor->successors.store(edge++, relaxed);
+      link(*edge++, *predecessor);
       --unlinked;
       continue;
     }
@@ -138,12 +160,14 @@ Launch add_launch(Lane& lane, const Blueprint& blueprint) {
   }
   Core& core = lane.core;
   std::size_t unfinished = 0;
+  Node* last_unfinished = nullptr;
   const Node* failed = nullptr;
   for (const Launch& launch : blueprint.after) {
-    const Node* predecessor = own_node(core, launch);
+    Node* predecessor = own_node(core, launch);
     const Phase phase = predecessor != nullptr ? predecessor->phase() : Phase::done;
     if (!has_ended(phase)) {
       ++unfinished;
+      last_unfinished = predecessor;
     } else if (phase != Phase::done && failed == nullptr) {
       failed = predecessor;
     }
@@ -167,7 +191,6 @@ Launch add_launch(Lane& lane, const Blueprint& blueprint) {
   }
 
   node.references.store(2, relaxed);
-  node.epoch = blueprint.kind == Kind::event ? nullptr : &enter_epoch(lane);
   if (blueprint.kind == Kind::device) node.offload = blueprint.offload;
   if (blueprint.kind == Kind::event) {
     node.is_unset = true;
@@ -176,10 +199,14 @@ Launch add_launch(Lane& lane, const Blueprint& blueprint) {
   if (!blueprint.after.empty()) lane.recent_nodes.add(&node);
   Launch handle = Handles::adopt(node);
   const std::uint64_t id = next_node_id(core.is_serial());
+  if (unfinished == 1 && !blueprint.held && failed == nullptr && extend_chain(lane, node, id, *last_unfinished)) {
+    return handle;
+  }
+  node.epoch = blueprint.kind == Kind::event ? nullptr : &enter_epoch(lane);
   lane.tell(&Observer::launched, WeakNode{&node, id}, blueprint);
 
   if (unfinished == 0 && !blueprint.held && failed == nullptr && blueprint.count != 0) {
-    const Ready ready{{&node, id}, node.epoch->number, node.priority};
+    const Ready ready{{&node, id}, node.epoch->number, node.priority, lane.draw_lot()};
     node.pending.store(0, relaxed);
     node.state.store(State(id, Phase::ready), std::memory_order_release);
     submit(lane, ready);

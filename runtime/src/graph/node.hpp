@@ -132,8 +132,9 @@ struct alignas(cache_line) Node {
   Epoch* epoch = nullptr;                  ///< Null for an event.
   Kind kind = Kind::tasks;
   Priority priority = Priority::normal;
-  Phase outcome = Phase::done;    ///< The phase it will end in. Under the lock.
-  std::atomic<bool> stop{false};  ///< Set with `failure`; tasks read it between indices.
+  Phase outcome : 3 = Phase::done;  ///< The phase it will end in. Under the lock, like the next.
+  bool is_counted : 1 = true;       ///< In its epoch. Otherwise a successor has taken over its count.
+  std::atomic<bool> stop{false};    ///< Set with `failure`; tasks read it between indices.
   Layout layout;
 
   // Fixed at launch, but for the union. The name and the edges are valid until the node has ended.
@@ -162,13 +163,16 @@ static_assert(sizeof(Node) == 3 * cache_line);
 /// Holds a node's lock. It is false, and holds nothing, if the launch has ended.
 class NodeLock {
  public:
-  explicit NodeLock(Node& node) noexcept : NodeLock(node.weak()) {}
-  explicit NodeLock(WeakNode weak) noexcept : state_(weak.node->state.load(std::memory_order_acquire)) {
-    for (Backoff backoff; state_.id() == weak.id && state_.phase() != Phase::free && !has_ended(state_.phase());) {
-      if (state_.is_locked()) {
+  [[gnu::always_inline]] explicit NodeLock(Node& node) noexcept : NodeLock(node.weak()) {}
+  [[gnu::always_inline]] explicit NodeLock(WeakNode weak) noexcept
+      : state_(weak.node->state.load(std::memory_order_acquire)) {
+    Backoff backoff;
+    for (State seen = state_; seen.id() == weak.id && seen.phase() != Phase::free && !has_ended(seen.phase());) {
+      if (seen.is_locked()) [[unlikely]] {
         backoff.pause();
-        state_ = weak.node->state.load(std::memory_order_acquire);
-      } else if (weak.node->state.compare_exchange_weak(state_, state_.locked(), std::memory_order_acquire)) {
+        seen = weak.node->state.load(std::memory_order_acquire);
+      } else if (weak.node->state.compare_exchange_weak(seen, seen.locked(), std::memory_order_acquire)) [[likely]] {
+        state_ = seen;
         node_ = weak.node;
         return;
       }

@@ -17,19 +17,24 @@ struct Slab {
   std::array<Node, 64 * words_per_slab> nodes;
   // Under the lock.
   std::array<std::uint64_t, words_per_slab> is_free{};
-  std::size_t number = 0;
-  std::atomic<Slab*> next{nullptr};  ///< Also read without it.
+  bool is_stocked = false;
+  Slab* next_stocked = nullptr;
+
+  Slab* older = nullptr;  ///< Fixed.
 };
 static_assert(sizeof(Slab) <= slab_bytes);
 
 struct Depot {
   SpinLock lock;
-  std::atomic<Slab*> first{nullptr};
-  Slab* last = nullptr;
-  Slab* first_stocked = nullptr;  ///< None before it has a free node.
+  std::atomic<Slab*> newest{nullptr};
+  Slab* stocked = nullptr;  ///< A list with every slab that has a free node.
 };
 
 constinit Depot depot;
+
+void restock(Slab& slab) noexcept {
+  if (!std::exchange(slab.is_stocked, true)) slab.next_stocked = std::exchange(depot.stocked, &slab);
+}
 
 void add_slab() {
   [[maybe_unused]] static const int registered = [] {
@@ -39,16 +44,15 @@ void add_slab() {
   Slab* slab = ::new (::operator new(slab_bytes, std::align_val_t{slab_bytes})) Slab;
   slab->is_free.fill(~std::uint64_t{0});
   const std::scoped_lock lock(depot.lock);
-  slab->number = depot.last != nullptr ? depot.last->number + 1 : 0;
-  (depot.last != nullptr ? depot.last->next : depot.first).store(slab, std::memory_order_release);
-  depot.last = slab;
-  if (depot.first_stocked == nullptr) depot.first_stocked = slab;
+  slab->older = depot.newest.load(relaxed);
+  depot.newest.store(slab, std::memory_order_release);
+  restock(*slab);
 }
 
 std::size_t take_stock(std::span<Node*> room) noexcept {
   std::size_t taken = 0;
   const std::scoped_lock lock(depot.lock);
-  for (Slab*& slab = depot.first_stocked; slab != nullptr; slab = slab->next.load(std::memory_order_relaxed)) {
+  for (Slab*& slab = depot.stocked; slab != nullptr; slab = slab->next_stocked) {
     for (std::size_t word = 0; word < words_per_slab; ++word) {
       std::uint64_t bits = slab->is_free[word];
       if (bits == 0) continue;
@@ -58,6 +62,7 @@ std::size_t take_stock(std::span<Node*> room) noexcept {
       slab->is_free[word] = bits;
       if (taken == room.size()) return taken;
     }
+    slab->is_stocked = false;
   }
   return taken;
 }
@@ -77,13 +82,12 @@ void return_nodes(std::span<Node* const> nodes) noexcept {
     Slab& slab = *reinterpret_cast<Slab*>(reinterpret_cast<std::byte*>(node) - offset);
     const std::size_t index = offset / sizeof(Node);
     slab.is_free[index / 64] |= std::uint64_t{1} << index % 64;
-    if (depot.first_stocked == nullptr || slab.number < depot.first_stocked->number) depot.first_stocked = &slab;
+    restock(slab);
   }
 }
 
 void for_each_slab(const std::function<void(std::span<Node>)>& visit) {
-  for (Slab* slab = depot.first.load(std::memory_order_acquire); slab != nullptr;
-       slab = slab->next.load(std::memory_order_acquire)) {
+  for (Slab* slab = depot.newest.load(std::memory_order_acquire); slab != nullptr; slab = slab->older) {
     visit(slab->nodes);
   }
 }

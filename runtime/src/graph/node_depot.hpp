@@ -1,7 +1,7 @@
 #pragma once
 
 // The process's slabs of nodes, and which of them no thread has. Free nodes are bits, and go out in the order of their
-// addresses, oldest slab first. A list would hand them out in the order that some earlier graph ended in, and a worker
+// addresses within a slab. A list would hand them out in the order that some earlier graph ended in, and a worker
 // that follows a chain through such memory, which the hardware cannot prefetch, takes nearly three times as long.
 
 #include "graph/node.hpp"

@@ -13,7 +13,7 @@ namespace weft::detail {
 class RecentNodes {
  public:
   void add(const void* node) noexcept {
-    for (std::size_t age = 32; age <= ring_.size(); age *= 2) {
+    for (std::size_t age = 64; age <= ring_.size(); age *= 2) {
       if (const void* older = ring_[(next_ - age) % ring_.size()]) prefetch_for_write(older);
     }
     ring_[next_++ % ring_.size()] = node;

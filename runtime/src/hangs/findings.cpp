@@ -48,7 +48,7 @@ std::vector<Findings::Event> last_events(const std::vector<ThreadState>& threads
     for (const Journal::Entry& entry : threads[place].lane->status.journal.entries()) {
       if (entry.deed.load(relaxed) == Journal::Deed::none) continue;
       const auto ticks_ago = static_cast<double>(now.tick - std::min(now.tick, entry.at.load(relaxed)));
-      events.push_back({Nanoseconds(static_cast<std::int64_t>(ticks_ago * ns_per_tick)), place, text_of(entry)});
+      events.push_back({std::chrono::duration<double, std::nano>(ticks_ago * ns_per_tick), place, text_of(entry)});
     }
   }
   std::ranges::sort(events, {}, &Findings::Event::age);
@@ -59,14 +59,17 @@ std::vector<Findings::Event> last_events(const std::vector<ThreadState>& threads
 
 }  // namespace
 
-Findings Findings::gather(Core& core, const Progress& progress, TickOrigin origin) {
+Findings Findings::gather(Core& core, Progress progress, TickOrigin origin) {
   std::vector<ThreadLoad> before;
   const std::vector<ThreadState> earlier = thread_states(core);
   before.reserve(earlier.size());
   for (const ThreadState& thread : earlier) before.push_back(load_of(thread));
   std::this_thread::sleep_for(cpu_window);
 
-  Findings findings{Snapshot(core), progress.stall()};
+  Findings findings{Snapshot(core)};
+  // The work may have moved on meanwhile, and the snapshot then says nothing of the stall.
+  progress.look(core, {});
+  findings.stall = progress.stall();
   const std::vector<ThreadState>& threads = findings.snapshot.threads;
   for (std::size_t place = 0; place < threads.size(); ++place) {
     const pid_t tid = threads[place].id.tid;

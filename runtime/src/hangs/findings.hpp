@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hangs/blockers.hpp"
+#include "hangs/progress.hpp"
 #include "lane_status.hpp"
 #include "platform/spinning.hpp"
 
@@ -12,7 +13,6 @@
 
 namespace weft::detail {
 
-class Progress;
 struct Settings;
 
 /// Where the journals' ticks stood at a known time.
@@ -29,13 +29,13 @@ struct Findings {
     Nanoseconds time_in_state{};
   };
   struct Event {
-    Nanoseconds age;
+    std::chrono::duration<double, std::nano> age;  ///< Events that share a reading of the clock are a tick apart.
     std::size_t thread;
     std::string text;
   };
 
   /// Watches the threads' CPU clocks for a moment first.
-  [[nodiscard]] static Findings gather(Core& core, const Progress& progress, TickOrigin origin);
+  [[nodiscard]] static Findings gather(Core& core, Progress progress, TickOrigin origin);
 
   Snapshot snapshot;
   std::optional<Nanoseconds> stall{};

@@ -76,7 +76,7 @@ std::vector<ThreadState> thread_states(Core& core) {
     ThreadState& thread = threads.emplace_back(ThreadState{.lane = lane,
                                                            .id = status.thread.load(relaxed),
                                                            .is_idle_worker = lane->is_worker && !lane->is_busy(),
-                                                           .watches_device = status.watches_device.load(relaxed),
+                                                           .watches_device = lane->watches_device.load(relaxed),
                                                            .steps = status.steps.load(relaxed),
                                                            .synced_epoch = status.synced_epoch.load(relaxed)});
     for (const LaneStatus::Level& level : status.levels) {

@@ -2,7 +2,6 @@
 
 #include "core.hpp"
 #include "hangs/findings.hpp"
-#include "hangs/progress.hpp"
 
 #include <pthread.h>
 
@@ -48,10 +47,12 @@ void Watchdog::stop() noexcept {
   is_stopping_.store(true);
   alarm_->parker.unpark();
   thread_.join();
+  id_.store({});
 }
 
 void Watchdog::watch() noexcept {
   pthread_setname_np(pthread_self(), "weft-watchdog");
+  id_.store(std::this_thread::get_id());
   const Nanoseconds stall_after = core_.settings.stall_after;
   const Nanoseconds least_pause = stall_after == Nanoseconds{}
                                       ? longest_pause
@@ -77,12 +78,18 @@ void Watchdog::watch() noexcept {
 
 bool Watchdog::look(Nanoseconds elapsed) noexcept {
   try {
+    looks_.fetch_add(1, relaxed);
     std::unique_lock lock(record_->mutex);
     const bool is_active = record_->progress.look(core_, elapsed);
     const bool is_due = record_->progress.take_due_report();
+    if (const bool was_asked = alarm_->was_signalled.exchange(false); was_asked || is_due) {
+      lock.unlock();
+      if (const std::string text = report(!was_asked); !text.empty()) core_.log.write(LogLevel::warn, text);
+      lock.lock();
+      record_->progress.look(core_, {});  // The stall may be over by now.
+    }
     const std::optional<Nanoseconds> stall = record_->progress.stall();
     lock.unlock();
-    if (alarm_->was_signalled.exchange(false) || is_due) core_.log.write(LogLevel::warn, report());
     if (stall && core_.settings.stall_callback) core_.settings.stall_callback(*stall);
     return is_active;
   } catch (const std::exception& error) {
@@ -91,11 +98,12 @@ bool Watchdog::look(Nanoseconds elapsed) noexcept {
   }
 }
 
-std::string Watchdog::report() {
+std::string Watchdog::report(bool only_of_stall) {
   std::unique_lock lock(record_->mutex);
-  const Progress progress = record_->progress;
+  Progress progress = record_->progress;
   lock.unlock();
-  const Findings findings = Findings::gather(core_, progress, record_->origin);
+  const Findings findings = Findings::gather(core_, std::move(progress), record_->origin);
+  if (only_of_stall && !findings.stall) return {};
   core_.observers.tell(&Observer::flush);
   if (const std::string& path = core_.settings.graph_file; !path.empty()) {
     try {

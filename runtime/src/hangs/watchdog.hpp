@@ -36,8 +36,12 @@ class Watchdog {
     if (is_dozing_.exchange(false)) alarm_->parker.unpark();
   }
 
-  /// TaskSystem::report.
-  [[nodiscard]] std::string report();
+  /// Changes with each look.
+  [[nodiscard]] std::uint32_t looks() const noexcept { return looks_.load(relaxed); }
+  [[nodiscard]] bool is_this_thread() const noexcept { return id_.load() == std::this_thread::get_id(); }
+
+  /// TaskSystem::report. With `only_of_stall`, it is empty if nothing has stalled.
+  [[nodiscard]] std::string report(bool only_of_stall = false);
 
  private:
   struct Record;
@@ -46,10 +50,12 @@ class Watchdog {
   [[nodiscard]] bool look(Nanoseconds elapsed) noexcept;
 
   alignas(line_pair) std::atomic<bool> is_dozing_{false};
+  std::atomic<std::uint32_t> looks_{0};
   alignas(line_pair) Core& core_;
   Alarm::Lease alarm_;
   std::unique_ptr<Record> record_;
   std::atomic<bool> is_stopping_{false};
+  std::atomic<std::thread::id> id_{};
   std::thread thread_;
 };
 

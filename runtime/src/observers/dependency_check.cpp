@@ -1,6 +1,7 @@
 // Finds missing edges. A launch's start is a moment, after its predecessors' latest moments and after the moment at
 // which a task made it. Each wait inside one of its tasks gives it a later moment. As it starts, its accesses are held
-// against the earlier ones. Where the order is in doubt it is assumed, so that a correct program stays silent.
+// against the earlier ones. A conflict is reported once both launches have ended, unless one has waited for the other
+// by then. Where the order is in doubt it is assumed, so that a correct program stays silent.
 
 #include "core.hpp"
 #include "graph/launching.hpp"
@@ -12,6 +13,7 @@
 #include <algorithm>
 #include <charconv>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <unordered_map>
 
@@ -62,13 +64,9 @@ class DependencyCheck : public Observer {
   }
 
   void tasks_begin(Lane& /*lane*/, Node& node) override {
-    std::vector<std::string> messages;
-    {
-      const std::scoped_lock lock(mutex_);
-      Record& record = record_of(node);
-      if (record.latest == no_moment) messages = check(record, start(record), node);
-    }
-    for (const std::string& message : messages) log_.write(LogLevel::warn, message);
+    const std::scoped_lock lock(mutex_);
+    Record& record = record_of(node);
+    if (record.latest == no_moment) check(record, start(record), node);
   }
 
   void event_set(Lane& lane, Node& event) override {
@@ -79,9 +77,18 @@ class DependencyCheck : public Observer {
   }
 
   void ending(Lane& /*lane*/, Node& node) override {
-    const std::scoped_lock lock(mutex_);
-    start(record_of(node));
-    --pending_;
+    std::vector<std::string> messages;
+    {
+      const std::scoped_lock lock(mutex_);
+      Record& record = record_of(node);
+      start(record);
+      record.has_ended = true;
+      for (const Suspect& suspect : std::exchange(record.suspects, {})) {
+        if (auto message = judge(suspect)) messages.push_back(std::move(*message));
+      }
+      --pending_;
+    }
+    for (const std::string& message : messages) log_.write(LogLevel::warn, message);
   }
 
   void waited(Lane& lane, Node& node) override {
@@ -108,6 +115,17 @@ class DependencyCheck : public Observer {
   }
 
  private:
+  struct Accessor {
+    std::uint64_t id;
+    std::string label;
+  };
+
+  /// A conflict that nothing had ordered at `start`.
+  struct Suspect {
+    AccessMap::Conflict conflict;
+    Moment start;
+  };
+
   struct Record {
     std::uint64_t epoch;
     std::uint64_t horizon = 0;
@@ -116,6 +134,8 @@ class DependencyCheck : public Observer {
     std::vector<Region> reads{};
     std::vector<Region> writes{};
     Moment latest = no_moment;  ///< None until it starts.
+    std::vector<Suspect> suspects{};
+    bool has_ended = false;
   };
 
   Record& record_of(Node& node) { return records_.at(node.weak().id); }
@@ -135,27 +155,39 @@ class DependencyCheck : public Observer {
 
   Moment moment_of_task(Lane& lane) { return lane.frame != nullptr ? start(record_of(lane.frame->node)) : no_moment; }
 
-  /// Returns what is to be logged. A pair of names and places is reported once.
-  std::vector<std::string> check(const Record& record, Moment now, const Node& node) {
-    if (record.reads.empty() && record.writes.empty()) return {};
-    const std::string& label = labels_[now] = describe(printable(node.name), node.where, node.kind);
+  void check(Record& record, Moment now, Node& node) {
+    if (record.reads.empty() && record.writes.empty()) return;
+    accessors_[now] = {node.weak().id, describe(printable(node.name), node.where, node.kind)};
     std::vector<AccessMap::Conflict> conflicts;
     for (const Region& region : record.reads) accesses_.access(region.bytes(), false, now, conflicts);
     for (const Region& region : record.writes) accesses_.access(region.bytes(), true, now, conflicts);
     std::vector<Moment> others(conflicts.size());
     std::ranges::transform(conflicts, others.begin(), &AccessMap::Conflict::other);
     others = order_.unordered(std::move(others), now);
-    std::ranges::sort(others);
-
-    std::vector<std::string> messages;
+    std::set<Moment> unordered(others.begin(), others.end());
     for (const AccessMap::Conflict& conflict : conflicts) {
-      if (!std::ranges::binary_search(others, conflict.other)) continue;
-      const std::string& other = labels_.at(conflict.other);
-      if (!reported_.emplace(std::min(label, other), std::max(label, other)).second) continue;
-      ++found_;
-      messages.push_back(message(conflict, other, label));
+      if (unordered.erase(conflict.other) != 0) record.suspects.push_back({conflict, now});
     }
-    return messages;
+  }
+
+  /// Returns what is to be logged, if anything. A pair of names and places is reported once.
+  std::optional<std::string> judge(const Suspect& suspect) {
+    const Accessor& first = accessors_.at(suspect.conflict.other);
+    const Accessor& second = accessors_.at(suspect.start);
+    for (const Accessor* accessor : {&first, &second}) {
+      Record& record = records_.at(accessor->id);
+      if (record.has_ended) continue;
+      record.suspects.push_back(suspect);
+      return std::nullopt;
+    }
+    const std::pair<std::string, std::string> pair = std::minmax(first.label, second.label);
+    if (reported_.contains(pair) || order_.unordered({suspect.conflict.other}, latest_of(second.id)).empty() ||
+        order_.unordered({suspect.start}, latest_of(first.id)).empty()) {
+      return std::nullopt;
+    }
+    reported_.insert(pair);
+    ++found_;
+    return message(suspect.conflict, first.label, second.label);
   }
 
   static std::string message(const AccessMap::Conflict& conflict, const std::string& first, const std::string& second) {
@@ -174,7 +206,7 @@ class DependencyCheck : public Observer {
     order_.clear();
     accesses_.clear();
     records_ = decltype(records_)();  // Unlike clear(), this does not take as long as the map was ever large.
-    labels_.clear();
+    accessors_.clear();
   }
 
   const std::uint64_t id_;
@@ -185,7 +217,7 @@ class DependencyCheck : public Observer {
   std::size_t pending_ = 0;
   HappensBefore order_;
   AccessMap accesses_;
-  std::map<Moment, std::string> labels_;  ///< Of the starts in `accesses_`.
+  std::map<Moment, Accessor> accessors_;  ///< Of the starts in `accesses_`.
   std::set<std::pair<std::string, std::string>> reported_;
 };
 

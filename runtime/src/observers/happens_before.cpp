@@ -48,9 +48,10 @@ std::vector<Moment> HappensBefore::unordered(std::vector<Moment> earlier, Moment
 
   // Breadth first, since what a launch conflicts with is mostly near it.
   std::vector<Moment> found;
+  ++searches_;
   for (std::deque<Moment> unvisited{moment}; !unvisited.empty() && !sought.empty(); unvisited.pop_front()) {
     for (const Moment before : moments_[unvisited.front()].after) {
-      if (before < oldest || std::exchange(moments_[before].reached_from, moment) == moment) continue;
+      if (before < oldest || std::exchange(moments_[before].last_search, searches_) == searches_) continue;
       if (sought.erase(before) != 0) found.push_back(before);
       unvisited.push_back(before);
     }

@@ -40,13 +40,14 @@ class HappensBefore {
     std::uint64_t horizon;
     std::uint64_t epoch;
     std::uint64_t settled_at = unsettled;
-    Moment reached_from = no_moment;  ///< By the latest search.
+    std::uint64_t last_search = 0;  ///< To reach it.
   };
 
   std::vector<Vertex> moments_;
   std::vector<Moment> awaiting_sync_;
   std::size_t settled_count_ = 0;
   std::uint64_t settlements_ = 0;
+  std::uint64_t searches_ = 0;
 };
 
 }  // namespace weft::detail

@@ -36,6 +36,10 @@ class Observer {
   /// Around each stretch of tasks that one thread runs.
   virtual void tasks_begin(Lane& /*lane*/, Node& /*node*/) {}
   virtual void tasks_end(Lane& /*lane*/, Node& /*node*/) {}
+  /// In a wait, until now.
+  virtual void slept(Lane& /*lane*/, Clock::time_point /*since*/) {}
+  /// The span has no end yet, and begins as the work is enqueued.
+  virtual void reached_device(const Node& /*node*/, const DeviceSpan& /*span*/) {}
   virtual void ran_on_device(const Node& /*node*/, const DeviceSpan& /*span*/) {}
   virtual void event_set(Lane& /*lane*/, Node& /*event*/) {}
   /// Just before others can see that it has ended.

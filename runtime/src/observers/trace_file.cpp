@@ -1,6 +1,7 @@
 #include "observers/trace_file.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,16 +17,11 @@ namespace {
 constexpr std::string_view opening = R"({"traceEvents":[{"ph":"M","name":"trace","pid":0,"args":{}})";
 constexpr std::string_view closing = "\n]}\n";
 
+/// Files stay open and locked until the process ends.
 struct Traced {
   std::mutex mutex;
-  std::map<std::pair<dev_t, ino_t>, std::weak_ptr<TraceFile>> files;
+  std::map<std::tuple<pid_t, dev_t, ino_t>, std::shared_ptr<TraceFile>> files;
 };
-
-bool ends_with_closing(int descriptor, off_t size) {
-  std::string tail(closing.size(), '\0');
-  return size >= std::ssize(opening) + std::ssize(closing) &&
-         pread(descriptor, tail.data(), tail.size(), size - std::ssize(closing)) == std::ssize(tail) && tail == closing;
-}
 
 }  // namespace
 
@@ -34,23 +30,24 @@ std::shared_ptr<TraceFile> TraceFile::open(const std::string& path) {
   const auto refusal = [&](const std::string& why) {
     return std::invalid_argument("cannot write the trace to '" + path + "': " + why);
   };
-  const std::scoped_lock lock(traced->mutex);
+  std::unique_lock lock(traced->mutex);
   const int descriptor = ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (descriptor < 0) throw refusal(std::generic_category().message(errno));
-  auto file = std::make_shared<TraceFile>(path, descriptor);
+  auto fresh = std::make_shared<TraceFile>(path, descriptor);
   struct stat status{};
   if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) throw refusal("it is not a regular file");
 
-  const auto [entry, is_new] = traced->files.try_emplace({status.st_dev, status.st_ino});
-  if (auto in_use = entry->second.lock()) return in_use;
-  entry->second = file;
-  if (!is_new && ends_with_closing(descriptor, status.st_size)) {
-    file->end_of_events_ = status.st_size - std::ssize(closing);
-  } else if (ftruncate(descriptor, 0) == 0 && file->write_at(0, std::string(opening).append(closing))) {
-    file->end_of_events_ = std::ssize(opening);
-  } else {
+  std::shared_ptr<TraceFile>& file = traced->files[{getpid(), status.st_dev, status.st_ino}];
+  if (file && (file.use_count() > 1 || status.st_size >= std::ssize(opening))) return file;
+  if (!file && flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    lock.unlock();
+    return open(path + "." + std::to_string(getpid()));
+  }
+  if (!file) file = std::move(fresh);
+  if (ftruncate(file->descriptor_, 0) != 0 || !file->write_at(0, std::string(opening).append(closing))) {
     throw refusal(std::generic_category().message(errno));
   }
+  file->end_of_events_ = std::ssize(opening);
   return file;
 }
 

@@ -48,7 +48,7 @@ class Tracer : public Observer {
                           in_quotes(place) + R"(,"tasks":)" + std::to_string(blueprint.count) + "}",
                 .after = {blueprint.after.begin(), blueprint.after.end()}};
     const std::scoped_lock lock(lock_);
-    entry.path = lane.frame != nullptr ? entries_.at(&lane.frame->node).path : track_of(lane).waited_for;
+    entry.path = path_to_now(lane);
     entries_.insert_or_assign(node.node, std::move(entry));
   }
 
@@ -71,6 +71,21 @@ class Tracer : public Observer {
     flush_if_full(lock);
   }
 
+  void slept(Lane& lane, Clock::time_point since) override {
+    const std::scoped_lock lock(lock_);
+    if (lane.frame != nullptr) track_of(lane).busy_since += Clock::now() - since;
+  }
+
+  void event_set(Lane& lane, Node& event) override {
+    const std::scoped_lock lock(lock_);
+    entries_.at(&event).path.take_if_longer(path_to_now(lane));
+  }
+
+  void reached_device(const Node& node, const DeviceSpan& span) override {
+    const std::scoped_lock lock(lock_);
+    in_flight_.emplace(&node, span);
+  }
+
   void ran_on_device(const Node& node, const DeviceSpan& span) override {
     const std::scoped_lock lock(lock_);
     entries_.at(&node).on_device = span;
@@ -80,6 +95,7 @@ class Tracer : public Observer {
     std::vector<Launch> after;
     std::unique_lock lock(lock_);
     Entry& entry = entries_.at(&node);
+    in_flight_.erase(&node);
     const bool has_run = entry.begin || entry.on_device;
     if (!entry.begin) {
       const Spot begin = entry.on_device ? place_on_stream(entry) : place_on_lane(entry, lane);
@@ -105,6 +121,11 @@ class Tracer : public Observer {
 
   void flush() override {
     std::unique_lock lock(lock_);
+    // A stream's slice is written once it has ended, so work that hangs there gets an instant.
+    for (const auto& [node, span] : std::exchange(in_flight_, {})) {
+      stream_of(span);
+      write('i', {track_number(span), span.begin}, entries_.at(node).fields);
+    }
     write_out(lock);
   }
 
@@ -132,7 +153,7 @@ class Tracer : public Observer {
   struct Track {
     std::string name;
     std::size_t depth = 0;
-    Clock::time_point busy_since{};  ///< For a stream: the end of its last slice.
+    Clock::time_point busy_since{};
     Nanoseconds busy{};
     CriticalPath waited_for{};
   };
@@ -156,14 +177,30 @@ class Tracer : public Observer {
     return track(lane.number, [&] { return (lane.is_worker ? "worker " : "thread ") + std::to_string(lane.number); });
   }
 
+  [[nodiscard]] static std::size_t track_number(const DeviceSpan& span) noexcept {
+    return (static_cast<std::size_t>(span.device) + 1) * tracks_per_device + span.stream;
+  }
+
+  Track& stream_of(const DeviceSpan& span) {
+    return track(track_number(span),
+                 [&] { return "device " + std::to_string(span.device) + ", stream " + std::to_string(span.stream); });
+  }
+
+  /// What has led up to the point that the thread is at.
+  [[nodiscard]] CriticalPath path_to_now(const Lane& lane) {
+    if (lane.frame == nullptr) return track_of(lane).waited_for;
+    const Entry& running = entries_.at(&lane.frame->node);
+    CriticalPath path = running.path;
+    if (running.begin) path.add(running.label, Clock::now() - *running.begin);
+    return path;
+  }
+
   /// Both set the entry's end, and return its beginning.
   Spot place_on_stream(Entry& entry) {
     const DeviceSpan& span = *entry.on_device;
-    const std::size_t number = (static_cast<std::size_t>(span.device) + 1) * tracks_per_device + span.stream;
-    Track& stream = track(
-        number, [&] { return "device " + std::to_string(span.device) + ", stream " + std::to_string(span.stream); });
+    const std::size_t number = track_number(span);
     entry.end = {number, std::max(span.end, span.begin + sliver)};
-    stream.busy += span.end - span.begin;
+    stream_of(span).busy += span.end - span.begin;
     return {number, span.begin};
   }
   Spot place_on_lane(Entry& entry, const Lane& lane) {
@@ -212,7 +249,7 @@ class Tracer : public Observer {
   [[nodiscard]] std::string summary() {
     const std::scoped_lock lock(lock_);
     const Nanoseconds whole = last_ - *first_;
-    std::string text = "trace: " + duration_text(whole) + " of work, written to '" + settings_.trace +
+    std::string text = "trace: " + duration_text(whole) + " of work, written to '" + file_->path() +
                        "'\n  critical path: " + duration_text(longest_.length) + " in " +
                        counted(longest_.launches, "launch", "launches");
     for (const CriticalPath::Share& share : longest_.shares) {
@@ -236,6 +273,7 @@ class Tracer : public Observer {
   SpinLock lock_;
   std::string buffer_;
   std::unordered_map<const Node*, Entry> entries_;
+  std::map<const Node*, DeviceSpan> in_flight_;
   std::map<std::size_t, Track> tracks_;
   CriticalPath longest_;
   std::optional<Clock::time_point> first_;

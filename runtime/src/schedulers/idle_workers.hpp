@@ -7,8 +7,8 @@
 // wide awake never writes the shared word.
 //
 //   A producer        publishes its work, then reads the counts, and wakes a sleeper if nobody searches.
-//   A worker that     counts itself asleep (and no longer searching), then looks for work once more, and parks only
-//     gives up        if there is none.
+//   A worker that     counts itself asleep (and no longer searching), and parks. If that leaves no searcher, it
+//     gives up        first looks for work once more, and stays awake if there is any.
 //   A searcher that   stops counting as one, then looks for more work, and if there is any acts as its producer.
 //     finds work
 //   A woken worker    is a searcher from the moment that its waker takes it off the list.
@@ -55,9 +55,9 @@ class IdleWorkers {
     woken->parker.unpark();
   }
 
-  /// Sleeps unless `has_work()`. Either way the worker is a searcher afterwards.
-  template <class HasWork>
-  void sleep(std::size_t worker, bool was_searching, HasWork has_work) noexcept {
+  /// Sleeps unless `must_stay(nobody_searches)`. Either way the worker is a searcher afterwards.
+  template <class MustStay>
+  void sleep(std::size_t worker, bool was_searching, MustStay must_stay) noexcept {
     Bed& bed = beds_[worker];
     jitter();
     {
@@ -66,7 +66,7 @@ class IdleWorkers {
       counts_.fetch_add(was_searching ? one_sleeper - one_searcher : one_sleeper);
     }
     jitter();
-    if (has_work()) {
+    if (must_stay(needs_searcher())) {
       const std::scoped_lock lock(lock_);
       if (bed.is_listed.load(std::memory_order_relaxed)) unlist(bed);
     }

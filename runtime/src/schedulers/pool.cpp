@@ -103,7 +103,9 @@ class PoolScheduler : public Scheduler {
           patience.earn(idle_since - now);
         } else if (pool_.sleeps_ && now - idle_since >= patience.allowance()) {
           patience.spend(now - idle_since);
-          pool_.idle_.sleep(index_, searching_, [&] { return pool_.stopping_.load() || pool_.has_any_work(lane_); });
+          pool_.idle_.sleep(index_, searching_, [&](bool nobody_searches) {
+            return pool_.stopping_.load() || (nobody_searches && pool_.has_any_work(lane_));
+          });
           searching_ = true;
           idle_since = Clock::now();
         } else {
@@ -199,7 +201,8 @@ class PoolScheduler : public Scheduler {
     if (thief.loot.empty()) thief.loot.resize(largest_steal);
     // A thread that is not a worker is probably still launching, not running what it launched.
     const std::span<Ready> loot = victim.queue.steal(thief.loot, !victim.is_worker, epoch_limit);
-    if (loot.empty() || loot.size() == largest_steal) respite.end();
+    // A GPU's watcher runs no tasks, and what it makes ready has waited for the device already.
+    if (loot.empty() || loot.size() == largest_steal || victim.watches_device.load(relaxed)) respite.end();
     if (loot.empty()) return {};
     for (const Ready& ready : loot.last(std::min(loot.size(), ReadyQueue::prefetch_distance + 1))) {
       prefetch_for_write(ready.node.node, sizeof(Node));

@@ -7,43 +7,43 @@ namespace weft::detail {
 
 std::size_t ReadyQueue::find(std::uint64_t epoch_limit) noexcept {
   std::size_t position = 0;
-  while (position < held() && at(position).epoch > epoch_limit) ++position;
+  while (position < size_ && at(position).epoch > epoch_limit) ++position;
   return position;
 }
 
 void ReadyQueue::shuffle_newest() noexcept {
-  const std::scoped_lock lock(lock_);
-  if (held() != 0) std::swap(at(held() - 1), at(at(held() - 1).lot % held()));
+  const Lock lock(*this);
+  if (size_ != 0) std::swap(at(size_ - 1), at(at(size_ - 1).lot % size_));
 }
 
 bool ReadyQueue::has(std::uint64_t epoch_limit) noexcept {
   if (empty()) return false;
-  const std::scoped_lock lock(lock_);
-  return find(epoch_limit) != held();
+  const Lock lock(*this);
+  return find(epoch_limit) != size_;
 }
 
 Ready ReadyQueue::pop_oldest(std::uint64_t epoch_limit) noexcept {
   if (empty()) return {};
-  const std::scoped_lock lock(lock_);
+  const Lock lock(*this);
   const std::size_t position = find(epoch_limit);
-  if (position == held()) return {};
+  if (position == size_) return {};
   const Ready ready = std::exchange(at(position), at(0));
   ++oldest_;
-  size_.store(held() - 1, std::memory_order_release);
+  --size_;
   return ready;
 }
 
 std::span<Ready> ReadyQueue::steal(std::span<Ready> loot, bool all, std::uint64_t epoch_limit) noexcept {
   if (empty()) return {};
-  const std::scoped_lock lock(lock_);
+  const Lock lock(*this);
   const std::size_t first = find(epoch_limit);
-  if (first == held()) return {};
+  if (first == size_) return {};
   if (first != 0) std::swap(at(first), at(0));
-  const std::size_t most = std::min(loot.size(), all ? held() : (held() + 1) / 2);
+  const std::size_t most = std::min(loot.size(), all ? size_ : (size_ + 1) / 2);
   std::size_t count = 0;
   for (; count < most && at(count).epoch <= epoch_limit; ++count) loot[loot.size() - 1 - count] = at(count);
   oldest_ += count;
-  size_.store(held() - count, std::memory_order_release);
+  size_ -= count;
   return loot.last(count);
 }
 
@@ -51,10 +51,10 @@ std::span<Ready> ReadyQueue::steal(std::span<Ready> loot, bool all, std::uint64_
 void ReadyQueue::make_room(std::size_t more) {
   constexpr std::size_t least = 256;
   std::size_t kept = 0;
-  for (std::size_t position = 0; position < held(); ++position) {
+  for (std::size_t position = 0; position < size_; ++position) {
     if (!at(position).is_stale()) at(kept++) = at(position);
   }
-  size_.store(kept);
+  size_ = kept;
   if (3 * (kept + more) <= 2 * ring_.size()) return;
 
   std::vector<Ready> larger(std::bit_ceil(std::max({least, 2 * ring_.size(), kept + more})));

@@ -23,7 +23,7 @@ class Respite {
   }
 
  private:
-  static constexpr Nanoseconds length{20'000};
+  static constexpr Nanoseconds length{14'000};
   std::atomic<Clock::time_point> until_{Clock::time_point()};
 };
 

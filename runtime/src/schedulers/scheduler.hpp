@@ -17,7 +17,7 @@ class Scheduler {
  public:
   virtual ~Scheduler() = default;
 
-  /// A launch has become ready. It must be published with a sequentially consistent store.
+  /// A launch has become ready. It must be published with a sequentially consistent write.
   virtual void submit(Lane& lane, const Ready& ready) = 0;
   /// The caller has opened a Bulk on its board, and other threads are welcome.
   virtual void share(Lane& lane, Opening opening) = 0;

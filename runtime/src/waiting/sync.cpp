@@ -61,7 +61,7 @@ void help_until_drained(Lane& lane, std::uint64_t epoch, std::uint64_t epoch_lim
     const Bystanders::Enlisted enlisted(core.bystanders, lane.parker, limit_when_stuck);
     jitter();
     if (has_news()) continue;
-    if (!std::exchange(has_slept, true)) lane.status.journal.note(Journal::Deed::slept_in_sync);
+    if (!std::exchange(has_slept, true)) lane.status.journal.note_sleep(nullptr);
     core.sleep(lane);
   }
 }

@@ -70,6 +70,20 @@ TEST_P(MissingEdges, AreNotSeenWhereAnythingGivesTheOrder) {
   EXPECT_EQ(found(), 0) << log_book.take();
 }
 
+TEST_P(MissingEdges, AreNotSeenWhenATaskWaitsBeforeItReads) {
+  for (const bool reader_starts_first : {false, true}) {
+    const Event go = tasks.event();
+    const Launch fill = writer("fill", {go});
+    if (!reader_starts_first) go.set();
+    const auto read = [&](std::size_t) {
+      go.set();
+      tasks.wait(fill);
+    };
+    tasks.launch(1, read, {.reads = {data}});
+    EXPECT_EQ(found(), 0) << log_book.take();
+  }
+}
+
 TEST_P(MissingEdges, IncludeAChildThatNobodyWaitedFor) {
   tasks.wait(tasks.launch(1, [&](std::size_t) { writer("child"); }));
   reader("after the parent");

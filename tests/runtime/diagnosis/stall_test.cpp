@@ -112,6 +112,23 @@ TEST_P(Stalls, NameAKernelWithItsDeviceAndStream) {
   EXPECT_THAT(first_line(report), AllOf(StartsWith("stall: GPU launch 'scan'"), HasSubstr("device 3, stream 0")));
 }
 
+TEST_P(Stalls, NameTheRightKernelOfAChain) {
+  TaskSystem tasks(options_until("'k29'"));
+  StandInGpu gpu(tasks);
+  const Event start = tasks.event();
+  Launch last = start;
+  const auto wait_if_told = [](void* flag) {
+    if (flag != nullptr) static_cast<std::atomic<bool>*>(flag)->wait(false);
+  };
+  for (int i = 0; i < 40; ++i) {
+    last = gpu.paced_kernel(wait_if_told, i == 29 ? &released : nullptr,
+                            {.name = "k" + std::to_string(i), .after = {last}});
+  }
+  start.set();
+  tasks.wait(last);
+  EXPECT_THAT(report, HasSubstr("behind it: 10 launches"));
+}
+
 TEST_P(Stalls, AreNotHiddenByUnrelatedWork) {
   TaskSystem tasks(options_until("event 'forgotten'"));
   const Event forgotten = tasks.event({.name = "forgotten"});
@@ -171,6 +188,13 @@ TEST_P(Stalls, AreNotSeenInWorkThatMovesOrInAnIdlePool) {
   {
     TaskSystem tasks({.variant = GetParam(), .threads = 2, .log_callback = log_book.callback(), .stall_after = 400ms});
     tasks.run(GetParam() == Variant::serial ? 60 : 120, [](std::size_t) { std::this_thread::sleep_for(10ms); });
+    StandInGpu gpu(tasks);
+    const Event start = tasks.event();
+    Launch last = start;
+    for (int i = 0; i < 16; ++i)
+      last = gpu.paced_kernel([](void*) { std::this_thread::sleep_for(35ms); }, nullptr, {.after = {last}});
+    start.set();
+    tasks.wait(last);
     const Event unneeded = tasks.event();
     if (GetParam() == Variant::sleep) std::this_thread::sleep_for(500ms);
   }
@@ -203,6 +227,24 @@ TEST_P(Stalls, CanBeAskedForWhileWorkRaces) {
   });
   for (int i = 0; i < 4; ++i) EXPECT_THAT(tasks.report(), StartsWith("report: "));
   released = true;
+}
+
+TEST(Stall, ThatIsOverByItsReportBlamesNothingElse) {
+  for (auto length = 90ms; length < 160ms; length += 15ms) {
+    LogBook log_book;
+    TaskSystem tasks({.threads = 2, .log_callback = log_book.callback(), .stall_after = 80ms});
+    tasks.run(1, [&](std::size_t) { std::this_thread::sleep_for(length); }, {.name = "slow"});
+    EXPECT_THAT(log_book.take(), Not(HasSubstr("nothing is")));
+  }
+}
+
+TEST(Stall, MayEndTheProcessFromTheCallback) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto hang = [] {
+    static TaskSystem tasks({.stall_after = 20ms, .stall_callback = [](auto) { std::exit(3); }});
+    tasks.wait(tasks.event({.name = "never"}));
+  };
+  EXPECT_EXIT(hang(), ::testing::ExitedWithCode(3), "event 'never'");
 }
 
 /// Loses every wake-up, as a bug in weft would.

@@ -4,6 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <map>
 
 namespace weft::testing {
@@ -115,6 +118,43 @@ TEST_P(Trace, IsWholeAfterAReportAndKeepsNamesAsText) {
     EXPECT_LT(seen.last("line\uFFFDbreak \uFFFD").end, Slice().end);
   };
   tasks.run(1, look, {.name = name});
+}
+
+TEST_P(Trace, FollowsTheCriticalPathThroughTasksThatLaunch) {
+  std::function<void(int)> relay;
+  {
+    TaskSystem tasks(options());
+    relay = [&](int left) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(30));
+      if (left > 0) tasks.launch(1, [&relay, left](std::size_t) { relay(left - 1); });
+    };
+    tasks.launch(1, [&](std::size_t) { relay(3); });
+    tasks.sync();
+  }
+  EXPECT_THAT(log_book.take(), HasSubstr(" in 4 launches"));
+}
+
+TEST_P(Trace, ShowsAKernelThatHangs) {
+  TaskSystem tasks(options());
+  StandInGpu gpu(tasks);
+  const auto look = [&] {
+    await([&] { return tasks.report().find("is still running") != std::string::npos; });
+    EXPECT_THAT(folder.read("trace.json"), ::testing::ContainsRegex(R"("ph":"i"[^{]*"name":"stuck")"));
+  };
+  tasks.wait(gpu.kernel(look, {.name = "stuck"}));
+}
+
+TEST_P(Trace, OfAChildProcessGoesToItsOwnFile) {
+  if (sanitized) GTEST_SKIP() << "a sanitizer does not let a forked child start threads";
+  TaskSystem(options()).run(1, nothing, {.name = "parent"});
+  const pid_t child = fork();
+  if (child == 0) {
+    TaskSystem(options()).run(1, nothing, {.name = "child"});
+    _exit(0);
+  }
+  waitpid(child, nullptr, 0);
+  EXPECT_EQ(timeline().slices.back().name, "parent");
+  EXPECT_EQ(Timeline(folder.read("trace.json." + std::to_string(child))).slices.at(0).name, "child");
 }
 
 TEST_P(Trace, IsSharedByTaskSystemsAndWrittenAsItGrows) {

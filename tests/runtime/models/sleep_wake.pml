@@ -79,13 +79,17 @@ active [WORKERS] proctype worker() {
      }
 #ifndef NO_SECOND_LOOK
      if
-     :: queued > 0 ->
-        d_step {
-          if
-          :: is_listed[_pid] -> unlist(_pid)
-          :: else
-          fi
-        }
+     :: needs_searcher ->
+        if
+        :: queued > 0 ->
+           d_step {
+             if
+             :: is_listed[_pid] -> unlist(_pid)
+             :: else
+             fi
+           }
+        :: else
+        fi
      :: else
      fi;
 #endif
