@@ -2,7 +2,8 @@
 # Further arguments are the program's.
 function(weft_add_example file library)
   cmake_path(GET file STEM name)
-  add_executable(weft_example_${name} "${PROJECT_SOURCE_DIR}/docs/examples/${file}")
+  cmake_path(ABSOLUTE_PATH file BASE_DIRECTORY "${PROJECT_SOURCE_DIR}/docs/examples")
+  add_executable(weft_example_${name} "${file}")
   weft_configure(weft_example_${name})
   target_link_libraries(weft_example_${name} PRIVATE ${library})
   add_test(NAME Example.${name} COMMAND weft_example_${name} ${ARGN})
@@ -10,6 +11,7 @@ function(weft_add_example file library)
 endfunction()
 
 weft_add_example(event_graph.cpp weft::runtime)
+weft_add_example(migrating.cpp weft::runtime)
 weft_add_example(replayed_sum.cpp weft::runtime)
 if(WEFT_BUILD_WORKLOADS)
   weft_add_example(sparse_rows.cpp weft::workloads)
@@ -21,4 +23,24 @@ if(WEFT_HAS_CUDA AND WEFT_BUILD_WORKLOADS)
   weft_add_example(pipeline/latency_report.cpp weft::workloads "${PROJECT_SOURCE_DIR}/docs/examples/pipeline/sample.txt")
   set_tests_properties(Example.latency_report PROPERTIES
     PASS_REGULAR_EXPRESSION "^sample.txt: 5 succeeded, 4 distinct, total 4515, median 120, p99 4100\n$")
+endif()
+
+# The fragments in the manual's pages, which name parameters that they do not use.
+function(weft_add_fragments file)
+  weft_add_example("${CMAKE_CURRENT_SOURCE_DIR}/${file}" weft::workloads)
+  cmake_path(GET file STEM name)
+  target_link_libraries(weft_example_${name} PRIVATE weft::kernels)
+  target_compile_options(weft_example_${name} PRIVATE
+    "$<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-Wno-unused-parameter,-Wno-unused-parameter>")
+endfunction()
+
+if(WEFT_BUILD_WORKLOADS)
+  weft_add_fragments(fragments.cpp)
+  if(WEFT_HAS_CUDA)
+    weft_add_fragments(gpu_fragments.cu)
+  endif()
+  foreach(part IN ITEMS code flags recipes gpu_recipes)
+    add_test(NAME Manual.${part} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/manual_test.sh" ${part} $<TARGET_FILE:weft>)
+    set_tests_properties(Manual.${part} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
+  endforeach()
 endif()

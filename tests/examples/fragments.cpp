@@ -1,0 +1,111 @@
+// The manual's fragments for the CPU, each with the names that it takes for granted. manual_test.sh compares the two.
+
+#include "expect.hpp"
+
+#include <weft/weft.hpp>
+#include <weft/workloads/atax.hpp>
+#include <weft/workloads/render.hpp>
+#include <weft/workloads/search.hpp>
+#include <weft/workloads/stencil.hpp>
+
+#include <atomic>
+#include <cmath>
+#include <vector>
+
+namespace {
+
+void two_launches() {
+  constexpr std::size_t rows = 50;
+  std::vector<std::size_t> image(rows);
+  const auto read_row = [&](std::size_t y) { image[y] = y; };
+  const auto blur_row = [&](std::size_t y) { image[y] *= 2; };
+
+  weft::TaskSystem tasks;
+  weft::Launch load = tasks.launch(rows, [&](std::size_t y) { read_row(y); }, {.name = "load"});
+  weft::Launch blur = tasks.launch(rows, [&](std::size_t y) { blur_row(y); }, {.name = "blur", .after = {load}});
+  tasks.wait(blur);
+  expect(image.back() == 98);
+}
+
+void options_and_sums() {
+  weft::TaskSystem tasks({.variant = weft::Variant::spin, .threads = 8});
+  expect(tasks.variant() == weft::Variant::spin && tasks.threads() == 8);
+
+  constexpr std::size_t n = 100;
+  const auto f = [](std::size_t i) { return static_cast<double>(i); };
+  weft::PerThread<double> sums;
+  tasks.run(n, [&](std::size_t i) { sums.local() += f(i); });
+  double total = sums.combine(0.0, std::plus());
+  expect(total == 4950);
+}
+
+void missing_edge() {
+  std::vector<std::atomic<std::size_t>> values(64);
+  std::atomic<std::size_t> total = 0;
+  const auto fill = [&](std::size_t i) { values[i] = i; };
+  const auto add = [&](std::size_t i) { total += values[i]; };
+
+  weft::TaskSystem tasks({.log_level = weft::LogLevel::off, .check_deps = true});
+  tasks.launch(64, fill, {.name = "fill", .writes = {values}});
+  tasks.launch(64, add, {.name = "sum", .reads = {values}});
+  tasks.sync();
+  expect(tasks.missing_edges() == 1);
+}
+
+void atax(weft::TaskSystem& tasks, const weft::Launch& loaded) {
+  const std::vector<float> a{1, 2, 3, 4};
+  const std::vector<float> x{1, 1};
+  std::vector<float> y(2);
+  weft::Launch done = weft::workloads::atax(tasks, a, x, y, {.after = {loaded}});
+  tasks.wait(done);
+  expect(y == std::vector<float>{24, 34});
+}
+
+void stencil(weft::TaskSystem& tasks, const weft::Launch& loaded) {
+  constexpr std::size_t planes = 3;
+  constexpr std::size_t rows = 3;
+  constexpr std::size_t columns = 3;
+  constexpr std::size_t steps = 2;
+  const std::vector<double> input(27, 1);
+  std::vector<double> output(27);
+  weft::Launch done =
+      weft::workloads::stencil(tasks, input, output, {planes, rows, columns}, steps, {.after = {loaded}});
+  tasks.wait(done);
+  expect(output[0] == 1 && output[13] == 0.8 * 6);
+}
+
+void render(weft::TaskSystem& tasks, const weft::Launch& moved) {
+  std::vector<weft::kernels::render::Circle> circles{
+      {.x = 0.5F, .y = 0.5F, .radius = 0.3F, .alpha = 0.5F, .red = 1, .green = 0, .blue = 0}};
+  const weft::kernels::render::Extent extent{1920, 1080};
+  std::vector<float> image(extent.floats());
+  weft::Launch drawn = weft::workloads::draw_circles(tasks, circles, extent, image, {.after = {moved}});
+  tasks.wait(drawn);
+  const float centre_green = image[3 * (540 * 1920 + 960) + 1];
+  expect(image.front() == 1 && std::abs(centre_green - 0.5F) < 1e-4F);
+}
+
+void search(weft::TaskSystem& tasks) {
+  const std::vector<weft::workloads::GridAxis> axes{{.start = 0, .step = 0.5, .count = 100}, {0, 1, 50}};
+  const std::vector<weft::workloads::GridConstraint> near{{.coefficients = {2, 1}, .target = 10, .tolerance = 0.1}};
+  tasks.wait(grid_search(tasks, axes, near, [&](std::span<const double> point) {}));
+
+  int points = 0;
+  tasks.wait(grid_search(tasks, axes, near, [&](std::span<const double>) { ++points; }));
+  expect(points == 11);
+}
+
+}  // namespace
+
+int main() {
+  two_launches();
+  options_and_sums();
+  missing_edge();
+
+  weft::TaskSystem tasks;
+  const weft::Launch earlier = tasks.launch(1, [](std::size_t) {});
+  atax(tasks, earlier);
+  stencil(tasks, earlier);
+  render(tasks, earlier);
+  search(tasks);
+}
