@@ -1,6 +1,6 @@
 #pragma once
 
-// What a thread is doing, kept where a hang report can read it. The thread alone writes it, with relaxed stores to its
+// What a thread is doing, kept where a hang report can read it. The thread alone writes it, with plain stores to its
 // own cache lines. A reader may see a mix of two moments, and checks every node that it finds here under the node's
 // lock.
 
@@ -98,7 +98,7 @@ class LaneStatus {
       running_ = level.running.load(relaxed);
       index_ = level.index.load(relaxed);
       awaited_ = level.awaited.load(relaxed);
-      level.running.store(&node, relaxed);
+      level.running.store(&node, std::memory_order_release);
       level.index.store(0, relaxed);
       level.awaited.store(nullptr, relaxed);
       status.note_step();
@@ -107,9 +107,9 @@ class LaneStatus {
     Running& operator=(const Running&) = delete;
     ~Running() {
       Level& level = *std::exchange(status_.level_, outer_);
-      level.running.store(running_, relaxed);
+      level.running.store(running_, std::memory_order_release);
       level.index.store(index_, relaxed);
-      level.awaited.store(awaited_, relaxed);
+      level.awaited.store(awaited_, std::memory_order_release);
     }
 
    private:
@@ -125,11 +125,11 @@ class LaneStatus {
   class Shown {
    public:
     Shown(std::atomic<Value>& field, Value value) noexcept : field_(field), before_(field.load(relaxed)) {
-      field.store(value, relaxed);
+      field.store(value, std::memory_order_release);
     }
     Shown(const Shown&) = delete;
     Shown& operator=(const Shown&) = delete;
-    ~Shown() { field_.store(before_, relaxed); }
+    ~Shown() { field_.store(before_, std::memory_order_release); }
 
    private:
     std::atomic<Value>& field_;

@@ -86,7 +86,8 @@ TEST_P(Lifetime, AChildProcessGetsAClearError) {
     destroy();
     int calls = 0;
     // ThreadSanitizer allows no new thread after a fork.
-    TaskSystem({.variant = sanitized ? Variant::serial : variant()}).run(1, [&](std::size_t) { ++calls; });
+    const Options threadless{.variant = Variant::serial, .stall_after = std::chrono::seconds(0)};
+    TaskSystem(sanitized ? threadless : Options{.variant = variant()}).run(1, [&](std::size_t) { ++calls; });
     // Not _exit, where ThreadSanitizer would count the parent's threads, which no child can join, as leaked.
     syscall(SYS_exit_group, clear && calls == 1 ? 0 : 1);
   }

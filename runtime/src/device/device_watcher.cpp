@@ -16,11 +16,14 @@ namespace {
 
 using std::chrono::microseconds;
 
-/// Once the spin budget is spent, a nap is this share of the time since anything happened, so that noticing late costs
-/// a kernel a few percent whatever its length.
-constexpr int nap_divisor = 8;
-constexpr Nanoseconds shortest_nap = microseconds(20);
-constexpr Nanoseconds longest_nap = microseconds(4000);
+/// Once the spin budget is spent, a nap is a share of the time since anything happened, so that noticing late costs a
+/// kernel a few percent whatever its length. A wake-up can cost 100 µs of CPU time in a virtual machine.
+Nanoseconds nap_after(Nanoseconds quiet) noexcept {
+  constexpr Nanoseconds shortest = microseconds(20);
+  constexpr Nanoseconds middling = microseconds(2000);
+  constexpr Nanoseconds longest = microseconds(50'000);
+  return std::max(std::clamp(quiet / 8, shortest, middling), std::min(quiet / 24, longest));
+}
 
 /// Tells when a thread is enqueueing a long chain. A query contends with it for the driver's lock, so the watcher then
 /// polls only once in several windows.
@@ -69,7 +72,7 @@ void DeviceQueue::watch() noexcept {
     } else if (watched_.empty()) {
       watcher_parker_.park();
     } else {
-      watcher_parker_.park(std::clamp(quiet / nap_divisor, shortest_nap, longest_nap));
+      watcher_parker_.park(nap_after(quiet));
     }
   }
 }

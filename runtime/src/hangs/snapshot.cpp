@@ -16,7 +16,8 @@ using IdPairs = std::vector<std::pair<std::uint64_t, std::uint64_t>>;
 constexpr std::size_t longest_name = 60;
 
 std::uint64_t id_of(const std::atomic<Node*>& field) noexcept {
-  Node* node = field.load(relaxed);
+  // Acquire: pairs with the stores in LaneStatus, since the node's slab may be new.
+  Node* node = field.load(std::memory_order_acquire);
   return node != nullptr ? node->weak().id : no_launch;
 }
 
