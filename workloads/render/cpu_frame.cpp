@@ -16,9 +16,12 @@ namespace kernel = kernels::render;
 
 Range only_row(std::size_t y) { return {static_cast<int>(y), static_cast<int>(y) + 1}; }
 
-Launch draw_tiled(TaskSystem& tasks, const TiledFrame<std::uint64_t>& frame, int tile_jobs,
-                  const LaunchOptions& options, std::source_location where = std::source_location::current()) {
-  const auto bin = [frame](std::size_t part) { kernel::bin_circles(frame.circles, frame.extent, part, frame.bins); };
+Launch draw_tiled(TaskSystem& tasks, const TiledFrame<std::uint64_t>& frame, const std::shared_ptr<const void>& owner,
+                  int tile_jobs, const LaunchOptions& options,
+                  std::source_location where = std::source_location::current()) {
+  const auto bin = [frame, owner](std::size_t part) {
+    kernel::bin_circles(frame.circles, frame.extent, part, frame.bins);
+  };
   const Launch binned = tasks.launch(kernel::bin_parts(frame.circles.size()), bin,
                                      {.name = step_name(options, "bin circles"),
                                       .after = options.after,
@@ -30,7 +33,7 @@ Launch draw_tiled(TaskSystem& tasks, const TiledFrame<std::uint64_t>& frame, int
   const kernel::TileGrid grid = kernel::tile_grid(frame.extent);
   std::vector<Launch> jobs;
   for (const Range tiles : split_into_jobs(grid.count(), tile_jobs)) {
-    auto draw_tile = [frame, first = tiles.begin](std::size_t i) {
+    auto draw_tile = [frame, owner, first = tiles.begin](std::size_t i) {
       kernel::draw_tile(frame.circles, frame.extent, frame.bins, first + static_cast<int>(i), frame.image);
     };
     jobs.push_back(tasks.launch(tiles.size(), std::move(draw_tile),
@@ -78,7 +81,7 @@ Launch CpuFrame::draw(TaskSystem& tasks, const Launch& after) const {
   const Extent extent = plan_.extent;
   const std::span<float> image = memory_->image.floats();
   if (plan_.method == Method::tiled) {
-    return draw_tiled(tasks, {circles(), extent, image, memory_->bins, memory_}, plan_.tile_jobs, {.after = {after}});
+    return draw_tiled(tasks, {circles(), extent, image, memory_->bins}, memory_, plan_.tile_jobs, {.after = {after}});
   }
   const auto named = [&](const char* name) {
     return LaunchOptions{.name = name, .after = {after}, .reads = {circles()}, .writes = {image}};
@@ -102,7 +105,7 @@ Launch draw_circles(TaskSystem& tasks, std::span<const kernels::render::Circle> 
   render::require_drawable(circles.size(), extent, image.size());
   const std::size_t words = kernels::render::bin_words(circles.size(), extent);
   const std::shared_ptr<std::uint64_t[]> bins = std::make_unique_for_overwrite<std::uint64_t[]>(words);
-  return render::draw_tiled(tasks, {circles, extent, image, {bins.get(), words}, bins}, 1, options, where);
+  return render::draw_tiled(tasks, {circles, extent, image, {bins.get(), words}}, bins, 1, options, where);
 }
 
 }  // namespace weft::workloads

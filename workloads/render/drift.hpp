@@ -32,7 +32,8 @@ struct Drift {
     // Two arcs of a parabola stand in for a sine.
     const std::int64_t turn = swing.at(frame) - side / 2;
     const std::int64_t wave = 16 * turn * (side / 2 - (turn < 0 ? -turn : turn)) / side;
-    circle.x = static_cast<float>(with_margins(wind.at(frame)) + wave * swing_width / side) / side;
+    const std::int64_t x = with_margins(wind.at(frame)) + wave * swing_width / side;
+    circle.x = static_cast<float>(x) / side;
     circle.y = static_cast<float>(side - with_margins(fall.at(frame))) / side;
   }
 };

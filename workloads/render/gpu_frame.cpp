@@ -16,11 +16,14 @@ namespace {
 
 namespace gpu_kernel = kernels::render::gpu;
 
-Launch draw_tiled(cuda::Device& gpu, const TiledFrame<std::uint32_t>& frame, int tile_jobs,
+/// Each launch keeps a copy of `owner`. One with nothing to destroy is cheaper, since its end needs no CUDA event.
+template <class Owner>
+Launch draw_tiled(cuda::Device& gpu, const TiledFrame<std::uint32_t>& frame, const Owner& owner, int tile_jobs,
                   const LaunchOptions& options, std::source_location where = std::source_location::current()) {
   Dependencies binned = options.after;
   if (!frame.bins.empty()) {
-    auto bin = [frame](cudaStream_t stream) {
+    auto bin = [frame, owner](cudaStream_t stream) {
+      static_cast<void>(owner);
       gpu_kernel::bin_circles(frame.circles, frame.extent, frame.bins, stream);
     };
     binned = {gpu.launch(std::move(bin),
@@ -35,7 +38,8 @@ Launch draw_tiled(cuda::Device& gpu, const TiledFrame<std::uint32_t>& frame, int
   const kernels::render::TileGrid grid = gpu_kernel::tile_grid(frame.extent);
   std::vector<Launch> jobs;
   for (const Range tiles : split_into_jobs(grid.count(), tile_jobs)) {
-    auto draw_tiles = [frame, tiles](cudaStream_t stream) {
+    auto draw_tiles = [frame, owner, tiles](cudaStream_t stream) {
+      static_cast<void>(owner);
       gpu_kernel::draw_tiles(frame.circles, frame.extent, frame.bins, tiles, frame.image, stream);
     };
     jobs.push_back(gpu.launch(std::move(draw_tiles),
@@ -70,7 +74,7 @@ GpuFrame::GpuFrame(const Scenery& scenery, const Plan& plan, Context& context)
 }
 
 Launch GpuFrame::advance(cuda::Device& gpu, std::uint32_t frame, const Launch& after) const {
-  const auto place = [memory = memory_, frame](cudaStream_t stream) {
+  const auto place = [memory = memory_.get(), frame](cudaStream_t stream) {
     place_on_device(memory->drifts.span(), memory->circles.span().last(memory->drifts.size()), frame, stream);
   };
   return gpu.launch(place,
@@ -80,10 +84,10 @@ Launch GpuFrame::advance(cuda::Device& gpu, std::uint32_t frame, const Launch& a
 Launch GpuFrame::draw(cuda::Device& gpu, const Launch& after) const {
   const Extent extent = plan_.extent;
   if (plan_.method == Method::tiled) {
-    return draw_tiled(gpu, {circles(), extent, image(), memory_->bins.span(), memory_}, plan_.tile_jobs,
+    return draw_tiled(gpu, {circles(), extent, image(), memory_->bins.span()}, nullptr, plan_.tile_jobs,
                       {.after = {after}});
   }
-  const auto draw_pixels = [memory = memory_, extent](cudaStream_t stream) {
+  const auto draw_pixels = [memory = memory_.get(), extent](cudaStream_t stream) {
     gpu_kernel::draw_per_pixel(memory->circles.span(), extent, {0, extent.height}, memory->image.span(), stream);
   };
   return gpu.launch(draw_pixels, {.name = "draw pixels", .after = {after}, .reads = {circles()}, .writes = {image()}});
@@ -101,7 +105,7 @@ Launch draw_circles(cuda::Device& gpu, std::span<const kernels::render::Circle> 
   render::require_drawable(circles.size(), extent, image.size());
   const auto bins = std::make_shared<cuda::DeviceBuffer<std::uint32_t>>(
       gpu.device_buffer<std::uint32_t>(kernels::render::gpu::bin_words(circles.size(), extent)));
-  return render::draw_tiled(gpu, {circles, extent, image, bins->span(), bins}, 1, options, where);
+  return render::draw_tiled(gpu, {circles, extent, image, bins->span()}, bins, 1, options, where);
 }
 
 }  // namespace weft::workloads

@@ -12,7 +12,7 @@
 
 namespace weft::workloads::render {
 
-/// Circles and their image in device memory. Its launches share that memory, so they may outlive it.
+/// Circles and their image in device memory. Copies share that memory, and one must outlive the launches.
 class GpuFrame {
  public:
   /// Returns once the circles are on the device. Throws an InputError for a method that only the CPU has.
@@ -22,7 +22,7 @@ class GpuFrame {
   Launch advance(cuda::Device& gpu, std::uint32_t frame, const Launch& after = {}) const;
   /// Overwrites the image, with no trip through the host. The returned launch comes after all the others it makes.
   Launch draw(cuda::Device& gpu, const Launch& after = {}) const;
-  /// Copies the image to `host`, of the same extent. Both it and this frame must outlive the launch.
+  /// Copies the image to `host`, which has the same extent and must outlive the launch.
   Launch read_back(cuda::Device& gpu, Image& host, const Launch& after = {}) const;
 
   [[nodiscard]] std::span<const Circle> circles() const noexcept { return memory_->circles.span(); }

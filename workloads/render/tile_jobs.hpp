@@ -6,7 +6,6 @@
 
 #include <weft/launch_options.hpp>
 
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,7 +19,6 @@ struct TiledFrame {
   Extent extent;
   std::span<float> image;
   std::span<Word> bins;
-  std::shared_ptr<const void> owner;  ///< Of whatever the caller need not keep.
 };
 
 /// Throws the `std::invalid_argument` that `draw_circles` promises.

@@ -1,5 +1,5 @@
-// With no more circles than a warp has lanes, a frame costs what storing it does. A block still draws a tile, but its
-// warps never wait for each other, and it is small enough for a million pixels to be on a large GPU at once.
+// With no more circles than a warp has lanes, a frame costs about what storing it does. A block still draws a tile, but
+// its warps never wait for each other.
 
 #include "render/circle_geometry.hpp"
 #include "render/gpu_tiling.cuh"
