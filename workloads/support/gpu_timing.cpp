@@ -31,10 +31,11 @@ void ReferenceStream::synchronize() const {
 
 double DeviceTimer::launches_ms(Context& context, const std::function<Launch(const Launch& start)>& work) {
   cuda::Device& gpu = *context.gpu;
-  const Launch start = gpu.launch([this](cudaStream_t stream) { start_.record(stream); }, {.name = "timer start"});
-  const Launch last = work(start);
-  const Launch stop =
-      gpu.launch([this](cudaStream_t stream) { stop_.record(stream); }, {.name = "timer stop", .after = {last}});
+  const auto record = [&gpu](const Timestamp& time, const LaunchOptions& options) {
+    return gpu.launch([&time](cudaStream_t stream) { time.record(stream); }, options);
+  };
+  // A handle that was kept here would make the runtime record an event for its launch, inside the timed region.
+  const Launch stop = record(stop_, {.name = "timer stop", .after = {work(record(start_, {.name = "timer start"}))}});
   context.tasks.wait(stop);
   return stop_.ms_since(start_);
 }
