@@ -70,6 +70,9 @@ class TableParser {
   /// What no single row shows.
   void check_whole() {
     if (columns_ == 1 && missing_line_ != 0) refuse_line(name_, missing_line_, "its cell is empty");
+    if (request_.is_vector && rows_ == 1 && indent_ > 0 && table_.header.size() != columns_) {
+      refuse_line(name_, first_line_, "cell 1 is empty");
+    }
     if (request_.is_vector && rows_ > 1 && columns_ > 1) {
       refuse_file(name_, "its shape is " + shape_text({rows_, columns_}) + ", but one row or one column is needed" +
                              comma_advice());
@@ -84,6 +87,7 @@ class TableParser {
   bool begins_numbers(Excerpt content) {
     if (!std::ranges::all_of(cells_, [](std::string_view cell) { return cell.empty() || is_number(cell); })) {
       heading_.push_back(content);
+      missing_line_ = 0;
       return false;
     }
     indent_ = std::ranges::find_if(cells_, is_filled) - cells_.begin();

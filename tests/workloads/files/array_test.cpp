@@ -193,6 +193,9 @@ TEST_F(ArrayFile, AnNpyChangesTypeButNotValueUnlessAsked) {
 TEST_F(ArrayFile, AVectorIsOneRowOrOneColumn) {
   const ArrayRequest vector{.types = sort_types, .rank = 1};
   for (const char* text : {"1, 2, 3", "values\r\n1\r\n2\r\n3"}) EXPECT_EQ(reading(text, vector), "int32 [3] 1 2 3");
+  for (const char* text : {"Title\n\"\"\nvalues\n1\n2", ",a,b\n,1,2"})
+    EXPECT_EQ(reading(text, vector), "int32 [2] 1 2");
+  EXPECT_EQ(reading(",2,3", vector), "f, line 1: cell 1 is empty");
   EXPECT_EQ(reading("", vector), "int32 [0] ");
   EXPECT_EQ(reading("1 2\n3 4", vector), "f: its shape is 2 x 2, but one row or one column is needed");
   EXPECT_THAT(reading("1,5\n2,25", vector), HasSubstr("if its commas mark decimals"));
