@@ -31,7 +31,7 @@ class Lanes {
       }
     }
     // So that even a few batches go to different workers.
-    std::ranges::stable_sort(lanes_, {}, &Lane::slot);
+    std::ranges::sort(lanes_, {}, [](const Lane& lane) { return std::pair(lane.slot, lane.worker); });
   }
   Lanes(const Lanes&) = delete;
   Lanes& operator=(const Lanes&) = delete;

@@ -39,10 +39,11 @@ inline std::span<std::uint32_t> parse(const std::filesystem::path& log, std::str
     if (lines == room.size()) throw std::runtime_error(log.string() + " has grown");
     const auto [stop, error] = std::from_chars(next, end, room[lines]);
     next = stop != end && *stop == '\r' ? stop + 1 : stop;
-    if (error != std::errc{} || (next != end && *next++ != '\n')) {
+    if (error != std::errc{} || (next != end && *next != '\n')) {
       throw std::runtime_error(log.string() + ", line " + std::to_string(lines + 1) +
                                ": not a whole number from 0 to 4294967295");
     }
+    if (next != end) ++next;
   }
   return room.first(lines);
 }
