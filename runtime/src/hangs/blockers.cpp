@@ -1,6 +1,7 @@
 #include "hangs/blockers.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace weft::detail {
 namespace {
@@ -20,7 +21,7 @@ Blocker weigh(const Snapshot& snapshot, Place root) {
     }
   };
   spread_from(root);
-  for (std::size_t done = 0; done < blocker.behind.size(); ++done) spread_from(blocker.behind[done]);
+  for (std::size_t done = 0; done < blocker.behind.size();) spread_from(blocker.behind[done++]);
 
   Place end = blocker.behind.empty() ? root : blocker.behind.back();
   for (const ThreadState& thread : snapshot.threads) {
@@ -89,14 +90,18 @@ Blockers find_blockers(const Snapshot& snapshot, const std::vector<bool>& needed
 
   found.root_count = roots.size();
   // What is running comes first: it may be what would set an event. There may be a million events that nothing needs.
-  std::ranges::stable_sort(roots, {}, [&](Place place) {
+  std::ranges::sort(roots, {}, [&](Place place) {
     const Standing standing = snapshot.launches[place].standing;
     const bool is_passive = standing == Standing::unset || standing == Standing::needs_stream;
-    return std::pair(is_passive, snapshot.needed_by.of(place).empty());
+    return std::tuple(is_passive, snapshot.needed_by.of(place).empty(), place);
   });
   roots.resize(std::min(roots.size(), most_weighed));
-  for (const Place root : roots) found.roots.push_back(weigh(snapshot, root));
-  std::ranges::stable_sort(found.roots, std::greater(), [](const Blocker& root) { return root.behind.size(); });
+  for (const Place place : roots) {
+    Blocker root = weigh(snapshot, place);
+    const auto is_lighter = [&](const Blocker& other) { return other.behind.size() < root.behind.size(); };
+    const auto position = std::ranges::find_if(found.roots, is_lighter);
+    found.roots.insert(position, std::move(root));
+  }
   return found;
 }
 

@@ -135,10 +135,10 @@ class Report {
       if (!thread.is_idle_worker && !thread.watches_device && thread.id.tid != 0) shown.push_back(place);
     }
     // Those that have been longest in a task first, but for the few that wait outside one.
-    std::ranges::stable_sort(shown, std::greater(), [&](std::size_t place) {
+    std::ranges::sort(shown, std::greater(), [&](std::size_t place) {
       const ThreadState& thread = snapshot_.threads[place];
       return std::tuple(thread.is_waiting() && !thread.is_in_task(), thread.is_in_task(),
-                        findings_.threads[place].time_in_state);
+                        findings_.threads[place].time_in_state, ~place);
     });
     add_line(1, "threads:");
     for (const std::size_t place : std::span(shown).first(std::min(shown.size(), threads_shown))) {

@@ -11,8 +11,8 @@ int pop() { return std::printf("end of range\n"); }
 
 }  // namespace
 
-extern "C" int InitializeInjectionNvtx2(
-    NvtxGetExportTableFunc_t export_table) {  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming): NVTX looks for this name.
+extern "C" int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t export_table) {
   const auto* callbacks = static_cast<const NvtxExportTableCallbacks*>(export_table(NVTX_ETID_CALLBACKS));
   NvtxFunctionTable table = nullptr;
   unsigned size = 0;
