@@ -1,6 +1,7 @@
 #include "conv/march_kernel.cuh"
 #include "conv/naive_kernel.cuh"
 #include "conv/tile_kernel.cuh"
+#include "cuda/adjacent.cuh"
 
 #include <weft/kernels/conv_cuda.hpp>
 
@@ -28,19 +29,17 @@ using MarchWindow = std::conditional_t<Side == 5, Window<Side, 2, 16, 8, 4>, Win
 constexpr std::size_t parts(std::size_t size, std::size_t part) { return (size + part - 1) / part; }
 
 Arrays arrays_of(const ConvOperands& operands) {
-  const auto address = [](const float* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
   const auto [depth, height, width] = operands.sides;
-  const std::uintptr_t starts =
-      address(operands.input.data()) | address(operands.output.data()) | width * sizeof(float);
-  return {.input = operands.input.data(),
-          .output = operands.output.data(),
-          .depth = static_cast<std::int64_t>(depth),
-          .height = static_cast<std::int64_t>(height),
-          .width = static_cast<std::int64_t>(width),
-          .plane = static_cast<std::int64_t>(height * width),
-          .is_aligned = starts % sizeof(float4) == 0,
-          .tiles_across = 0,
-          .tiles_down = 0};
+  return {
+      .input = operands.input.data(),
+      .output = operands.output.data(),
+      .depth = static_cast<std::int64_t>(depth),
+      .height = static_cast<std::int64_t>(height),
+      .width = static_cast<std::int64_t>(width),
+      .plane = static_cast<std::int64_t>(height * width),
+      .is_aligned = has_aligned_rows(operands.input.data(), width) && has_aligned_rows(operands.output.data(), width),
+      .tiles_across = 0,
+      .tiles_down = 0};
 }
 
 template <class W>

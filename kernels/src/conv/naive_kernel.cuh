@@ -5,13 +5,13 @@
 
 namespace weft::kernels::conv {
 
-/// The taps [first, end) along one axis that fall within the input.
+/// The taps along one axis that fall within the input.
 struct TapRange {
   /// `start` is where tap 0 falls.
   __device__ TapRange(std::int64_t start, int taps, std::int64_t side)
-      : first(start < 0 ? static_cast<int>(-start) : 0), end(at_most(side - start, taps)) {}
+      : first(start < 0 ? static_cast<int>(-start) : 0), count(at_most(side - start, taps) - first) {}
 
-  int first, end;
+  int first, count;
 };
 
 __device__ inline void convolve_one(const Arrays& arrays, const FilterSlab& filter, std::int64_t z, std::int64_t y,
@@ -23,16 +23,23 @@ __device__ inline void convolve_one(const Arrays& arrays, const FilterSlab& filt
   const TapRange planes(z, filter.planes, arrays.depth);
   const TapRange rows(y, filter.rows, arrays.height);
   const TapRange taps(x, filter.taps, arrays.width);
+  const int pitch = 2 * pairs_for(filter.taps);
+  const float* inputs =
+      arrays.input + (z + planes.first) * arrays.plane + (y + rows.first) * arrays.width + x + taps.first;
+  const float* weights = &filter.pairs->x + (planes.first * filter.rows + rows.first) * pitch + taps.first;
   float sum = filter.carries_on ? output : 0;
 #pragma unroll 1
-  for (int plane = planes.first; plane < planes.end; ++plane) {
+  for (int plane = 0; plane < planes.count; ++plane) {
 #pragma unroll 1
-    for (int row = rows.first; row < rows.end; ++row) {
-      const float* inputs = arrays.input + (z + plane) * arrays.plane + (y + row) * arrays.width + x;
-      const float* weights = &filter.pairs[(plane * filter.rows + row) * pairs_for(filter.taps)].x;
-#pragma unroll 2
-      for (int tap = taps.first; tap < taps.end; ++tap) sum = fmaf(weights[tap], __ldg(inputs + tap), sum);
+    for (int row = 0; row < rows.count; ++row, inputs += arrays.width, weights += pitch) {
+#pragma unroll
+      for (int tap = 0; tap < static_cast<int>(conv_widest_filter); ++tap) {
+        if (tap == taps.count) break;
+        sum = fmaf(weights[tap], __ldg(inputs + tap), sum);
+      }
     }
+    inputs += arrays.plane - rows.count * arrays.width;
+    weights += (filter.rows - rows.count) * pitch;
   }
   output = sum;
 }
