@@ -1,113 +1,155 @@
 #include "conv/cudnn.hpp"
 
-#include "interface/errors.hpp"
-#include "support/cuda_library.hpp"
+#include "support/gpu_timing.hpp"
 
 #include <algorithm>
 #include <array>
 #include <limits>
 #include <stdexcept>
-#include <string>
-#include <vector>
+#include <utility>
 
 namespace weft::workloads::conv {
 namespace {
 
-// The little that is used of cuDNN 9's headers, which a machine may lack.
-constexpr int data_float = 0;
-constexpr int tensor_nchw = 0;
-constexpr int cross_correlation = 1;
-constexpr int fma_math = 3;  // No tensor cores, which would round the operands to TF32.
+constexpr std::int64_t input_id = 1, filter_id = 2, output_id = 3;
 
-struct Trial {
-  int algorithm;
-  int status;
-  float ms;
-  std::size_t workspace_bytes;
-  int determinism;
-  int math;
-  std::array<int, 3> reserved;
-};
-
-const CudaLibrary& library() {
-  static const CudaLibrary cudnn("libcudnn.so.9");
-  return cudnn;
-}
-
-/// The arguments must have the types of the function's parameters.
-template <class Error = Unavailable, class... Parameters>
-void call(const char* name, Parameters... arguments) {
-  const int status = library().function<Parameters...>(name)(arguments...);
-  if (status != 0) throw Error(std::string(name) + " returned status " + std::to_string(status));
+bool keeps_full_precision(const cudnn::Descriptor& configuration) {
+  const cudnn::Descriptor engine(cudnn::Kind::engine);
+  static_cast<void>(configuration.read(cudnn::configuration_engine, {engine.get()}));
+  return std::ranges::none_of(engine.read(cudnn::engine_notes, std::vector<int>(32)), [](int note) {
+    return note == cudnn::uses_tensor_cores || note == cudnn::rounds_inputs || note == cudnn::rounds_sums;
+  });
 }
 
 }  // namespace
 
 CudnnConvolution::CudnnConvolution(const kernels::ConvOperands& operands, std::span<std::byte> workspace,
                                    cudaStream_t stream)
-    : operands_(operands),
-      workspace_(workspace),
-      handle_(create("cudnnCreate", "cudnnDestroy")),
-      array_(create("cudnnCreateTensorDescriptor", "cudnnDestroyTensorDescriptor")),
-      filter_(create("cudnnCreateFilterDescriptor", "cudnnDestroyFilterDescriptor")),
-      convolution_(create("cudnnCreateConvolutionDescriptor", "cudnnDestroyConvolutionDescriptor")) {
+    : handle_(cudnn::create("cudnnCreate", "cudnnDestroy")) {
   if (operands.input.empty() || operands.input.size() > std::numeric_limits<int>::max()) {
     throw Unavailable("it takes from 1 to 2^31 - 1 elements");
   }
-  call("cudnnSetStream", handle_.get(), stream);
-  describe();
-  choose_algorithm();
-}
-
-CudnnConvolution::Object CudnnConvolution::create(const char* creator, const char* destroyer) {
-  const auto destroy = library().function<void*>(destroyer);
-  void* object = nullptr;
-  call(creator, &object);
-  return {object, destroy};
-}
-
-void CudnnConvolution::describe() {
-  const bool is_image = operands_.sides.depth == 1 && operands_.filter_sides.depth == 1;
-  // One image or filter of one channel, then the sides.
-  const auto dimensions = [&](const kernels::ConvSides& sides) {
-    std::vector<int> list{1, 1};
-    if (!is_image) list.push_back(static_cast<int>(sides.depth));
-    list.push_back(static_cast<int>(sides.height));
-    list.push_back(static_cast<int>(sides.width));
-    return list;
-  };
-  const std::vector<int> sides = dimensions(operands_.sides);
-  const std::vector<int> taps = dimensions(operands_.filter_sides);
-  const auto rank = static_cast<int>(sides.size());
-  call("cudnnSetTensorNdDescriptorEx", array_.get(), tensor_nchw, data_float, rank, sides.data());
-  call("cudnnSetFilterNdDescriptor", filter_.get(), data_float, tensor_nchw, rank, taps.data());
-
-  std::array<int, 3> padding{};
-  for (int axis = 2; axis < rank; ++axis) padding[axis - 2] = taps[axis] / 2;
-  constexpr std::array ones{1, 1, 1};
-  call("cudnnSetConvolutionNdDescriptor", convolution_.get(), rank - 2, padding.data(), /*stride*/ ones.data(),
-       /*dilation*/ ones.data(), cross_correlation, data_float);
-  call("cudnnSetConvolutionMathType", convolution_.get(), fma_math);
-}
-
-void CudnnConvolution::choose_algorithm() {
-  std::array<Trial, 8> trials{};  // The fastest comes first.
-  int count = 0;
-  call("cudnnFindConvolutionForwardAlgorithmEx", handle_.get(), array_.get(), operands_.input.data(), filter_.get(),
-       operands_.filter.data(), convolution_.get(), array_.get(), operands_.output.data(),
-       static_cast<int>(trials.size()), &count, trials.data(), workspace_.data(), workspace_.size());
-  const auto tried = std::span(trials).first(count);
-  const auto fastest = std::ranges::find(tried, 0, &Trial::status);
-  if (fastest == tried.end()) throw Unavailable("it has no algorithm for these sides");
-  algorithm_ = fastest->algorithm;
+  cudnn::call("cudnnSetStream", handle_.get(), stream);
+  pointers_ = make(cudnn::Kind::pointers)
+                  .set(cudnn::address_ids, {input_id, filter_id, output_id})
+                  .set(cudnn::addresses, {const_cast<float*>(operands.input.data()),
+                                          const_cast<float*>(operands.filter.data()), operands.output.data()})
+                  .set(cudnn::workspace, {workspace.data()})
+                  .finish()
+                  .get();
+  double best_ms = std::numeric_limits<double>::infinity();
+  for (void* plan : plans_for(describe_graph(operands), workspace.size())) {
+    if (const double ms = trial_ms(plan, stream); ms < best_ms) {
+      best_ms = ms;
+      plan_ = plan;
+    }
+  }
+  if (plan_ == nullptr) throw Unavailable("it has no engine for these sides");
 }
 
 void CudnnConvolution::enqueue() const {
-  const float one = 1;
-  const float zero = 0;
-  call<std::runtime_error>("cudnnConvolutionForward", handle_.get(), &one, array_.get(), operands_.input.data(),
-                           filter_.get(), operands_.filter.data(), convolution_.get(), algorithm_, workspace_.data(),
-                           workspace_.size(), &zero, array_.get(), operands_.output.data());
+  cudnn::call<std::runtime_error>("cudnnBackendExecute", handle_.get(), plan_, pointers_);
+}
+
+void* CudnnConvolution::describe_tensor(std::vector<std::int64_t> sides, std::int64_t id) {
+  sides.insert(sides.begin(), {1, 1});  // One image or filter, of one channel.
+  std::vector<std::int64_t> strides(sides.size(), 1);
+  for (std::size_t axis = sides.size() - 1; axis > 0; --axis) strides[axis - 1] = strides[axis] * sides[axis];
+  return make(cudnn::Kind::tensor)
+      .set(cudnn::element_type, {cudnn::float_data})
+      .set(cudnn::dimensions, sides)
+      .set(cudnn::strides, strides)
+      .set(cudnn::tensor_id, {id})
+      .set(cudnn::alignment, {16})
+      .finish()
+      .get();
+}
+
+void* CudnnConvolution::describe_graph(const kernels::ConvOperands& operands) {
+  const bool is_image = operands.sides.depth == 1 && operands.filter_sides.depth == 1;
+  const auto list_of = [&](const kernels::ConvSides& sides) {
+    const std::array all{sides.depth, sides.height, sides.width};
+    return std::vector<std::int64_t>(all.begin() + (is_image ? 1 : 0), all.end());
+  };
+  std::vector<std::int64_t> padding = list_of(operands.filter_sides);
+  for (std::int64_t& side : padding) side /= 2;
+  const std::vector<std::int64_t> ones(padding.size(), 1);
+  void* const convolution = make(cudnn::Kind::convolution)
+                                .set(cudnn::axis_count, {std::ssize(padding)})
+                                .set(cudnn::sum_type, {cudnn::float_data})
+                                .set(cudnn::convolution_mode, {cudnn::cross_correlation})
+                                .set(cudnn::padding_before, padding)
+                                .set(cudnn::padding_after, padding)
+                                .set(cudnn::dilations, ones)
+                                .set(cudnn::steps, ones)
+                                .finish()
+                                .get();
+  void* const input = describe_tensor(list_of(operands.sides), input_id);
+  void* const filter = describe_tensor(list_of(operands.filter_sides), filter_id);
+  void* const output = describe_tensor(list_of(operands.sides), output_id);
+  void* const forward = make(cudnn::Kind::forward)
+                            .set(cudnn::forward_input, {input})
+                            .set(cudnn::forward_filter, {filter})
+                            .set(cudnn::forward_output, {output})
+                            .set(cudnn::forward_convolution, {convolution})
+                            .set(cudnn::forward_alpha, {1.0F})
+                            .set(cudnn::forward_beta, {0.0F})
+                            .finish()
+                            .get();
+  return make(cudnn::Kind::graph)
+      .set(cudnn::graph_operations, {forward})
+      .set(cudnn::graph_handle, {handle_.get()})
+      .finish()
+      .get();
+}
+
+std::vector<void*> CudnnConvolution::plans_for(void* graph, std::size_t workspace_bytes) {
+  const cudnn::Descriptor& heuristic = make(cudnn::Kind::heuristic)
+                                           .set(cudnn::heuristic_graph, {graph})
+                                           .set(cudnn::heuristic_mode, {cudnn::heuristic_a})
+                                           .finish();
+  std::array<const cudnn::Descriptor*, 64> configurations{};
+  std::vector<void*> room;
+  for (auto& configuration : configurations) {
+    configuration = &make(cudnn::Kind::configuration);
+    room.push_back(configuration->get());
+  }
+  const std::size_t proposed = heuristic.read(cudnn::heuristic_results, room).size();
+
+  std::vector<void*> plans;
+  for (const cudnn::Descriptor* configuration : std::span(configurations).first(proposed)) {
+    try {
+      if (!keeps_full_precision(*configuration)) continue;
+      const cudnn::Descriptor& plan = make(cudnn::Kind::plan)
+                                          .set(cudnn::plan_handle, {handle_.get()})
+                                          .set(cudnn::plan_configuration, {configuration->get()})
+                                          .finish();
+      if (std::cmp_less_equal(plan.read(cudnn::plan_workspace_bytes, {0}).at(0), workspace_bytes))
+        plans.push_back(plan.get());
+    } catch (const Unavailable&) {
+      continue;  // A proposal need not be supported.
+    }
+  }
+  return plans;
+}
+
+/// Infinite for a plan that will not run.
+double CudnnConvolution::trial_ms(void* plan, cudaStream_t stream) const {
+  const auto execute = cudnn::library().function<void*, void*, void*>("cudnnBackendExecute");
+  const Timestamp start;
+  const Timestamp stop;
+  const auto run_ms = [&] {
+    start.record(stream);
+    const int status = execute(handle_.get(), plan, pointers_);
+    stop.record(stream);
+    cuda::check(cudaStreamSynchronize(stream), "trying one of cuDNN's engines");
+    if (status == 0) return stop.ms_since(start);
+    static_cast<void>(cudaGetLastError());  // It must not be blamed on the engine that is chosen.
+    return std::numeric_limits<double>::infinity();
+  };
+  // The first run also loads the kernels, which hardly counts in one that is very long.
+  const double first_ms = run_ms();
+  return first_ms > 500 ? first_ms : run_ms();
 }
 
 }  // namespace weft::workloads::conv

@@ -1,40 +1,40 @@
 #pragma once
 
+#include "conv/cudnn_backend.hpp"
+
 #include <weft/kernels/conv.hpp>
 
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
-#include <memory>
+#include <forward_list>
 #include <span>
+#include <vector>
 
 namespace weft::workloads::conv {
 
-/// One convolution by cuDNN, on one channel in plain float arithmetic. The library is loaded on first use, so weft
-/// builds and runs without it.
+/// One convolution by cuDNN, on one channel in plain float arithmetic.
 class CudnnConvolution {
  public:
-  /// Has cuDNN time its algorithms that fit `workspace` on the operands, and keeps the fastest. The filter too is
-  /// device memory. Throws `Unavailable` where the library is missing, will not start, or cannot do these sides.
+  /// Times the engines that cuDNN proposes and that fit `workspace`, and keeps the fastest. The filter too is device
+  /// memory, and all is aligned to 16 bytes. Throws `Unavailable` where the library is missing, will not start, or
+  /// cannot do these sides.
   CudnnConvolution(const kernels::ConvOperands& operands, std::span<std::byte> workspace, cudaStream_t stream);
 
   /// Onto the constructor's stream.
   void enqueue() const;
 
  private:
-  using Object = std::unique_ptr<void, int (*)(void*)>;
+  cudnn::Descriptor& make(cudnn::Kind kind) { return descriptors_.emplace_front(kind); }
+  void* describe_tensor(std::vector<std::int64_t> sides, std::int64_t id);
+  void* describe_graph(const kernels::ConvOperands& operands);
+  std::vector<void*> plans_for(void* graph, std::size_t workspace_bytes);
+  double trial_ms(void* plan, cudaStream_t stream) const;
 
-  static Object create(const char* creator, const char* destroyer);
-  void describe();
-  void choose_algorithm();
-
-  kernels::ConvOperands operands_;
-  std::span<std::byte> workspace_;
-  Object handle_;
-  Object array_;  ///< Describes both the input and the output.
-  Object filter_;
-  Object convolution_;
-  int algorithm_ = 0;
+  cudnn::Object handle_;
+  std::forward_list<cudnn::Descriptor> descriptors_;  ///< Each before those that it refers to.
+  void* pointers_ = nullptr;
+  void* plan_ = nullptr;
 };
 
 }  // namespace weft::workloads::conv

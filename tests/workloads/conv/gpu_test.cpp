@@ -1,5 +1,6 @@
 #include "support/gpu.hpp"
 
+#include "interface/errors.hpp"
 #include "support/variants.hpp"
 #include "workloads/conv/cases.hpp"
 
@@ -174,6 +175,23 @@ TEST_F(GpuConv, RefusesAFilterInDeviceMemory) {
 }
 
 TEST_F(GpuConv, TheCommandConvolvesAVolume) { ConvFolder().expect_right_volume(context); }
+
+TEST_F(GpuConv, CudnnGivesTheSameResult) {
+  for (const char* name : {"conv2d_k7", "conv3d_k5"}) {
+    const auto benchmark =
+        workloads::built_in_workloads().test(name).cuda.make({.algorithm = "tuned", .size = 37}, context);
+    const workloads::Reference cudnn = benchmark->references(tasks.variant()).back();
+    ASSERT_EQ(cudnn.name, "cuDNN");
+    try {
+      static_cast<void>(cudnn.run());  // Its trials write the output too.
+    } catch (const workloads::Unavailable& error) {
+      GTEST_SKIP() << error.what();
+    }
+    benchmark->poison(context);
+    static_cast<void>(cudnn.run());
+    EXPECT_EQ(benchmark->check(context), std::nullopt);
+  }
+}
 
 TEST(GpuConvRows, EveryRowIsRight) {
   SKIP_WITHOUT_GPU();
