@@ -16,7 +16,6 @@ namespace {
 
 constexpr auto key_types = types_of<std::int32_t, std::uint32_t, float>;
 constexpr auto value_types = types_of<std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, float, double>;
-constexpr unsigned default_block_size = 256;
 
 bool name_one_file(const std::string& a, const std::string& b) {
   const auto resolved = [](const std::string& path) {
@@ -82,15 +81,6 @@ bool names_split(const std::string& algorithm) {
     throw InputError("sort has no algorithm '" + algorithm + "': it has tuned and split");
   }
   return algorithm == "split";
-}
-
-Option block_size_option() {
-  return {.names = "--block-size", .help = "Threads in a CUDA block of a textbook algorithm, 1 to 1024"};
-}
-
-unsigned block_size_in(const Arguments& arguments) {
-  if (!arguments.has("--block-size")) return default_block_size;
-  return static_cast<unsigned>(arguments.whole("--block-size", 1, 1024));
 }
 
 void sort_files(const Arguments& arguments, const Sorter& sorter) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// `weft sort`, and the options that it shares with the tests.
+// `weft sort`.
 
 #include "interface/registry.hpp"
 
@@ -13,9 +13,6 @@ namespace weft::workloads::sorting {
 
 /// Throws an InputError unless it is "tuned" or "split".
 [[nodiscard]] bool names_split(const std::string& algorithm);
-
-[[nodiscard]] Option block_size_option();
-[[nodiscard]] unsigned block_size_in(const Arguments& arguments);
 
 /// Sorts host arrays in place, by the split or the tuned algorithm, and returns when they are sorted.
 using Sorter = std::function<void(const kernels::SortJob& job, bool is_split)>;

@@ -1,4 +1,5 @@
 #include "interface/registry.hpp"
+#include "scan/options.hpp"
 #include "sort/benchmark.hpp"
 #include "sort/command.hpp"
 #include "sort/cpu_references.hpp"
@@ -14,8 +15,8 @@ namespace {
 class CpuBenchmark final : public Benchmark {
  public:
   explicit CpuBenchmark(const Setup& setup) : setup_(setup) {
-    // Input, output, scratch, and the split's flags or the reference's copy.
-    require_memory(setup.size, (setup.value_count == 0 ? 5 : 10) * sizeof(std::uint32_t));
+    // Input, output, scratch, and the split's flags and the reference's two copies.
+    require_memory(setup.size, (setup.value_count == 0 ? 6 : 11) * sizeof(std::uint32_t));
     memory_.resize(setup.words());
     job_ = setup.job_in(memory_);
     const std::span<std::uint32_t> keys = Setup::writable(job_.keys);
@@ -84,7 +85,7 @@ Test described(std::string name, std::string summary, unsigned key_bits) {
             .size_unit = "keys",
             .takes_fill = true,
             .options = {{.names = "--pairs", .help = "Sort a 32-bit value along with each key", .is_flag = true},
-                        block_size_option()}};
+                        scan::block_size_option()}};
   const std::vector<Algorithm> algorithms{{.name = "tuned"}, {.name = "split", .is_textbook = true}};
   test.cpu = {.algorithms = algorithms, .sizes = {1 << 24}, .quick_sizes = {1 << 17}};
   test.cuda = {.algorithms = algorithms, .sizes = {1'000'000, 40'000'000, 1 << 28}, .quick_sizes = {1 << 22}};
@@ -101,7 +102,7 @@ Setup::Setup(const Case& input, unsigned key_bits)
       value_count(input.arguments.has("--pairs") ? size : 0),
       threads(input.threads),
       is_split(names_split(input.algorithm)),
-      block_size(block_size_in(input.arguments)),
+      block_size(scan::block_size_of(input.arguments)),
       recipe{type_of_keys(input.type), key_bits, input.fill == Fill::ones, input.seed} {
   if (size > UINT32_MAX && (is_split || value_count != 0)) {
     throw Unavailable("split and --pairs take fewer than 2^32 keys");

@@ -12,22 +12,35 @@
 
 namespace weft::workloads::sorting {
 
-/// oneTBB's `parallel_sort`, or else `std::sort` on so many parts, which are then merged in pairs.
+/// `std::sort` on so many parts, which are then merged in pairs, to and fro between `items` and `spare`.
 template <class T>
-void peer_sort(const CpuPeer& peer, std::size_t parts, std::vector<T>& items) {
-  T* const first = items.data();
-  if (peer.is_tbb()) return peer.in_arena([&] { tbb::parallel_sort(first, first + items.size()); });
-  const auto start = [&](std::size_t part) { return first + items.size() * std::min(part, parts) / parts; };
+void merge_sort(const CpuPeer& peer, std::size_t parts, std::vector<T>& items, std::vector<T>& spare) {
+  const auto start = [&](std::vector<T>& array, std::size_t part) {
+    return array.data() + array.size() * std::min(part, parts) / parts;
+  };
   peer.for_ranges(parts, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t part = begin; part < end; ++part) std::sort(start(part), start(part + 1), std::less<T>());
+    for (std::size_t part = begin; part < end; ++part)
+      std::sort(start(items, part), start(items, part + 1), std::less<T>());
   });
   for (std::size_t width = 1; width < parts; width *= 2) {
     peer.for_ranges((parts + 2 * width - 1) / (2 * width), [&](std::size_t begin, std::size_t end) {
       for (std::size_t left = begin * 2 * width; left < end * 2 * width; left += 2 * width) {
-        std::inplace_merge(start(left), start(left + width), start(left + 2 * width));
+        T* const middle = start(items, left + width);
+        std::merge(start(items, left), middle, middle, start(items, left + 2 * width), start(spare, left));
       }
     });
+    items.swap(spare);
   }
+}
+
+/// Times oneTBB's `parallel_sort`, or else `merge_sort`.
+template <class T>
+double timed_sort(const CpuPeer& peer, std::size_t parts, std::vector<T>& items) {
+  if (peer.is_tbb()) {
+    return wall_ms([&] { peer.in_arena([&] { tbb::parallel_sort(items.data(), items.data() + items.size()); }); });
+  }
+  std::vector<T> spare(parts > 1 ? items.size() : 0);
+  return wall_ms([&] { merge_sort(peer, parts, items, spare); });
 }
 
 /// Does the job, and returns the time of the sort alone. That works in place on unsigned integers, which compare
@@ -37,13 +50,13 @@ inline double peer_sort_ms(const CpuPeer& peer, std::size_t parts, const kernels
   if (job.values.empty()) {
     std::vector<std::uint32_t> ranks(size);
     for (std::size_t i = 0; i < size; ++i) ranks[i] = rank_of(job.keys[i], job.type);
-    const double ms = wall_ms([&] { peer_sort(peer, parts, ranks); });
+    const double ms = timed_sort(peer, parts, ranks);
     for (std::size_t i = 0; i < size; ++i) job.sorted_keys[i] = key_of(ranks[i], job.type);
     return ms;
   }
   std::vector<std::uint64_t> pairs(size);
   for (std::size_t i = 0; i < size; ++i) pairs[i] = std::uint64_t{rank_of(job.keys[i], job.type)} << 32 | job.values[i];
-  const double ms = wall_ms([&] { peer_sort(peer, parts, pairs); });
+  const double ms = timed_sort(peer, parts, pairs);
   for (std::size_t i = 0; i < size; ++i) {
     job.sorted_keys[i] = key_of(static_cast<std::uint32_t>(pairs[i] >> 32), job.type);
     job.sorted_values[i] = static_cast<std::uint32_t>(pairs[i]);

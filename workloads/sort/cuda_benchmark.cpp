@@ -1,4 +1,5 @@
 #include "interface/registry.hpp"
+#include "scan/options.hpp"
 #include "sort/benchmark.hpp"
 #include "sort/command.hpp"
 #include "sort/cub_sort.hpp"
@@ -11,8 +12,9 @@ namespace weft::workloads::sorting {
 namespace {
 
 kernels::DeviceSortPlan plan_for(const kernels::SortJob& job, bool is_split, unsigned block_size,
-                                 const cuda::Device& gpu) {
-  return is_split ? kernels::plan_device_split_sort(job, block_size) : kernels::plan_device_sort(job, gpu.ordinal());
+                                 const cuda::Device& gpu, std::uint32_t* wide_key = nullptr) {
+  return is_split ? kernels::plan_device_split_sort(job, block_size)
+                  : kernels::plan_device_sort(job, gpu.ordinal(), wide_key);
 }
 
 class CudaBenchmark final : public Benchmark {
@@ -21,8 +23,8 @@ class CudaBenchmark final : public Benchmark {
       : setup_(setup),
         memory_(context.gpu->device_buffer<std::uint32_t>(setup.words())),
         job_(setup.job_in(memory_.span())),
+        wide_key_(pinned_wide_key(*context.gpu)),
         scratch_(device_scratch(*context.gpu, plan(context).scratch_bytes)),
-        seen_(std::make_shared<cuda::PinnedBuffer<std::uint32_t>>(context.gpu->pinned_buffer<std::uint32_t>(1))),
         findings_(context.gpu->device_buffer<Findings>(1)) {
     const auto fill = [this](cudaStream_t stream) {
       fill_input(Setup::writable(job_.keys), Setup::writable(job_.values), setup_.recipe, stream);
@@ -45,7 +47,7 @@ class CudaBenchmark final : public Benchmark {
     kernels::DeviceSortPlan steps = plan(context);
     const auto launches = [&](const Launch& start) {
       if (setup_.is_split) return launch_plan(*context.gpu, job_, std::move(steps), scratch_, {.after = {start}});
-      return launch_checked_plan(context.tasks, *context.gpu, job_, std::move(steps), scratch_, seen_,
+      return launch_checked_plan(context.tasks, *context.gpu, job_, std::move(steps), scratch_, wide_key_,
                                  {.after = {start}});
     };
     Sample sample;
@@ -79,7 +81,7 @@ class CudaBenchmark final : public Benchmark {
 
  private:
   [[nodiscard]] kernels::DeviceSortPlan plan(const Context& context) const {
-    return plan_for(job_, setup_.is_split, setup_.block_size, *context.gpu);
+    return plan_for(job_, setup_.is_split, setup_.block_size, *context.gpu, wide_key_.get());
   }
 
   Sample timed(const std::function<void(cudaStream_t)>& enqueue) { return {.ms = timer_.stream_ms(enqueue)}; }
@@ -116,8 +118,8 @@ class CudaBenchmark final : public Benchmark {
   Setup setup_;
   cuda::DeviceBuffer<std::uint32_t> memory_;
   kernels::SortJob job_;
+  WideKey wide_key_;
   Scratch scratch_;
-  std::shared_ptr<cuda::PinnedBuffer<std::uint32_t>> seen_;
   cuda::DeviceBuffer<Findings> findings_;
   cuda::DeviceBuffer<std::byte> cub_scratch_;
   DeviceTimer timer_;
@@ -129,7 +131,7 @@ void sort_on_gpu(Context& context, const kernels::SortJob& host, bool is_split) 
   const auto keys = gpu.device_buffer<std::uint32_t>(host.keys.size());
   const auto values = gpu.device_buffer<std::uint32_t>(host.values.size());
   const kernels::SortJob job{keys.span(), keys.span(), values.span(), values.span(), host.type};
-  kernels::DeviceSortPlan plan = plan_for(job, is_split, block_size_in({}), gpu);
+  kernels::DeviceSortPlan plan = plan_for(job, is_split, scan::default_block_size, gpu);
   const Scratch scratch = device_scratch(gpu, plan.scratch_bytes);
   launch_and_sync(context.tasks, [&] {
     const Launch keys_there = gpu.upload(host.keys, keys.span(), {.name = "upload keys"});

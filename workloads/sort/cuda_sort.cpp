@@ -2,6 +2,8 @@
 
 #include <weft/workloads/sort_cuda.hpp>
 
+#include <utility>
+
 namespace weft::workloads {
 namespace sorting {
 namespace {
@@ -23,6 +25,12 @@ Scratch device_scratch(cuda::Device& gpu, std::size_t bytes) {
   return {buffer, buffer->data()};
 }
 
+WideKey pinned_wide_key(cuda::Device& gpu) {
+  const auto buffer = std::make_shared<cuda::PinnedBuffer<std::uint32_t>>(gpu.pinned_buffer<std::uint32_t>(1));
+  *buffer->data() = 0;
+  return {buffer, buffer->data()};
+}
+
 Launch launch_plan(cuda::Device& gpu, const kernels::SortJob& job, kernels::DeviceSortPlan plan, const Scratch& scratch,
                    const LaunchOptions& options, std::source_location where) {
   Chain chain(job, {scratch.get(), plan.scratch_bytes}, options);
@@ -32,27 +40,28 @@ Launch launch_plan(cuda::Device& gpu, const kernels::SortJob& job, kernels::Devi
 }
 
 Launch launch_checked_plan(TaskSystem& tasks, cuda::Device& gpu, const kernels::SortJob& job,
-                           kernels::DeviceSortPlan plan, const Scratch& scratch,
-                           const std::shared_ptr<cuda::PinnedBuffer<std::uint32_t>>& seen, const LaunchOptions& options,
-                           std::source_location where) {
+                           kernels::DeviceSortPlan plan, const Scratch& scratch, const WideKey& wide_key,
+                           const LaunchOptions& options, std::source_location where) {
   if (plan.steps.empty() || job.key_bits == 32) return launch_plan(gpu, job, std::move(plan), scratch, options, where);
   Chain chain(job, {scratch.get(), plan.scratch_bytes}, options);
   const std::span<Step> steps = plan.steps;
-  const auto count = [run = std::move(steps[0].enqueue), scratch, seen](cudaStream_t stream) {
+  const auto count = [run = std::move(steps[0].enqueue), scratch, wide_key](cudaStream_t stream) {
     run(scratch.get(), stream);
-    cudaMemcpyAsync(seen->data(), scratch.get(), sizeof(std::uint32_t), cudaMemcpyDeviceToHost, stream);
   };
+  const Region word = std::span(wide_key.get(), 1);
   LaunchOptions first = chain.next(steps[0].name);
-  first.writes.emplace_back(seen->span());
+  first.writes.push_back(word);
   const Launch counted = gpu.launch(count, first, where);
   chain.add(counted);
   add_steps(gpu, steps.subspan(1), scratch, chain, where);
 
   // The check runs while the device sorts.
   const Launch checked = tasks.launch(
-      1, [seen, key_bits = job.key_bits](std::size_t) { kernels::check_key_bits(*seen->data(), key_bits); },
-      {.name = chain.name("sort check"), .after = {counted}, .priority = options.priority, .reads = {seen->span()}},
-      where);
+      1,
+      [wide_key, key_bits = job.key_bits](std::size_t) {
+        kernels::check_key_bits(std::exchange(*wide_key, 0), key_bits);
+      },
+      {.name = chain.name("sort check"), .after = {counted}, .priority = options.priority, .writes = {word}}, where);
   return gpu.launch([](cudaStream_t) {},
                     {.name = chain.name("sort end"), .after = {chain.last(), checked}, .priority = options.priority},
                     where);
@@ -89,10 +98,10 @@ Launch sort_narrow(TaskSystem& tasks, cuda::Device& gpu, std::span<const std::ui
                    std::span<std::uint32_t> sorted, unsigned key_bits, const LaunchOptions& options,
                    std::source_location where) {
   const kernels::SortJob job{.keys = keys, .sorted_keys = sorted, .key_bits = key_bits};
-  kernels::DeviceSortPlan plan = kernels::plan_device_sort(job, gpu.ordinal());
+  const sorting::WideKey wide_key = sorting::pinned_wide_key(gpu);
+  kernels::DeviceSortPlan plan = kernels::plan_device_sort(job, gpu.ordinal(), wide_key.get());
   const sorting::Scratch scratch = sorting::device_scratch(gpu, plan.scratch_bytes);
-  const auto seen = std::make_shared<cuda::PinnedBuffer<std::uint32_t>>(gpu.pinned_buffer<std::uint32_t>(1));
-  return sorting::launch_checked_plan(tasks, gpu, job, std::move(plan), scratch, seen, options, where);
+  return sorting::launch_checked_plan(tasks, gpu, job, std::move(plan), scratch, wide_key, options, where);
 }
 
 #define WEFT_SORTS(Key)                                                                                            \

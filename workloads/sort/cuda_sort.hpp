@@ -15,10 +15,14 @@ namespace weft::workloads::sorting {
 Launch launch_plan(cuda::Device& gpu, const kernels::SortJob& job, kernels::DeviceSortPlan plan, const Scratch& scratch,
                    const LaunchOptions& options, std::source_location where = std::source_location::current());
 
-/// The same for a plan of `plan_device_sort`, with a CPU launch that checks `key_bits` through the pinned word `seen`.
+/// The word through which the device tells the host of a key that is wider than promised. It is zero between sorts.
+using WideKey = std::shared_ptr<std::uint32_t>;
+
+[[nodiscard]] WideKey pinned_wide_key(cuda::Device& gpu);
+
+/// The same for a plan that was given `wide_key`, with a CPU launch that checks it.
 Launch launch_checked_plan(TaskSystem& tasks, cuda::Device& gpu, const kernels::SortJob& job,
-                           kernels::DeviceSortPlan plan, const Scratch& scratch,
-                           const std::shared_ptr<cuda::PinnedBuffer<std::uint32_t>>& seen, const LaunchOptions& options,
-                           std::source_location where = std::source_location::current());
+                           kernels::DeviceSortPlan plan, const Scratch& scratch, const WideKey& wide_key,
+                           const LaunchOptions& options, std::source_location where = std::source_location::current());
 
 }  // namespace weft::workloads::sorting

@@ -6,10 +6,11 @@
 
 namespace weft::kernels {
 
-/// Adds to `ends[key]` the number of keys up to and including it, and to `seen` the keys' bits. `bins` is a power of
-/// two, at least `census_threads`, and the block has a word of shared memory for each.
+/// Adds to `ends[key]` the number of keys up to and including it, and sets `is_broken` if one is too wide. `bins` is a
+/// power of two, at least `census_threads`, and the block has a word of shared memory for each.
 static __global__ void __launch_bounds__(census_threads, 1)
-    find_run_ends(const std::uint32_t* keys, std::size_t size, unsigned bins, KeyCount* ends, std::uint32_t* seen) {
+    find_run_ends(const std::uint32_t* keys, std::size_t size, unsigned bins, KeyCount* ends, KeyLimit limit,
+                  bool* is_broken) {
   extern __shared__ unsigned bin_counts[];
   for (unsigned bin = threadIdx.x; bin < bins; bin += census_threads) bin_counts[bin] = 0;
   __syncthreads();
@@ -30,12 +31,10 @@ static __global__ void __launch_bounds__(census_threads, 1)
     atomicAdd(&ends[bin], KeyCount{before + prefix.before + bin_counts[bin]});
     before += prefix.total;
   }
-  report_bits(bits, seen);
+  if (limit.report(bits)) *is_broken = true;
 }
 
 inline constexpr unsigned run_threads = 256;
-inline constexpr unsigned run_rows = 32;
-inline constexpr unsigned run_tile = run_threads * run_rows;
 
 /// The key at `index` of the sorted array, which is at least `low` and at most `high`.
 __device__ inline unsigned key_at(const KeyCount* __restrict__ ends, std::size_t index, unsigned low, unsigned high) {
@@ -62,13 +61,13 @@ __device__ inline unsigned warp_key_at(const KeyCount* __restrict__ ends, std::s
   return low;
 }
 
-/// Writes a tile of the sorted keys for each block, unless `seen` has one of the `stray` bits.
+/// Each thread writes so many `rows` of the sorted keys, unless `is_broken`.
 static __global__ void __launch_bounds__(run_threads)
-    write_runs(const KeyCount* __restrict__ ends, unsigned bins, const std::uint32_t* __restrict__ seen,
-               std::uint32_t stray, std::uint32_t* __restrict__ sorted, std::size_t size) {
-  constexpr unsigned warp_keys = run_rows * warp_lanes;
-  const std::size_t begin = std::size_t{blockIdx.x} * run_tile + warp_index() * warp_keys;
-  if (begin >= size || (*seen & stray) != 0) return;
+    write_runs(const KeyCount* __restrict__ ends, unsigned bins, const bool* __restrict__ is_broken, unsigned rows,
+               std::uint32_t* __restrict__ sorted, std::size_t size) {
+  const unsigned warp_keys = rows * warp_lanes;
+  const std::size_t begin = std::size_t{blockIdx.x} * run_threads * rows + warp_index() * warp_keys;
+  if (begin >= size || *is_broken) return;
   const std::size_t end = min(size, begin + warp_keys);
   unsigned key = warp_key_at(ends, begin, bins);
   KeyCount run_end = ends[key];

@@ -9,24 +9,30 @@
 #include "sort/split.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace weft::kernels {
 namespace {
 
-template <int Threads, int Rows, int Blocks, int Window, bool HasValues>
+enum class Tiles { keys, pairs, pairs_by_runs };
+
+template <int Threads, int Rows, int Window, Tiles Kind>
 struct PassShape {
   static constexpr int threads = Threads;
   static constexpr int rows = Rows;      ///< Keys for each thread.
-  static constexpr int blocks = Blocks;  ///< That a multiprocessor should hold, which limits the registers.
+  static constexpr int blocks = 2;       ///< That a multiprocessor should hold, which limits the registers.
   static constexpr int window = Window;  ///< See DigitChain.
-  static constexpr bool has_values = HasValues;
+  static constexpr bool has_values = Kind != Tiles::keys;
+  static constexpr bool writes_by_runs = Kind == Tiles::pairs_by_runs;
 };
 
-// The small shapes fit the 64 KiB of shared memory that every GPU offers.
-using LargeKeyTiles = PassShape<512, 32, 2, 4, false>;
-using SmallKeyTiles = PassShape<256, 16, 4, 8, false>;
-using PairTiles = PassShape<256, 20, 3, 8, true>;
-static_assert(sizeof(TileMemory<SmallKeyTiles>) <= 0x10000 && sizeof(TileMemory<PairTiles>) <= 0x10000);
+// Larger tiles write longer runs. None is a power of two, or consecutive keys would all be staged in one bank. The
+// small ones fit the 64 KiB of shared memory that every GPU offers.
+using LargeKeyTiles = PassShape<512, 31, 4, Tiles::keys>;
+using SmallKeyTiles = PassShape<512, 15, 8, Tiles::keys>;
+using LargePairTiles = PassShape<384, 30, 4, Tiles::pairs_by_runs>;
+using SmallPairTiles = PassShape<512, 11, 8, Tiles::pairs>;
+static_assert(sizeof(TileMemory<SmallKeyTiles>) <= 0x10000 && sizeof(TileMemory<SmallPairTiles>) <= 0x10000);
 
 /// The caller's GPU.
 struct Limits {
@@ -45,6 +51,15 @@ struct Limits {
     return static_cast<unsigned>((size >> 31) + std::clamp<std::size_t>(size / least_keys, 1, multiprocessors));
   }
 
+  [[nodiscard]] unsigned census_words() const { return (shared_bytes - census_shared_bytes) / sizeof(unsigned); }
+
+  /// Always the most, since another thread may be between this call and its launch.
+  template <class Kernel>
+  void allow_census_words(Kernel* kernel) const {
+    cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                         static_cast<int>(census_words() * sizeof(unsigned)));
+  }
+
   unsigned multiprocessors;
   unsigned shared_bytes;
 };
@@ -52,7 +67,7 @@ struct Limits {
 constexpr std::size_t divided_up(std::size_t size, std::size_t step) { return (size + step - 1) / step; }
 
 template <class Shape>
-DeviceSortPlan plan_radix_sort(const SortJob& job, const Limits& gpu) {
+DeviceSortPlan plan_radix_sort(const SortJob& job, const Limits& gpu, KeyLimit limit) {
   constexpr std::size_t tile = TileMemory<Shape>::size;
   constexpr std::size_t portion_size = (DigitChain::count_limit - 1) / tile * tile;
   constexpr std::size_t portion_starts = key_digits * digit_values;
@@ -60,7 +75,6 @@ DeviceSortPlan plan_radix_sort(const SortJob& job, const Limits& gpu) {
   const std::size_t portions = divided_up(size, portion_size);
 
   DeviceSortPlan plan;
-  const auto seen = reserve<std::uint32_t>(plan.scratch_bytes, 1);
   const auto tickets = reserve<unsigned>(plan.scratch_bytes, portions * key_digits);
   const auto starts = reserve<KeyCount>(plan.scratch_bytes, (portions + 1) * portion_starts);
   const auto states = reserve<std::uint32_t>(plan.scratch_bytes, divided_up(size, tile) * digit_values);
@@ -69,8 +83,10 @@ DeviceSortPlan plan_radix_sort(const SortJob& job, const Limits& gpu) {
 
   const auto count = [=](std::byte* scratch, cudaStream_t stream) {
     cudaMemsetAsync(scratch, 0, zeroed_bytes, stream);
-    find_digit_starts<<<gpu.census_blocks(size, 8192), census_threads, 0, stream>>>(
-        job.keys.data(), size, KeyOrder(job.type), starts.in(scratch).data(), seen.in(scratch).data());
+    const unsigned copies = std::min(16U, std::bit_floor(gpu.census_words() / census_threads));
+    gpu.allow_census_words(find_digit_starts);
+    find_digit_starts<<<gpu.census_blocks(size, 8192), census_threads, copies * census_threads * sizeof(unsigned),
+                        stream>>>(job.keys.data(), size, KeyOrder(job.type), copies, starts.in(scratch).data(), limit);
   };
   plan.steps.push_back({"sort count", count});
   for (unsigned place = 0; place < passes.count(); ++place) {
@@ -93,7 +109,7 @@ DeviceSortPlan plan_radix_sort(const SortJob& job, const Limits& gpu) {
                              .read_as = arrays.read_as,
                              .written_as = arrays.written_as,
                              .place = place,
-                             .prefetch_tiles = gpu.multiprocessors / 2};
+                             .prefetch_tiles = gpu.multiprocessors / 4};
         const auto tiles = static_cast<unsigned>(divided_up(pass.size, tile));
         sort_by_digit<Shape><<<tiles, Shape::threads, shared_bytes, stream>>>(pass);
       }
@@ -103,26 +119,34 @@ DeviceSortPlan plan_radix_sort(const SortJob& job, const Limits& gpu) {
   return plan;
 }
 
+/// Takes the large tiles if they fit, and every multiprocessor gets one.
+template <class Large, class Small>
+DeviceSortPlan plan_in_either(const SortJob& job, const Limits& gpu, KeyLimit limit) {
+  const bool is_large = Large::blocks * sizeof(TileMemory<Large>) <= gpu.shared_bytes &&
+                        job.keys.size() / TileMemory<Large>::size >= gpu.multiprocessors;
+  return is_large ? plan_radix_sort<Large>(job, gpu, limit) : plan_radix_sort<Small>(job, gpu, limit);
+}
+
 unsigned counted_bins(const SortJob& job) { return std::max(1U << job.key_bits, +census_threads); }
 
-DeviceSortPlan plan_counting_sort(const SortJob& job, const Limits& gpu) {
+DeviceSortPlan plan_counting_sort(const SortJob& job, const Limits& gpu, KeyLimit limit) {
   const std::size_t size = job.keys.size();
   const unsigned bins = counted_bins(job);
   DeviceSortPlan plan;
-  const auto seen = reserve<std::uint32_t>(plan.scratch_bytes, 1);
+  const auto is_broken = reserve<bool>(plan.scratch_bytes, 1);
   const auto ends = reserve<KeyCount>(plan.scratch_bytes, bins);
 
   const auto count = [=, zeroed_bytes = plan.scratch_bytes](std::byte* scratch, cudaStream_t stream) {
     cudaMemsetAsync(scratch, 0, zeroed_bytes, stream);
-    // Always the most, since another thread may be between this call and its launch.
-    cudaFuncSetAttribute(find_run_ends, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                         static_cast<int>(gpu.shared_bytes - census_shared_bytes));
+    gpu.allow_census_words(find_run_ends);
     find_run_ends<<<gpu.census_blocks(size, bins), census_threads, bins * sizeof(unsigned), stream>>>(
-        job.keys.data(), size, bins, ends.in(scratch).data(), seen.in(scratch).data());
+        job.keys.data(), size, bins, ends.in(scratch).data(), limit, is_broken.in(scratch).data());
   };
   const auto write = [=](std::byte* scratch, cudaStream_t stream) {
-    write_runs<<<static_cast<unsigned>(divided_up(size, run_tile)), run_threads, 0, stream>>>(
-        ends.in(scratch).data(), bins, seen.in(scratch).data(), ~0U << job.key_bits, job.sorted_keys.data(), size);
+    // A thread's searches follow one another, so few keys are spread over as many threads as the GPU holds.
+    const auto rows = static_cast<unsigned>(std::min<std::size_t>(divided_up(size, 2048 * gpu.multiprocessors), 32));
+    write_runs<<<static_cast<unsigned>(divided_up(size, rows * run_threads)), run_threads, 0, stream>>>(
+        ends.in(scratch).data(), bins, is_broken.in(scratch).data(), rows, job.sorted_keys.data(), size);
   };
   plan.steps.push_back({"sort count", count});
   plan.steps.push_back({"sort write", write});
@@ -139,21 +163,16 @@ __global__ void scatter_keys(Split split) {
 
 }  // namespace
 
-DeviceSortPlan plan_device_sort(const SortJob& job, int device) {
+DeviceSortPlan plan_device_sort(const SortJob& job, int device, std::uint32_t* wide_key) {
   check_sort_job(job);
   if (job.keys.empty()) return {};
   const Limits gpu(device);
-  if (!job.values.empty()) return plan_radix_sort<PairTiles>(job, gpu);
-  if (job.key_bits <= most_counted_bits &&
-      counted_bins(job) * sizeof(unsigned) + census_shared_bytes <= gpu.shared_bytes) {
-    return plan_counting_sort(job, gpu);
+  const KeyLimit limit{~0U >> (32 - job.key_bits), wide_key};
+  if (!job.values.empty()) return plan_in_either<LargePairTiles, SmallPairTiles>(job, gpu, limit);
+  if (job.key_bits <= most_counted_bits && counted_bins(job) <= gpu.census_words()) {
+    return plan_counting_sort(job, gpu, limit);
   }
-  using Large = TileMemory<LargeKeyTiles>;
-  if (LargeKeyTiles::blocks * sizeof(Large) <= gpu.shared_bytes &&
-      job.keys.size() / Large::size >= gpu.multiprocessors) {
-    return plan_radix_sort<LargeKeyTiles>(job, gpu);
-  }
-  return plan_radix_sort<SmallKeyTiles>(job, gpu);
+  return plan_in_either<LargeKeyTiles, SmallKeyTiles>(job, gpu, limit);
 }
 
 DeviceSortPlan plan_device_split_sort(const SortJob& job, unsigned block_size) {

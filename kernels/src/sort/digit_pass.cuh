@@ -3,10 +3,8 @@
 // One pass of the radix sort: a block orders a tile by one digit in shared memory, learns by look-back where each
 // digit's run belongs, and writes the runs there.
 //
-// Ranking. A key's place in the tile comes from its warp's cursor for its digit. Lanes that share a digit must take
-// places in lane order, and finding them by votes, a bit at a time, costs more than the memory traffic. One atomic
-// addition does it all if the hardware serves colliding lanes in lane order, which CUDA does not promise. So the block
-// guesses that it does, checks the order while it writes, and does the tile again by votes if the check fails.
+// A warp holds consecutive rows of 32 keys, and a cursor for each digit. Row by row, lanes that share a digit find each
+// other by votes and take places in lane order, which keeps the sort stable.
 
 #include "cuda/async_copy.cuh"
 #include "cuda/warp.cuh"
@@ -38,13 +36,13 @@ template <class Shape>
 struct TileMemory {
   static constexpr int warps = Shape::threads / warp_lanes;
   static constexpr unsigned size = Shape::threads * Shape::rows;
-  static_assert(Shape::threads >= digit_values && size <= 0x10000);
+  static_assert(Shape::threads >= digit_values);
 
   std::uint32_t ordinals[size];
-  std::uint32_t values[Shape::has_values ? size : 1];   ///< In the order of the input.
-  std::uint16_t origins[Shape::has_values ? size : 1];  ///< Where in the tile each key came from.
-  unsigned cursors[warps][digit_values];                ///< First each warp's counts, then its next free places.
-  std::size_t targets[digit_values];  ///< The global address to which a run would send the tile's first place.
+  std::uint32_t values[Shape::has_values ? size : 1];
+  unsigned cursors[warps][digit_values];  ///< First each warp's counts, then its next free places.
+  std::size_t targets[digit_values];      ///< The global address to which a run would send the tile's first place.
+  unsigned run_bounds[digit_values + 1];
   unsigned digit_warp_totals[digit_values / warp_lanes];
   unsigned tile;
   /// Picks the digit out of an ordinal. Reading it anew keeps the compiler from saving every key's digit in a register.
@@ -64,28 +62,20 @@ class TileSorter {
         selector_(memory.selector),
         cursors_(memory.cursors[warp_index()]) {}
 
-  /// Returns false if a guess was wrong, which only the first try makes.
-  template <bool IsFirstTry>
-  __device__ bool sort() {
-    if (IsFirstTry) prefetch();
-    load_keys();
-    if constexpr (Shape::has_values && IsFirstTry) start_to_load_values();
+  __device__ void sort() {
+    prefetch();
+    load(pass_.keys, ordinals_, pass_.read_as.key(~0U));
     count();
+    if constexpr (Shape::has_values) load(pass_.values, values_, 0);
     __syncthreads();
-    const Run run = set_cursors(IsFirstTry);
-    // Lanes that collide take turns, so votes are faster for a tile that one digit dominates.
-    const bool guesses = __syncthreads_or(run.size > Memory::size / 4) == 0 && IsFirstTry && is_whole();
+    const Run run = set_cursors();
+    // One warp alone would write a long run.
+    const bool by_runs = __syncthreads_or(run.size > Memory::size / 4) == 0 && Shape::writes_by_runs && is_whole();
     selector_ = memory_.selector;
-    guesses ? stage_by_atomics() : stage_by_votes();
-    if (IsFirstTry && has_digit()) find_destination(run);
-    if constexpr (Shape::has_values) finish_copies();
+    stage_rows();
+    if (has_digit()) find_destination(run);
     __syncthreads();
-    if (guesses) {
-      return __syncthreads_and(pass_.written_as.is_identity() ? write_and_check<false>() : write_and_check<true>()) !=
-             0;
-    }
-    write_part();
-    return true;
+    by_runs ? write_by_runs() : write_by_rows();
   }
 
  private:
@@ -98,8 +88,8 @@ class TileSorter {
     unsigned size;
   };
 
-  __device__ static bool has_digit() { return Shape::threads == digit_values || threadIdx.x < digit_values; }
-  __device__ static unsigned origin(int row) { return (warp_index() * rows + row) * warp_lanes + lane_index(); }
+  __device__ static bool has_digit() { return threadIdx.x < digit_values; }
+  __device__ static unsigned first_place() { return warp_index() * rows * warp_lanes + lane_index(); }
   __device__ bool is_whole() const { return size_ == Memory::size; }
   __device__ unsigned digit(std::uint32_t ordinal) const {
     unsigned byte;
@@ -107,38 +97,26 @@ class TileSorter {
     return byte;
   }
 
+  /// With values it only crowds the writes out of the cache.
   __device__ void prefetch() const {
-    if constexpr (has_bulk_copy) {
+    if constexpr (has_bulk_copy && !Shape::has_values) {
       const unsigned ahead = tile_ + pass_.prefetch_tiles;
       if (threadIdx.x != 0 || ahead + 2 >= gridDim.x) return;
-      const auto fetch = [&](const std::uint32_t* array) {
-        const auto address = reinterpret_cast<std::uintptr_t>(array + ahead * Memory::size);
-        bulk_prefetch(reinterpret_cast<const void*>(address / 16 * 16), Memory::size * sizeof(*array));
-      };
-      fetch(pass_.keys);
-      if constexpr (Shape::has_values) fetch(pass_.values);
+      const auto address = reinterpret_cast<std::uintptr_t>(pass_.keys + ahead * Memory::size);
+      bulk_prefetch(reinterpret_cast<const void*>((address + 15) / 16 * 16), Memory::size * word);
     }
   }
 
   /// The last tile is padded with keys that come last.
-  __device__ void load_keys() {
-    const std::uint32_t* const mine = pass_.keys + (tile_ * Memory::size + origin(0));
+  __device__ void load(const std::uint32_t* array, std::uint32_t (&items)[rows], std::uint32_t padding) const {
+    const std::uint32_t* const mine = array + (tile_ * Memory::size + first_place());
     if (is_whole()) {
 #pragma unroll
-      for (int row = 0; row < rows; ++row) ordinals_[row] = mine[row * warp_lanes];
+      for (int row = 0; row < rows; ++row) items[row] = mine[row * warp_lanes];
     } else {
-      const int left = static_cast<int>(size_ - origin(0));
-      const std::uint32_t padding = pass_.read_as.key(~0U);
+      const int left = static_cast<int>(size_ - first_place());
 #pragma unroll
-      for (int row = 0; row < rows; ++row) ordinals_[row] = row * warp_lanes < left ? mine[row * warp_lanes] : padding;
-    }
-  }
-
-  __device__ void start_to_load_values() const {
-    const std::uint32_t* const mine = pass_.values + (tile_ * Memory::size + origin(0));
-#pragma unroll
-    for (int row = 0; row < rows; ++row) {
-      if (origin(row) < size_) start_copy(&memory_.values[origin(row)], mine + row * warp_lanes);
+      for (int row = 0; row < rows; ++row) items[row] = row * warp_lanes < left ? mine[row * warp_lanes] : padding;
     }
   }
 
@@ -155,12 +133,12 @@ class TileSorter {
   }
 
   /// Turns the counts into cursors. Returns the run of the thread's digit, if it has one.
-  __device__ Run set_cursors(bool publishes) const {
+  __device__ Run set_cursors() const {
     Run run{};
     if (has_digit()) {
 #pragma unroll
       for (int warp = 0; warp < Memory::warps; ++warp) run.size += memory_.cursors[warp][threadIdx.x];
-      if (publishes) pass_.chain.publish(tile_, threadIdx.x, run.size);
+      pass_.chain.publish(tile_, threadIdx.x, run.size);
       const Prefix<unsigned> prefix = warp_prefix(run.size);
       if (lane_index() == 0) memory_.digit_warp_totals[warp_index()] = prefix.total;
       run.start = prefix.before;
@@ -171,6 +149,7 @@ class TileSorter {
       for (int warp = 0; warp < static_cast<int>(digit_values) / warp_lanes - 1; ++warp) {
         if (warp < warp_index()) run.start += memory_.digit_warp_totals[warp];
       }
+      memory_.run_bounds[threadIdx.x + 1] = run.start + run.size;
       unsigned next = run.start;
 #pragma unroll
       for (int warp = 0; warp < Memory::warps; ++warp) {
@@ -184,20 +163,7 @@ class TileSorter {
 
   __device__ void stage(int row, unsigned at) const {
     memory_.ordinals[at] = ordinals_[row];
-    if constexpr (Shape::has_values) memory_.origins[at] = static_cast<std::uint16_t>(origin(row));
-  }
-
-  __device__ void stage_by_atomics() const {
-    constexpr int batch = 4;
-    static_assert(rows % batch == 0);
-#pragma unroll
-    for (int first = 0; first < rows; first += batch) {
-      unsigned places[batch];
-#pragma unroll
-      for (int i = 0; i < batch; ++i) places[i] = atomicAdd(&cursors_[digit(ordinals_[first + i])], 1U);
-#pragma unroll
-      for (int i = 0; i < batch; ++i) stage(first + i, places[i]);
-    }
+    if constexpr (Shape::has_values) memory_.values[at] = values_[row];
   }
 
   __device__ static unsigned lanes_with(unsigned digit) {
@@ -214,7 +180,7 @@ class TileSorter {
     return lanes;
   }
 
-  __device__ void stage_by_votes() const {
+  __device__ void stage_rows() const {
     const std::uint32_t sample = __shfl_sync(all_lanes, ordinals_[0], 0);
     std::uint32_t differences = 0;
 #pragma unroll
@@ -249,44 +215,44 @@ class TileSorter {
     return static_cast<std::uint32_t*>(__cvta_global_to_generic(address));
   }
 
-  template <bool Translates>
-  __device__ void write(int row) const {
-    const unsigned at = row * Shape::threads + threadIdx.x;
-    const std::uint32_t ordinal = memory_.ordinals[at];
-    const std::size_t column = memory_.targets[digit(ordinal)] + threadIdx.x * word;
-    global_words(column)[row * Shape::threads] = Translates ? pass_.written_as.key(ordinal) : ordinal;
+  /// `target` is that of the key's digit.
+  __device__ void write(std::size_t target, unsigned at, std::uint32_t ordinal) const {
+    const std::size_t address = target + at * word;
+    *global_words(address) = pass_.written_as.key(ordinal);
     if constexpr (Shape::has_values) {
       const std::size_t to_values =
           __cvta_generic_to_global(pass_.sorted_values) - __cvta_generic_to_global(pass_.sorted_keys);
-      global_words(column + to_values)[row * Shape::threads] = memory_.values[memory_.origins[at]];
+      *global_words(address + to_values) = memory_.values[at];
     }
   }
 
-  __device__ void write_part() const {
+  __device__ void write_by_rows() const {
 #pragma unroll 4
-    for (int row = 0; row * Shape::threads + threadIdx.x < size_; ++row) write<true>(row);
-  }
-
-  /// What never falls along a tile that is rightly staged. Keys alone need only be in order by this digit and the lower
-  /// ones, for which the earlier passes have sorted them.
-  __device__ std::uint32_t rank(unsigned at) const {
-    if constexpr (Shape::has_values) {
-      return digit(memory_.ordinals[at]) << 16 | memory_.origins[at];
-    } else {
-      return memory_.ordinals[at] << (key_digits - 1 - pass_.place) * digit_bits;
-    }
-  }
-
-  template <bool Translates>
-  __device__ bool write_and_check() const {
-    bool is_in_order = true;
-#pragma unroll
-    for (int row = 0; row < rows; ++row) {
+    for (int row = 0; row * Shape::threads + threadIdx.x < size_; ++row) {
       const unsigned at = row * Shape::threads + threadIdx.x;
-      is_in_order &= rank(row == 0 && at == 0 ? 0 : at - 1) <= rank(at);
-      write<Translates>(row);
+      const std::uint32_t ordinal = memory_.ordinals[at];
+      write(memory_.targets[digit(ordinal)], at, ordinal);
     }
-    return is_in_order;
+  }
+
+  /// A warp takes a run at a time and writes each of its cache lines at once: more instructions, but fewer requests.
+  __device__ void write_by_runs() const {
+    constexpr int usual_lines = 3;
+#pragma unroll 2
+    for (unsigned run = warp_index(); run < digit_values; run += Memory::warps) {
+      const int begin = memory_.run_bounds[run];
+      const int end = memory_.run_bounds[run + 1];
+      const std::size_t target = memory_.targets[run];
+      const int into_line = static_cast<int>((static_cast<unsigned>(target / word) + begin) % warp_lanes);
+#pragma unroll 1
+      for (int first = begin - into_line + lane_index(); first < end; first += usual_lines * warp_lanes) {
+#pragma unroll
+        for (int line = 0; line < usual_lines; ++line) {
+          const int at = first + line * warp_lanes;
+          if (at >= begin && at < end) write(target, at, memory_.ordinals[at]);
+        }
+      }
+    }
   }
 
   const DigitPass& pass_;
@@ -296,6 +262,7 @@ class TileSorter {
   unsigned selector_;
   unsigned* cursors_;
   std::uint32_t ordinals_[rows];
+  std::uint32_t values_[Shape::has_values ? rows : 1];
 };
 
 /// It takes a block for each tile, and a TileMemory of dynamic shared memory.
@@ -305,12 +272,11 @@ __global__ void __launch_bounds__(Shape::threads, Shape::blocks) sort_by_digit(c
   auto& memory = *reinterpret_cast<TileMemory<Shape>*>(tile_memory);
   if (threadIdx.x == 0) {
     memory.tile = pass.chain.draw();
+    memory.run_bounds[0] = 0;
     memory.selector = 0x4440 + pass.place;
   }
   __syncthreads();
-  if (!TileSorter<Shape>(pass, memory).template sort<true>()) {
-    TileSorter<Shape>(pass, memory).template sort<false>();
-  }
+  TileSorter<Shape>(pass, memory).sort();
 }
 
 }  // namespace weft::kernels

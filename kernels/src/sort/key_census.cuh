@@ -49,11 +49,20 @@ __device__ std::uint32_t visit_keys(const std::uint32_t* keys, std::size_t size,
   return seen;
 }
 
-/// Sets in `seen` the bits of every thread. The whole block calls it.
-__device__ inline void report_bits(std::uint32_t bits, std::uint32_t* seen) {
-  for (int distance = 1; distance < warp_lanes; distance *= 2) bits |= __shfl_xor_sync(all_lanes, bits, distance);
-  if (lane_index() == 0) atomicOr(seen, bits);
-}
+/// The promise that keys are narrow, and where to tell the caller that it is broken.
+struct KeyLimit {
+  std::uint32_t greatest;
+  std::uint32_t* wide_key;  ///< May be null.
+
+  /// Tells the caller if the bits that a warp has seen break it, and returns whether they do. The whole warp calls it.
+  __device__ bool report(std::uint32_t bits) const {
+    for (int distance = 1; distance < warp_lanes; distance *= 2) bits |= __shfl_xor_sync(all_lanes, bits, distance);
+    // Any warp's word will do, and host memory may have no atomics.
+    if (bits > greatest && wide_key != nullptr && lane_index() == 0)
+      *static_cast<volatile std::uint32_t*>(wide_key) = bits;
+    return bits > greatest;
+  }
+};
 
 /// The sum of `value` over the earlier threads of each group of `GroupWarps` warps. The whole block calls it.
 template <int GroupWarps, class T>
@@ -67,25 +76,29 @@ __device__ T sum_before_in_group(T value) {
   return before;
 }
 
-/// Adds to `starts[place][digit]` the number of keys with a smaller digit in that place, and to `seen` the keys' bits.
-/// A block must see fewer than 2^32 keys.
+/// Adds to `starts[place][digit]` the number of keys with a smaller digit in that place. A block must see fewer than
+/// 2^32 keys. It keeps so many `copies` of each count in shared memory, a power of two, to spread lanes over the banks.
 static __global__ void __launch_bounds__(census_threads, 1)
-    find_digit_starts(const std::uint32_t* keys, std::size_t size, KeyOrder order, KeyCount* starts,
-                      std::uint32_t* seen) {
+    find_digit_starts(const std::uint32_t* keys, std::size_t size, KeyOrder order, unsigned copies, KeyCount* starts,
+                      KeyLimit limit) {
   static_assert(census_threads == key_digits * digit_values);
-  __shared__ unsigned counts[census_threads];
-  counts[threadIdx.x] = 0;
+  extern __shared__ unsigned digit_counts[];
+  for (unsigned copy = 0; copy < copies; ++copy) digit_counts[copy * census_threads + threadIdx.x] = 0;
+  unsigned* const own_copy = digit_counts + threadIdx.x % copies;
   __syncthreads();
   const std::uint32_t bits = visit_keys(keys, size, [&](std::uint32_t key) {
 #pragma unroll
     for (unsigned place = 0; place < key_digits; ++place) {
-      atomicAdd(&counts[place * digit_values + digit_of(order.ordinal(key), place)], 1U);
+      atomicAdd(own_copy + place * digit_values * copies + digit_of(order.ordinal(key), place) * copies, 1U);
     }
   });
   __syncthreads();
+  unsigned count = 0;
+  for (unsigned copy = 0; copy < copies; ++copy)
+    count += digit_counts[threadIdx.x * copies + ((threadIdx.x + copy) & (copies - 1))];
   // The prefix sums of a sum are the sum of the prefix sums, so no block needs the totals.
-  atomicAdd(&starts[threadIdx.x], KeyCount{sum_before_in_group<digit_values / warp_lanes>(counts[threadIdx.x])});
-  report_bits(bits, seen);
+  atomicAdd(&starts[threadIdx.x], KeyCount{sum_before_in_group<digit_values / warp_lanes>(count)});
+  limit.report(bits);
 }
 
 }  // namespace weft::kernels

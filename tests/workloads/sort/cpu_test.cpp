@@ -82,7 +82,7 @@ TEST(Sort, RunsTwiceAtOnceAfterItsDependenciesUnderEveryVariant) {
   std::vector<std::int32_t> expected(source.begin(), source.end());
   std::ranges::sort(expected);
   for (const Variant variant : all_variants) {
-    TaskSystem tasks({.variant = variant, .threads = 3});
+    TaskSystem tasks({.variant = variant, .threads = 3, .check_deps = true});
     std::vector<std::int32_t> keys(source.size());
     std::array outputs{keys, keys};
     Event filled = tasks.event();
@@ -95,6 +95,7 @@ TEST(Sort, RunsTwiceAtOnceAfterItsDependenciesUnderEveryVariant) {
     tasks.wait(first);
     tasks.wait(second);
     EXPECT_TRUE(outputs[0] == expected && outputs[1] == expected);
+    EXPECT_EQ(tasks.missing_edges(), 0);
   }
 }
 
@@ -129,9 +130,10 @@ TEST(Sort, RefusesArraysThatDoNotFitTogether) {
 
 TEST(SortRows, AreRightUnderEveryVariant) {
   for (const Variant variant : all_variants) {
-    TaskSystem tasks({.variant = variant, .threads = 2});
+    TaskSystem tasks({.variant = variant, .threads = 2, .check_deps = true});
     workloads::Context context{tasks};
     for (const std::uint64_t size : {0, 1, 1021}) expect_right_rows(size, context);
+    EXPECT_EQ(tasks.missing_edges(), 0);
   }
 }
 

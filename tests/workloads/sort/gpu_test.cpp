@@ -15,9 +15,10 @@ namespace sorting = workloads::sorting;
 using DeviceWords = cuda::DeviceBuffer<std::uint32_t>;
 
 // The tiles of kernels/src/sort/device_sort.cu.
-constexpr std::size_t small_tile = 4096;
-constexpr std::size_t pair_tile = 5120;
-constexpr std::size_t large_tile = 16384;
+constexpr std::size_t small_tile = 7680;
+constexpr std::size_t large_tile = 15872;
+constexpr std::size_t pair_tile = 5632;
+constexpr std::size_t large_pair_tile = 11520;
 
 class GpuSort : public ::testing::Test {
  protected:
@@ -56,11 +57,11 @@ class GpuSort : public ::testing::Test {
     };
   }
 
-  /// From this size on, keys alone go in large tiles.
-  std::size_t large_size() {
+  /// From this size on, a sort takes that large tile.
+  std::size_t least_size_for(std::size_t tile) {
     int multiprocessors = 0;
     cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, gpu().ordinal());
-    return large_tile * multiprocessors;
+    return tile * multiprocessors;
   }
 
  private:
@@ -70,15 +71,23 @@ class GpuSort : public ::testing::Test {
 
 TEST_F(GpuSort, IsRightAroundEveryEdge) {
   expect_sorted_around(sorter(),
-                       {1, 4, 32, 512, small_tile, pair_tile, 2 * small_tile, 2 * pair_tile, 20 * small_tile});
+                       {1, 4, 32, 512, small_tile, pair_tile, 2 * small_tile, 2 * pair_tile, 10 * small_tile});
 }
 
 TEST_F(GpuSort, IsRightForEveryPatternAndType) { expect_every_pattern_sorted(sorter(), 3 * pair_tile + 77); }
 
 TEST_F(GpuSort, IsRightAroundTheEdgeOfALargeTile) {
-  expect_sorted(sorter(), {.size = large_size() + 1, .type = KeyType::float32, .keys_in_place = true});
-  expect_sorted(sorter(), {.size = large_size(), .type = KeyType::int32, .pattern = Keys::few_per_byte});
-  expect_sorted(sorter(), {.size = large_size() + large_tile - 1, .pattern = Keys::mostly_one});
+  const std::size_t size = least_size_for(large_tile);
+  expect_sorted(sorter(), {.size = size + 1, .type = KeyType::float32, .keys_in_place = true});
+  expect_sorted(sorter(), {.size = size, .type = KeyType::int32, .pattern = Keys::few_per_byte});
+  expect_sorted(sorter(), {.size = size + large_tile - 1, .pattern = Keys::mostly_one});
+}
+
+TEST_F(GpuSort, IsStableInLargeTiles) {
+  const std::size_t size = least_size_for(large_pair_tile);
+  expect_sorted(sorter(), {.size = size + 1, .type = KeyType::float32, .has_values = true, .values_in_place = true});
+  expect_sorted(sorter(), {.size = size, .type = KeyType::float32, .pattern = Keys::extremes, .has_values = true});
+  expect_sorted(sorter(), {.size = size + large_pair_tile - 1, .pattern = Keys::stretches, .has_values = true});
 }
 
 TEST_F(GpuSort, IsRightForNarrowKeys) {
@@ -94,24 +103,6 @@ TEST_F(GpuSort, SplitIsRightForAnyBlockSize) {
   for (const unsigned block_size : {1, 1024})
     expect_sorted(sorter(block_size), SortCase::drawn(9001, true, block_size));
   EXPECT_THROW(expect_sorted(sorter(1025), {.size = 1}), std::invalid_argument);
-}
-
-// No GPU may ever rank wrongly, so this provokes the check with keys whose lower digits are out of order.
-TEST_F(GpuSort, DoesATileAgainWhenItsCheckFails) {
-  const Words keys = SortCase{.size = 3 * small_tile}.input();
-  const DeviceWords buffer = uploaded(keys);
-  const auto plan = kernels::plan_device_sort({buffer.span(), buffer.span()}, gpu().ordinal());
-  const sorting::Scratch scratch = sorting::device_scratch(gpu(), plan.scratch_bytes);
-  const auto take_steps = [&](std::size_t begin, std::size_t end) {
-    return gpu().launch([&, begin, end](cudaStream_t stream) {
-      for (std::size_t step = begin; step < end; ++step) plan.steps.at(step).enqueue(scratch.get(), stream);
-    });
-  };
-  const Launch half_sorted = take_steps(0, 3);
-  tasks().wait(gpu().upload(keys, buffer.span(), {.after = {half_sorted}}));
-  Words expected = keys;
-  std::ranges::stable_sort(expected, {}, [](std::uint32_t key) { return key >> 16; });
-  EXPECT_TRUE(downloaded(buffer, take_steps(3, 5)) == expected);
 }
 
 TEST_F(GpuSort, RunsSeveralAtOnceThroughThePublicFunctions) {
@@ -140,35 +131,39 @@ TEST_F(GpuSort, FailsAndKeepsTheKeysIfOneIsWiderThanPromised) {
     EXPECT_THROW(tasks().wait(workloads::sort_narrow(tasks(), gpu(), buffer.span(), buffer.span(), key_bits)),
                  std::invalid_argument);
     EXPECT_TRUE(std::ranges::is_permutation(downloaded(buffer), keys));
+    const DeviceWords narrow = uploaded({7, 0, 3});
+    const Launch next = workloads::sort_narrow(tasks(), gpu(), narrow.span(), narrow.span(), key_bits);
+    EXPECT_EQ(downloaded(narrow, next), (Words{0, 3, 7}));
   }
 }
 
-TEST_F(GpuSort, CommandSortsFiles) {
-  workloads::Context context{tasks(), &gpu()};
-  expect_files_sorted(context);
-}
-
-TEST(GpuSortRows, AreRightUnderEveryVariant) {
+TEST(GpuSortRows, AndTheCommandAreRightUnderEveryVariant) {
   SKIP_WITHOUT_GPU();
   for (const Variant variant : all_variants) {
-    TaskSystem tasks({.variant = variant, .threads = 2});
+    TaskSystem tasks({.variant = variant, .threads = 2, .check_deps = true});
     cuda::Device gpu(tasks);
     workloads::Context context{tasks, &gpu};
     for (const std::uint64_t size : {0, 100'003}) expect_right_rows(size, context);
+    expect_files_sorted(context);
+    EXPECT_EQ(tasks.missing_edges(), 0);
   }
 }
 
-TEST(GpuSortRows, AreRightPastWhatOneLookBackCounts) {
+TEST(GpuHugeSort, IsRightPastWhatOneLookBackCounts) {
   SKIP_WITHOUT_GPU();
-  constexpr std::size_t size = (std::size_t{1} << 30) + 54321;
+  constexpr std::size_t size = (std::size_t{1} << 31) + 54321;
   std::size_t free_bytes = 0;
   std::size_t total_bytes = 0;
   cudaMemGetInfo(&free_bytes, &total_bytes);
-  if (free_bytes < 16 * size) GTEST_SKIP() << "needs 16 GiB of device memory";
+  if (free_bytes < 26 * size) GTEST_SKIP() << "needs 52 GiB of device memory";
   TaskSystem tasks;
   cuda::Device gpu(tasks);
   workloads::Context context{tasks, &gpu};
-  expect_right_row("sort", {.algorithm = "tuned", .type = "int32", .size = size}, context);
+  workloads::Case input{.algorithm = "tuned", .size = size};
+  expect_right_row("sort", input, context);
+  expect_right_row("sort_narrow", input, context);
+  input.arguments.set("--pairs", "true");
+  expect_right_row("sort", input, context);
 }
 
 }  // namespace

@@ -23,8 +23,8 @@ using kernels::KeyType;
 using kernels::SortJob;
 using Words = std::vector<std::uint32_t>;
 
-enum class Keys : std::uint8_t { uniform, extremes, equal, sorted, reversed, few_per_byte, mostly_one };
-inline constexpr unsigned key_patterns = 7;
+enum class Keys : std::uint8_t { uniform, extremes, equal, sorted, reversed, few_per_byte, mostly_one, stretches };
+inline constexpr unsigned key_patterns = 8;
 
 inline bool is_before(KeyType type, std::uint32_t a, std::uint32_t b) {
   if (type == KeyType::uint32) return a < b;
@@ -39,7 +39,9 @@ inline bool is_before(KeyType type, std::uint32_t a, std::uint32_t b) {
 inline Words stable_order(std::span<const std::uint32_t> keys, KeyType type) {
   Words order(keys.size());
   std::iota(order.begin(), order.end(), 0U);
-  std::ranges::stable_sort(order, [&](std::uint32_t a, std::uint32_t b) { return is_before(type, keys[a], keys[b]); });
+  std::ranges::sort(order, [&](std::uint32_t a, std::uint32_t b) {
+    return keys[a] == keys[b] ? a < b : is_before(type, keys[a], keys[b]);
+  });
   return order;
 }
 
@@ -85,11 +87,12 @@ struct SortCase {
     Words memory((has_values ? 4 : 2) * (size + gap));
     std::ranges::generate(memory, random);
     const auto keys = std::span(memory).subspan(job_in(memory).keys.data() - memory.data(), size);
-    const std::uint32_t favourite = random();
+    std::uint32_t favourite = random();
     for (std::uint32_t& key : keys) {
       if (pattern == Keys::extremes) key = extremes[key % extremes.size()];
       if (pattern == Keys::few_per_byte) key &= 0x87031F07;
       if (pattern == Keys::equal || (pattern == Keys::mostly_one && random() % 8 != 0)) key = favourite;
+      if (pattern == Keys::stretches) key = favourite = random() % 1000 == 0 ? key : favourite;
       key &= ~0U >> (32 - key_bits);
     }
     if (pattern == Keys::sorted || pattern == Keys::reversed) std::ranges::sort(keys, std::bind_front(is_before, type));
@@ -140,7 +143,7 @@ inline void expect_every_pattern_sorted(const CaseSorter& sorter, std::size_t si
   for (unsigned i = 0; i < key_patterns * 3 * 2; ++i) {
     SortCase one = SortCase::drawn(size, i % 2 == 0, i);
     one.type = static_cast<KeyType>(i % 3);
-    one.pattern = static_cast<Keys>(i % key_patterns);
+    one.pattern = static_cast<Keys>(i / 6);
     expect_sorted(sorter, one);
   }
 }

@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -26,9 +27,10 @@ struct DeviceSortPlan {
 
 /// A radix sort, a byte a pass, for the GPU with that ordinal. Narrow keys with no values are counted instead.
 ///
-/// From its first step on, the scratch begins with the word to give `check_key_bits`. If that would throw, the outputs
-/// are either untouched or hold the input in some other order. Throws `std::invalid_argument` for a malformed job.
-[[nodiscard]] DeviceSortPlan plan_device_sort(const SortJob& job, int device);
+/// If a key is wider than promised, the outputs are either untouched or hold the input in some other order, and the
+/// first step stores at `wide_key`, unless that is null, a word for which `check_key_bits` throws. It may be pinned
+/// host memory, and is not written otherwise. Throws `std::invalid_argument` for a malformed job.
+[[nodiscard]] DeviceSortPlan plan_device_sort(const SortJob& job, int device, std::uint32_t* wide_key = nullptr);
 
 /// As `plan_split_sort`, with a thread for each key, in blocks of 1 to 1024 threads.
 [[nodiscard]] DeviceSortPlan plan_device_split_sort(const SortJob& job, unsigned block_size);
