@@ -1,7 +1,7 @@
 #pragma once
 
-#include "interface/arguments.hpp"
-#include "interface/context.hpp"
+#include "arguments.hpp"
+#include "context.hpp"
 
 #include <weft/options.hpp>
 
@@ -68,7 +68,7 @@ class Benchmark {
   [[nodiscard]] virtual std::optional<std::string> check(Context& context) = 0;
 
   /// What the row of `variant` stands beside. Equal names mean equal code, which the harness may time once.
-  [[nodiscard]] virtual std::vector<Reference> references(Variant variant) = 0;
+  [[nodiscard]] virtual std::vector<Reference> references(Variant /*variant*/) { return {}; }
   /// Floors, such as a plain copy of as many bytes. They are shown, and neither checked nor judged against.
   [[nodiscard]] virtual std::vector<Reference> limits() { return {}; }
   [[nodiscard]] virtual Work work() const { return {}; }

@@ -1,49 +1,18 @@
 #pragma once
 
 #include "interface/arguments.hpp"
-#include "interface/benchmark.hpp"
 #include "interface/context.hpp"
+#include "interface/test.hpp"
 
-#include <cstdint>
+#include <cstddef>
 #include <deque>
 #include <functional>
-#include <memory>
-#include <optional>
 #include <ostream>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace weft::workloads {
-
-struct Algorithm {
-  std::string name;
-  bool is_textbook = false;  ///< Its rows show a ratio and get no verdict.
-};
-
-/// A test's rows on one kind of device.
-struct Path {
-  std::vector<Algorithm> algorithms{};  ///< The default first. Empty if the test has no rows on this device.
-  std::vector<std::uint64_t> sizes{};
-  std::vector<std::uint64_t> quick_sizes{};
-  /// Allocates and fills. It may throw InputError or Unavailable. Empty for CUDA in a build without it.
-  std::function<std::unique_ptr<Benchmark>(const Case&, Context&)> make{};
-};
-
-/// A test of `weft run`.
-struct Test {
-  std::string name;
-  std::string summary;
-  std::string size_unit;             ///< What `--size` counts, such as "elements"; empty if the size is fixed.
-  std::vector<std::string> types{};  ///< The default first. Empty if there is no choice.
-  bool takes_fill = false;
-  bool pools_only = false;  ///< It runs under `spin` and `sleep` alone.
-  std::vector<Option> options{};
-  /// The one size that the test's own options ask for, as a named dataset does. It may throw InputError.
-  std::function<std::optional<std::uint64_t>(const Arguments&)> implied_size{};
-  Path cpu{};
-  Path cuda{};
-};
 
 /// A command on the user's own files, such as `weft search`. The harness adds the flags that go everywhere.
 struct Command {

@@ -3,7 +3,7 @@
 // All that a plug-in includes. docs/plugins.md has an example.
 
 #include "interface/errors.hpp"
-#include "interface/registry.hpp"
+#include "interface/test.hpp"
 #include "support/timing.hpp"
 
 #include <cstdint>
