@@ -220,7 +220,7 @@ TEST(Pace, GivesShortRunsManySamplesAndLongRunsOne) {
   EXPECT_TRUE(full.counts_first_run(2000));
   EXPECT_FALSE(Pace({.device = workloads::DeviceKind::cuda}, std::nullopt).counts_first_run(2000));
   EXPECT_TRUE(full.wants_warm_up({{{50}}, 50, 50}, 0, 0));
-  EXPECT_FALSE(full.wants_warm_up({{{200}}, 200, 200}, 0, 0));
+  EXPECT_FALSE(full.wants_warm_up({{{300}}, 300, 300}, 0, 0));
 }
 
 TEST(ProcessLoad, SeesASpinningThreadAndNotASleepingOne) {
