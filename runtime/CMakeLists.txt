@@ -6,6 +6,7 @@ weft_add_library(runtime
   src/core.cpp
   src/device/device_queue.cpp
   src/device/device_watcher.cpp
+  src/device/enqueueing.cpp
   src/event.cpp
   src/graph/bulk.cpp
   src/graph/ending.cpp

@@ -1,4 +1,4 @@
-// The watching half of DeviceQueue. It polls markers, because a host callback takes twice as long to arrive and never
+// DeviceQueue's watcher thread. It polls markers, because a host callback takes twice as long to arrive and never
 // does after a fault.
 
 #include "device/device_queue.hpp"

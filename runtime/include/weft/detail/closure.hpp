@@ -59,7 +59,7 @@ inline constexpr ClosureType borrowed_type{&run_range<Body>, nullptr, nullptr, 0
 
 template <class Body>
 void* erased_address(Body& body) noexcept {
-  return const_cast<std::remove_const_t<Body>*>(std::addressof(body));
+  return static_cast<void*>(const_cast<std::remove_const_t<Body>*>(std::addressof(body)));
 }
 
 /// A closure that the core moves or copies into the launch, as `Source` says.

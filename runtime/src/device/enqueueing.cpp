@@ -1,0 +1,266 @@
+// What DeviceQueue does on the thread that runs an enqueue node: it finds a stream, and calls the callback.
+
+#include "device/device_queue.hpp"
+
+#include "graph/ending.hpp"
+#include "platform/jitter.hpp"
+
+#include <cstring>
+
+namespace weft::detail {
+namespace {
+
+constinit thread_local DeviceApi::Stream callback_stream = nullptr;
+
+/// Makes the GPU current for the length of an enqueue.
+class OnDevice {
+ public:
+  explicit OnDevice(DeviceApi& api) noexcept : api_(api), previous_(api.enter()) {}
+  OnDevice(const OnDevice&) = delete;
+  OnDevice& operator=(const OnDevice&) = delete;
+  ~OnDevice() { api_.leave(previous_); }
+
+ private:
+  DeviceApi& api_;
+  int previous_;
+};
+
+bool are_alike(const Node& a, const Node& b) noexcept {
+  return a.where.file_name() == b.where.file_name() && a.where.line() == b.where.line() &&
+         std::strcmp(a.name, b.name) == 0;
+}
+
+/// One count for the watcher to release, and one that the task's thread releases once it has put the node back.
+Node* hold_for_retry(const Offload& launch) noexcept {
+  Node* node = Handles::node(launch.enqueue);
+  node->pending.fetch_add(2);
+  return node;
+}
+
+}  // namespace
+
+void* current_stream() noexcept { return callback_stream; }
+
+void call_back(Closure callback, DeviceApi::Stream stream) {
+  static constinit const std::atomic<bool> never{false};
+  std::atomic<std::size_t> index{0};
+  const DeviceApi::Stream outer = std::exchange(callback_stream, stream);
+  try {
+    callback.type->run(callback.source, 0, 1, never, index);
+  } catch (...) {
+    callback_stream = outer;
+    throw;
+  }
+  callback_stream = outer;
+}
+
+// The next launches of a chain are in their launcher's cache, and the driver's calls are time enough to fetch them.
+void DeviceQueue::GpuLaunch::prefetch_followers() const noexcept {
+  const GpuLaunch* first = follower.load(std::memory_order_acquire);
+  if (first == nullptr) return;
+  prefetch_for_write(first->parts[0].load(std::memory_order_relaxed), sizeof(Node));
+  prefetch_for_write(first->parts[1].load(std::memory_order_relaxed));
+  if (const GpuLaunch* second = first->follower.load(std::memory_order_relaxed)) {
+    prefetch_for_write(second, sizeof(GpuLaunch));
+  }
+}
+
+void DeviceQueue::require(DeviceApi::Code code, const GpuLaunch& launch) const {
+  if (code != DeviceApi::success) std::rethrow_exception(api_->error(code, describe(*launch.node)));
+}
+
+void DeviceQueue::enqueue(GpuLaunch& launch) {
+  const OnDevice on_device(*api_);
+  Stream* stream = take_stream(launch);
+  if (stream == nullptr) return;
+
+  launch.prefetch_followers();
+  static_cast<void>(api_->take_last_error());  // What other code left on this thread is not this launch's fault.
+  std::exception_ptr thrown;
+  try {
+    call_back({launch.node->closure_type, launch.node->closure()}, stream->handle);
+  } catch (...) {
+    thrown = std::current_exception();
+  }
+  const DeviceApi::Code launch_error = api_->take_last_error();
+  // Even a callback that failed may have enqueued work, which the launch must outlast.
+  const bool run_goes_on = !thrown && launch_error == DeviceApi::success && has_only_an_alike_follower(launch);
+  const bool is_marked = !run_goes_on || stream->must_mark;
+  const DeviceApi::Code record_error = is_marked ? api_->record(launch.marker, stream->handle) : DeviceApi::success;
+  jitter();
+  if (record_error == DeviceApi::success) {
+    hand_to_watcher(launch, *stream, is_marked, run_goes_on);
+  } else {
+    api_->synchronize(stream->handle);  // Nothing else tells when the work is over. After a fault it returns at once.
+    const std::scoped_lock lock(mutex_);
+    return_markers(launch);
+    put_down(*stream);
+  }
+  if (thrown) std::rethrow_exception(thrown);
+  require(launch_error, launch);
+  require(record_error, launch);
+}
+
+// Under the mutex throughout: the watcher must not recycle a predecessor's marker before the stream waits for it.
+DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
+  const std::scoped_lock lock(mutex_);
+  if (fault_ != DeviceApi::success) {
+    std::rethrow_exception(api_->error(fault_, describe(*launch.node) + " cannot run: " + fault_context_));
+  }
+  Stream* stream = choose_stream(launch);
+  if (stream == nullptr) return nullptr;
+  stream->is_taken = true;
+  // When the device falls behind, the launches are long and markers cost nothing that counts.
+  const bool keeps_up =
+      stream->enqueued - stream->in_flight > stream->alike_from && stream->in_flight < max_in_flight_per_stream / 2;
+  stream->must_mark = is_traced_ || !keeps_up || (stream->enqueued + 1) % (longest_unmarked_run + 1) == 0;
+  try {
+    require(wait_on_device(launch, *stream), launch);
+    take_marker(launch.marker, launch);
+    if (is_traced_) {
+      take_marker(launch.start_marker, launch);
+      launch.started = Clock::now();
+      require(api_->record(launch.start_marker, stream->handle), launch);
+    }
+  } catch (...) {
+    return_markers(launch);
+    put_down(*stream);
+    throw;
+  }
+  return stream;
+}
+
+void DeviceQueue::take_marker(DeviceApi::Marker& marker, const GpuLaunch& launch) {
+  if (free_markers_.empty()) return require(api_->create_marker(marker, is_traced_), launch);
+  marker = free_markers_.back();
+  free_markers_.pop_back();
+}
+
+void DeviceQueue::return_markers(GpuLaunch& launch) {
+  for (DeviceApi::Marker* marker : {&launch.start_marker, &launch.marker}) {
+    if (*marker != nullptr) free_markers_.push_back(std::exchange(*marker, nullptr));
+  }
+}
+
+// One wait for each other stream is enough: for the last predecessor on it.
+DeviceApi::Code DeviceQueue::wait_on_device(const GpuLaunch& launch, const Stream& stream) noexcept {
+  for (const Launch& handle : launch.predecessors) {
+    const GpuLaunch& predecessor = gpu_launch_of(handle);
+    Stream* other = predecessor.stream.load();
+    if (other == nullptr || other == &stream) continue;
+    const GpuLaunch*& last = other->to_wait_for;
+    if (last == nullptr || last->position < predecessor.position) last = &predecessor;
+  }
+  DeviceApi::Code code = DeviceApi::success;
+  for (const Launch& handle : launch.predecessors) {
+    Stream* other = gpu_launch_of(handle).stream.load();
+    const GpuLaunch* last = other != nullptr ? std::exchange(other->to_wait_for, nullptr) : nullptr;
+    if (last != nullptr && code == DeviceApi::success) code = api_->wait(stream.handle, last->marker);
+  }
+  return code;
+}
+
+DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch) {
+  GpuLaunch* unfinished = nullptr;
+  for (const Launch& handle : launch.predecessors) {
+    GpuLaunch& predecessor = gpu_launch_of(handle);
+    Stream* stream = predecessor.stream.load();
+    if (stream == nullptr) continue;
+    unfinished = &predecessor;
+    if (stream->is_taken || stream->newest != &predecessor) continue;
+    if (stream->in_flight < max_in_flight_per_stream) return stream;
+    stream->waiting_room.push_back(hold_for_retry(launch));
+    return nullptr;
+  }
+  if (unfinished != nullptr && streams_.size() - free_streams_.size() >= max_streams_for_branches) {
+    unfinished->branches.push_back(hold_for_retry(launch));
+    return nullptr;
+  }
+  if (!free_streams_.empty()) {
+    Stream* stream = free_streams_.back();
+    free_streams_.pop_back();
+    return stream;
+  }
+  if (streams_.size() < max_streams) {
+    DeviceApi::Stream handle = nullptr;
+    require(api_->create_stream(handle), launch);
+    return &streams_.emplace_back(Stream{handle, streams_.size()});
+  }
+  waiting_for_stream_.push_back(hold_for_retry(launch));
+  tell_watcher();
+  return nullptr;
+}
+
+// Once the handles are gone no new successor or wait can appear, so what this finds stays true.
+bool DeviceQueue::has_only_an_alike_follower(const GpuLaunch& launch) const noexcept {
+  constexpr std::uint32_t runtime_and_follower = 2;
+  Node& node = *launch.node;
+  if (node.closure_type->destroy != nullptr ||
+      node.references.load(std::memory_order_acquire) != runtime_and_follower) {
+    return false;
+  }
+  const NodeLock lock(node);
+  const Edge* edge = node.successors.load(std::memory_order_relaxed);
+  if (edge == nullptr || edge->next != nullptr) return false;
+  const Node& successor = *edge->successor;
+  if (successor.kind != Kind::device || successor.epoch != node.epoch || !are_alike(node, successor)) return false;
+  // The follower's enqueue node must be waiting for ours alone. Its launcher is then done with the vector.
+  const auto& follower = static_cast<const GpuLaunch&>(*successor.offload);
+  const Node& enqueue = *Handles::node(follower.enqueue);
+  return follower.queue == this && enqueue.pending.load(std::memory_order_acquire) == 1 &&
+         follower.predecessors.size() == 1 && node.references.load(std::memory_order_acquire) == runtime_and_follower;
+}
+
+void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream, bool is_marked, bool run_goes_on) {
+  launch.node->pending.fetch_add(1);  // Its edge from the enqueue node keeps the count above zero meanwhile.
+  launch.is_enqueued = true;
+  if (is_traced_) {
+    core_.observers.tell(&Observer::reached_device, *launch.node, DeviceSpan{ordinal_, stream.number, launch.started});
+  }
+  bool is_news = false;
+  {
+    const std::scoped_lock lock(mutex_);
+    const bool is_oldest = stream.in_flight++ == 0;
+    launch.is_marked = is_marked;
+    is_news = is_marked && std::exchange(stream.newest_marked, &launch) == nullptr;
+    launch.position = stream.enqueued++;
+    if (!run_goes_on) stream.alike_from = stream.enqueued;
+    if (!launch.predecessors.empty()) chained_.store(chained_.load(relaxed) + 1, relaxed);
+    launch.stream.store(&stream, std::memory_order_release);
+    (is_oldest ? stream.oldest : stream.newest->next) = &launch;
+    stream.newest = &launch;
+    put_down(stream);
+  }
+  if (is_news) tell_watcher();
+}
+
+// Whether the launch ran or was skipped. Otherwise the last handle of a chain would keep all of it.
+void DeviceQueue::let_go_of_predecessors(GpuLaunch& launch) noexcept {
+  if (!launch.is_enqueued && launch.predecessors.size() == 1) {
+    GpuLaunch& predecessor = gpu_launch_of(launch.predecessors.front());
+    const std::scoped_lock lock(mutex_);
+    if (Stream* stream = predecessor.stream.load(); stream != nullptr && !predecessor.is_marked) {
+      const OnDevice on_device(*api_);
+      if (api_->record(predecessor.marker, stream->handle) != DeviceApi::success) api_->synchronize(stream->handle);
+      predecessor.is_marked = true;
+      stream->alike_from = stream->enqueued;
+      stream->newest_marked = &predecessor;
+      tell_watcher();
+    }
+  }
+  launch.predecessors.clear();
+}
+
+void DeviceQueue::tell_watcher() noexcept {
+  has_news_.store(true);
+  watcher_parker_.unpark();
+}
+
+void DeviceQueue::put_down(Stream& stream) {
+  stream.is_taken = false;
+  if (stream.in_flight != 0) return;
+  free_streams_.push_back(&stream);
+  tell_watcher();
+}
+
+}  // namespace weft::detail
