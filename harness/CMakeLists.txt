@@ -25,6 +25,11 @@ add_library(weft_harness STATIC
   measuring/selection.cpp
   measuring/series.cpp
   measuring/verdict.cpp
+  output/csv.cpp
+  output/footnotes.cpp
+  output/json.cpp
+  output/sweep_table.cpp
+  output/table.cpp
   page/page.cpp
   page/plot.cpp
   plugins.cpp
@@ -32,9 +37,7 @@ add_library(weft_harness STATIC
   records/baseline.cpp
   records/grid.cpp
   records/record.cpp
-  report/footnotes.cpp
-  report/json.cpp
-  report/table.cpp)
+  records/saved_run.cpp)
 weft_configure(weft_harness)
 target_include_directories(weft_harness PUBLIC .)
 target_link_libraries(weft_harness
@@ -42,7 +45,7 @@ target_link_libraries(weft_harness
   PRIVATE weft::kernels CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt ${CMAKE_DL_LIBS})
 # Nothing that is timed runs here, and it compiles in half the time.
 target_compile_options(weft_harness PRIVATE "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>")
-set_source_files_properties(cli/command_line.cpp records/record.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(cli/command_line.cpp output/json.cpp records/saved_run.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(machine/machine.cpp PROPERTIES COMPILE_DEFINITIONS
   "WEFT_VERSION=\"${PROJECT_VERSION}\";WEFT_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 if(WEFT_HAS_CUDA)

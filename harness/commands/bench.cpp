@@ -1,6 +1,6 @@
 #include "commands/bench.hpp"
 
-#include "report/json.hpp"
+#include "output/json.hpp"
 
 #include <algorithm>
 

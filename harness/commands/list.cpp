@@ -1,9 +1,9 @@
-#include "cli/choice.hpp"
 #include "cli/command_line.hpp"
 #include "commands/commands.hpp"
 #include "measuring/job.hpp"
 #include "measuring/selection.hpp"
-#include "report/numbers.hpp"
+#include "output/numbers.hpp"
+#include "words.hpp"
 
 namespace weft::harness {
 namespace {

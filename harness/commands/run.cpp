@@ -3,9 +3,9 @@
 #include "measuring/plan.hpp"
 #include "measuring/reference_exe.hpp"
 #include "measuring/selection.hpp"
+#include "output/progress.hpp"
+#include "output/table.hpp"
 #include "records/baseline.hpp"
-#include "report/progress.hpp"
-#include "report/table.hpp"
 
 #include <cstdlib>
 

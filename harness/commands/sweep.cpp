@@ -1,13 +1,15 @@
-#include "cli/choice.hpp"
 #include "cli/command_line.hpp"
 #include "cli/value_list.hpp"
 #include "commands/bench.hpp"
 #include "commands/commands.hpp"
 #include "measuring/plan.hpp"
 #include "measuring/selection.hpp"
+#include "output/csv.hpp"
+#include "output/progress.hpp"
+#include "output/sweep_table.hpp"
+#include "output/table.hpp"
 #include "records/grid.hpp"
-#include "report/progress.hpp"
-#include "report/table.hpp"
+#include "words.hpp"
 
 namespace weft::harness {
 namespace {

@@ -3,7 +3,7 @@
 #include "cli/runtime_flags.hpp"
 #include "files/input_file.hpp"
 #include "interface/errors.hpp"
-#include "report/table.hpp"
+#include "output/table.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>

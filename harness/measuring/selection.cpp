@@ -1,8 +1,8 @@
 #include "measuring/selection.hpp"
 
-#include "cli/choice.hpp"
 #include "cli/command_line.hpp"
 #include "measuring/job.hpp"
+#include "words.hpp"
 
 #include <fmt/core.h>
 #include <fnmatch.h>

@@ -1,9 +1,9 @@
 #include "page/page.hpp"
 
-#include "cli/choice.hpp"
+#include "output/numbers.hpp"
 #include "page/markup.hpp"
 #include "page/plot.hpp"
-#include "report/numbers.hpp"
+#include "words.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #include "page/plot.hpp"
 
+#include "output/numbers.hpp"
 #include "page/markup.hpp"
-#include "report/numbers.hpp"
 
 #include <algorithm>
 #include <cmath>

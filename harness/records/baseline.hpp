@@ -1,6 +1,6 @@
 #pragma once
 
-#include "records/record.hpp"
+#include "records/saved_run.hpp"
 
 #include <string>
 #include <vector>

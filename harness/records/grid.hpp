@@ -8,7 +8,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
-#include <ostream>
 #include <span>
 #include <string>
 #include <vector>
@@ -50,10 +49,5 @@ struct Grid {
 
 /// A reference that stands beside several algorithms has the time that was measured beside the first.
 [[nodiscard]] std::vector<Grid> grids_of(std::span<const Record> records);
-
-void print_grid(std::ostream& out, const Grid& grid);
-
-/// One table for all the grids, in milliseconds. A cell with no time is empty.
-[[nodiscard]] std::string csv_of(std::span<const Grid> grids);
 
 }  // namespace weft::harness

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "machine/machine.hpp"
 #include "measuring/verdict.hpp"
 
 #include <cstdint>
@@ -35,19 +34,9 @@ struct Record {
   std::vector<std::string> notes{};
 };
 
-/// A file that `--json` wrote.
-struct SavedRun {
-  std::string name;
-  Machine machine;
-  std::vector<Record> records;
-};
-
 /// The values of the test's own options.
 [[nodiscard]] std::map<std::string, std::string> options_of(const Job& job);
 [[nodiscard]] Record record_of(const Job& job, const Row& row);
 [[nodiscard]] std::vector<Record> records_of(std::span<const Result> results);
-
-/// Throws an InputError that names the file and what is wrong with it. Control characters become '?'.
-[[nodiscard]] SavedRun read_saved_run(const std::string& path);
 
 }  // namespace weft::harness

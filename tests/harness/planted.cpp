@@ -1,7 +1,7 @@
 #include "harness/planted.hpp"
 
-#include "cli/choice.hpp"
 #include "program.hpp"
+#include "words.hpp"
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>

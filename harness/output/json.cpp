@@ -1,4 +1,4 @@
-#include "report/json.hpp"
+#include "output/json.hpp"
 
 #include "records/record.hpp"
 

@@ -1,9 +1,9 @@
-#include "report/table.hpp"
+#include "output/table.hpp"
 
-#include "cli/choice.hpp"
 #include "cli/runtime_flags.hpp"
-#include "report/footnotes.hpp"
-#include "report/numbers.hpp"
+#include "output/footnotes.hpp"
+#include "output/numbers.hpp"
+#include "words.hpp"
 
 #include <array>
 

@@ -1,7 +1,7 @@
-#include "report/footnotes.hpp"
+#include "output/footnotes.hpp"
 
-#include "cli/choice.hpp"
-#include "report/numbers.hpp"
+#include "output/numbers.hpp"
+#include "words.hpp"
 
 #include <algorithm>
 
@@ -11,15 +11,14 @@ namespace {
 constexpr std::size_t line_width = 106;
 
 using Value = std::optional<double>;
-using Phrases = std::vector<std::string>;
 
 /// A count has no decimals.
 std::string value_text(double value) { return figure(value, value == std::floor(value) ? 1 : 3); }
 
 /// Adds "name 1 / 2 / - / 4", unless no row has a value.
-void add_figure(Phrases& phrases, const std::vector<Row>& rows, const std::string& name,
+void add_figure(Words& phrases, const std::vector<Row>& rows, const std::string& name,
                 const std::function<Value(const Row&)>& value_of) {
-  Phrases values;
+  Words values;
   bool has_any = false;
   for (const Row& row : rows) {
     const Value value = row.measured.setback ? std::nullopt : value_of(row);
@@ -36,8 +35,8 @@ Value detail(const Timing& timing, const std::string& name) {
   return std::nullopt;
 }
 
-Phrases figures(const std::vector<Row>& rows) {
-  Phrases phrases;
+Words figures(const std::vector<Row>& rows) {
+  Words phrases;
   add_figure(phrases, rows, "spread %", [](const Row& row) {
     const Value spread = row.measured.weft.spread;
     return spread ? Value(std::round(100 * *spread)) : std::nullopt;
@@ -48,7 +47,7 @@ Phrases figures(const std::vector<Row>& rows) {
   });
   add_figure(phrases, rows, "GB/s", &Row::gb_per_s);
   add_figure(phrases, rows, "GFLOPS", &Row::gflops);
-  Phrases names;
+  Words names;
   for (const Row& row : rows) {
     for (const auto& [name, value] : row.measured.weft.details) add_once(names, name);
   }
@@ -60,13 +59,13 @@ Phrases figures(const std::vector<Row>& rows) {
 
 /// Such as "copy 0.115 ms (2780 GB/s)".
 std::string describe(const Timing& timing, Value gb_per_s) {
-  Phrases extras;
+  Words extras;
   if (gb_per_s) extras.push_back(figure(*gb_per_s) + " GB/s");
   for (const auto& [name, value] : timing.details) extras.push_back(name + " " + value_text(value));
   return timing.name + " " + time_text(timing) + " ms" + (extras.empty() ? "" : " (" + joined(extras) + ")");
 }
 
-void add_wrapped(Phrases& lines, const std::string& heading, const Phrases& phrases) {
+void add_wrapped(Words& lines, const std::string& heading, const Words& phrases) {
   for (const std::string& phrase : phrases) {
     if (&phrase == phrases.data()) {
       lines.push_back(heading + phrase);
@@ -81,9 +80,9 @@ void add_wrapped(Phrases& lines, const std::string& heading, const Phrases& phra
 }  // namespace
 
 std::vector<std::string> footnotes(const std::vector<Row>& rows) {
-  Phrases references;
-  Phrases limits;
-  Phrases notes;
+  Words references;
+  Words limits;
+  Words notes;
   for (const Row& row : rows) {
     const Measurement& measured = row.measured;
     for (const Timing& reference : measured.references) {
@@ -95,7 +94,7 @@ std::vector<std::string> footnotes(const std::vector<Row>& rows) {
     }
     for (const std::string& note : measured.notes) add_once(notes, note);
   }
-  Phrases lines;
+  Words lines;
   add_wrapped(lines, "", figures(rows));
   add_wrapped(lines, "references: ", references);
   add_wrapped(lines, "limits: ", limits);
