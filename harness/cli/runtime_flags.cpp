@@ -59,7 +59,8 @@ std::vector<workloads::Option> runtime_flags() {
       {"--trace", "Write a timeline for Perfetto to this file. Default: WEFT_TRACE"},
       {.names = "--check-deps", .help = "Log each missing edge, and then end with status 1", .is_flag = true},
       {"--shuffle", "Run ready work in a random order made from this seed. Default: WEFT_SHUFFLE"},
-      {"--plugin", "A shared library with tests of your own, which run and sweep then default to. May be repeated"},
+      {"--plugin",
+       "A shared library with tests of your own, which run, sweep and list then default to. May be repeated"},
   };
 }
 

@@ -24,7 +24,10 @@ std::string describe(const Test& test, const workloads::Path& path) {
 
 void print(std::ostream& out, const Selected& selected) {
   const Test& test = *selected.test;
-  out << fmt::format("{:<24}  {}\n", test.name, test.summary);
+  constexpr std::size_t name_width = 25;
+  const bool fits = test.name.size() <= name_width;
+  if (!fits) out << test.name << '\n';
+  out << fmt::format("{:<{}}  {}\n", fits ? test.name : "", name_width, test.summary);
   const auto line = [&](std::string_view heading, const std::string& text) {
     if (!text.empty()) out << fmt::format("    {:<9}{}\n", heading, text);
   };
@@ -46,7 +49,8 @@ void print(std::ostream& out, const Selected& selected) {
 Subcommand list_command(const workloads::Registry& registry) {
   return {.name = "list",
           .summary = "List the tests of 'weft run', with their algorithms and types (the default first) and sizes",
-          .example = "weft list",
+          .example = "weft list 'scan*'",
+          .operands = workloads::Option{"tests", "Names or globs. Default: all"},
           .action = [&registry](const Invocation& invocation) {
             for (const Selected& selected : select_tests(registry, invocation)) print(invocation.console.out, selected);
             return ExitStatus::fine;

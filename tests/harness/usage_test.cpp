@@ -63,7 +63,7 @@ class Usage : public Program {
 TEST_F(Usage, BadFlagsGetOneMessageBeforeAnyWork) {
   expect_refusal({}, "a command is required");
   expect_refusal({"walk"}, "unknown command 'walk'");
-  expect_refusal({"list", "sum"}, "unexpected argument 'sum'; see 'weft list --help'");
+  expect_refusal({"info", "sum"}, "unexpected argument 'sum'; see 'weft info --help'");
   expect_refusal({"run", "--fast"}, "unknown option '--fast'; see 'weft run --help'");
   expect_refusal({"run", "sum", "nothing*"}, "no test matches 'nothing*'");
   expect_refusal({"run", "--runtime", "fast"}, "--runtime must be one of serial, spawn, spin, sleep, all, not 'fast'");
@@ -180,6 +180,15 @@ TEST_F(Usage, ListsTestsWithTheirChoices) {
                              "    options  --fill, --passes 1, --inclusive\n"));
   ASSERT_EQ(weft({"list", "--device", "cpu"}), 0);
   EXPECT_THAT(out, Not(HasSubstr("on_gpu")));
+}
+
+TEST_F(Usage, ListsTheNamedTestsWithTheirSummariesInOneColumn) {
+  add_test("fixed_with_a_very_long_name");
+  ASSERT_EQ(weft({"list", "fix*"}), 0) << err;
+  EXPECT_EQ(out,
+            "fixed                      Planted\n"
+            "fixed_with_a_very_long_name\n"
+            "                           Planted\n");
 }
 
 TEST_F(Usage, OutputThatIsLostIsAnError) {
