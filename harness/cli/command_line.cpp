@@ -55,6 +55,16 @@ std::string unexpected(const CLI::App& program) {
   return (program.get_subcommands().empty() ? "unknown command '" : "unexpected argument '") + word + "'";
 }
 
+/// CLI11 says "--threads: At Most 1 required but received 2", and has one exception for all such cases.
+std::string reworded(const CLI::ArgumentMismatch& error) {
+  std::string text = error.what();
+  const std::string name = text.substr(0, text.find_first_of(": "));
+  if (text.ends_with("missing")) return name + " needs a value";
+  if (text.ends_with("flag override")) return "--" + name + " takes no value";
+  if (text.find("At Most") != std::string::npos) return name + " is given more than once";
+  return text;
+}
+
 }  // namespace
 
 std::optional<CommandLine> parse_command_line(std::span<const Subcommand> subcommands,
@@ -78,6 +88,8 @@ std::optional<CommandLine> parse_command_line(std::span<const Subcommand> subcom
     return std::nullopt;
   } catch (const CLI::ExtrasError&) {
     throw InputError(unexpected(program) + help_hint(program));
+  } catch (const CLI::ArgumentMismatch& error) {
+    throw InputError(reworded(error) + help_hint(program));
   } catch (const CLI::ParseError& error) {
     throw InputError(error.what() + help_hint(program));
   }

@@ -19,7 +19,7 @@ DeviceKind device_for(const Command& command, const Invocation& invocation) {
 
 ExitStatus execute(const Command& command, const Invocation& invocation) {
   if (invocation.runtime.is_every_variant) {
-    throw InputError("--runtime all is for 'weft run'; " + command.name + " takes serial, spawn, spin or sleep");
+    throw InputError("--runtime all is for run and sweep; " + command.name + " takes serial, spawn, spin or sleep");
   }
   const DeviceKind device = device_for(command, invocation);
   const Command::Run& run = device == DeviceKind::cuda ? command.cuda : command.cpu;

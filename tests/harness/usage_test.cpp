@@ -65,6 +65,9 @@ TEST_F(Usage, BadFlagsGetOneMessageBeforeAnyWork) {
   expect_refusal({"walk"}, "unknown command 'walk'");
   expect_refusal({"info", "sum"}, "unexpected argument 'sum'; see 'weft info --help'");
   expect_refusal({"run", "--fast"}, "unknown option '--fast'; see 'weft run --help'");
+  expect_refusal({"run", "-n"}, "--threads needs a value; see 'weft run --help'");
+  expect_refusal({"run", "-n", "1", "-n", "2"}, "--threads is given more than once");
+  expect_refusal({"run", "--quick=no"}, "--quick takes no value");
   expect_refusal({"run", "sum", "nothing*"}, "no test matches 'nothing*'");
   expect_refusal({"run", "--runtime", "fast"}, "--runtime must be one of serial, spawn, spin, sleep, all, not 'fast'");
   for (const char* threads : {"0", "-1", "4097", "two", ""}) {
@@ -158,7 +161,7 @@ TEST_F(Usage, RunsAWorkloadsCommand) {
   EXPECT_EQ(err, "weft: thrown\n");
   expect_refusal({"sum", "word"}, "--output is required; see 'weft sum --help'");
   expect_refusal({"sum", "missing", "-o", "out"}, "cannot read 'missing'");
-  expect_refusal({"sum", "word", "-o", "out", "--runtime", "all"}, "--runtime all is for 'weft run'");
+  expect_refusal({"sum", "word", "-o", "out", "--runtime", "all"}, "--runtime all is for run and sweep");
 }
 
 TEST_F(Usage, ACommandTakesAGpuUnlessItPrefersTheCpu) {
