@@ -2,10 +2,9 @@
 
 #include "cli/choice.hpp"
 #include "cli/timeout.hpp"
+#include "machine/environment.hpp"
 #include "machine/gpus.hpp"
 #include "machine/session.hpp"
-
-#include <cstdlib>
 
 namespace weft::harness {
 namespace {
@@ -35,11 +34,6 @@ Options options_from(const Arguments& arguments) {
   if (arguments.has("--timeout")) end_process_after(options, arguments.real("--timeout"));
   options.report_signal = true;
   return options;
-}
-
-bool environment_names_variant() {
-  const char* value = std::getenv("WEFT_RUNTIME");
-  return value != nullptr && *value != '\0';
 }
 
 }  // namespace
@@ -72,7 +66,7 @@ RuntimeChoice choose_runtime(const Arguments& arguments) {
   }
 
   // The library is the one reader of its variables, so a TaskSystem is asked. A serial one starts no thread.
-  const bool follows_environment = !arguments.has("--runtime") && environment_names_variant();
+  const bool follows_environment = !arguments.has("--runtime") && variable("WEFT_RUNTIME");
   Session probe(follows_environment ? chosen.options : with_variant(chosen.options, Variant::serial),
                 workloads::DeviceKind::cpu);
   chosen.threads = probe.context().tasks.threads();

@@ -2,6 +2,7 @@
 
 #include "cli/subcommand.hpp"
 #include "interface/errors.hpp"
+#include "machine/environment.hpp"
 
 #include <cstdio>
 #include <cstdlib>
@@ -13,8 +14,7 @@ void end_process_after(Options& options, double seconds) {
   const Seconds timeout(seconds);
 
   // The library calls back only once it has reported a stall, so that must not come later.
-  const char* variable = std::getenv("WEFT_STALL_AFTER");
-  const Seconds unflagged(variable != nullptr && *variable != '\0' ? std::atof(variable) : 10);
+  const Seconds unflagged(std::atof(variable("WEFT_STALL_AFTER").value_or("10").c_str()));
   const Seconds stall_after = options.stall_after.value_or(unflagged);
   if (stall_after == Seconds::zero() || stall_after > timeout) options.stall_after = timeout;
 

@@ -1,13 +1,12 @@
 #include "commands/bench.hpp"
 #include "commands/commands.hpp"
+#include "machine/environment.hpp"
 #include "measuring/plan.hpp"
 #include "measuring/reference_exe.hpp"
 #include "measuring/selection.hpp"
 #include "output/progress.hpp"
 #include "output/table.hpp"
 #include "records/baseline.hpp"
-
-#include <cstdlib>
 
 namespace weft::harness {
 namespace {
@@ -32,7 +31,7 @@ ExitStatus run(const workloads::Registry& registry, const Invocation& invocation
   const std::optional<SavedRun> baseline = read_baseline(invocation, bench.machine());
 
   const Console& console = bench.console();
-  const bool in_colour = console.out_is_terminal && std::getenv("NO_COLOR") == nullptr;
+  const bool in_colour = console.out_is_terminal && !variable("NO_COLOR");
   console.out << bench.machine();
   std::vector<Result> results;
   for (const Job& job : jobs) {

@@ -1,6 +1,7 @@
 #include "machine/session.hpp"
 
 #include "interface/errors.hpp"
+#include "machine/environment.hpp"
 #include "machine/gpus.hpp"
 
 #include <system_error>
@@ -27,6 +28,11 @@ Session::Session(const Options& options, workloads::DeviceKind device)
 
 Options with_variant(Options options, Variant variant) {
   options.variant = variant;
+  return options;
+}
+
+Options without_trace_summary(Options options) {
+  if (!options.log_level && !variable("WEFT_LOG_LEVEL")) options.log_level = LogLevel::warn;
   return options;
 }
 

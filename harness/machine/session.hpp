@@ -32,4 +32,7 @@ class Session {
 
 [[nodiscard]] Options with_variant(Options options, Variant variant);
 
+/// With a trace, the library logs a summary of each TaskSystem. This leaves it out, unless the user chose a log level.
+[[nodiscard]] Options without_trace_summary(Options options);
+
 }  // namespace weft::harness

@@ -114,7 +114,7 @@ class Contest {
  private:
   /// For the untimed steps outside weft's own turns.
   [[nodiscard]] Session helper_session() const {
-    return {with_variant(options_, job_.variants.back()), job_.input.device};
+    return {with_variant(without_trace_summary(options_), job_.variants.back()), job_.input.device};
   }
 
   Rival& enter(const Reference& code, bool is_limit) {
@@ -141,7 +141,8 @@ class Contest {
 
   // The TaskSystem ends with the turn, so that its idle threads take nothing from the other sides.
   void weft_turn(Entry& entry, std::size_t round) {
-    Session session(with_variant(options_, entry.variant), job_.input.device);
+    const Options options = round == 0 ? options_ : without_trace_summary(options_);
+    Session session(with_variant(options, entry.variant), job_.input.device);
     Context& context = session.context();
     take_turn(entry.side, round,
               {.run = [&] { return benchmark_->run(context); },

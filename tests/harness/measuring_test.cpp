@@ -153,6 +153,27 @@ TEST_F(Measuring, TheFirstRunIsNotTimed) {
   EXPECT_EQ(rows({"ms", "samples", "spread"}), Lines{"3.0 1 null"});
 }
 
+TEST_F(Measuring, ATraceHasEveryTurnAndItsSummaryComesOnceARow) {
+  add_test("traced", {.compute =
+                          [](Context& context) {
+                            context.tasks.run(1, [](std::size_t) {}, {.name = "work"});
+                            return 42;
+                          }})
+      .pools_only = true;
+  const auto count = [&](const std::string& file, const std::string& text) {
+    const std::string all = folder.read(file);
+    int found = 0;
+    for (std::size_t at = all.find(text); at != std::string::npos; at = all.find(text, at + 1)) ++found;
+    return found;
+  };
+  ASSERT_EQ(run({"--repeat", "3", "--trace", folder.path("trace"), "--log-file", folder.path("log")}), 0) << err;
+  EXPECT_EQ(count("trace", "process_name"), 6);
+  EXPECT_EQ(count("log", "critical path"), 2);
+  setenv("WEFT_LOG_LEVEL", "info", 1);
+  ASSERT_EQ(run({"--repeat", "3", "--trace", folder.path("trace"), "--log-file", folder.path("all")}), 0) << err;
+  EXPECT_EQ(count("all", "critical path"), 6);
+}
+
 TEST_F(Measuring, ColourAndProgressAreForTerminals) {
   add_test("good");
   is_terminal = true;
