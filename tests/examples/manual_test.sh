@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Holds the manual to the code. Usage: manual_test.sh code | flags WEFT | recipes WEFT | gpu_recipes WEFT
+# Holds the manual to the code. Usage: manual_test.sh code | links | flags WEFT | recipes WEFT | gpu_recipes WEFT
 set -euo pipefail
 shopt -s nullglob
 
@@ -30,6 +30,26 @@ code() {
       [[ $programs == *"$(bare <<<"$block")"* ]] ||
         fault "$page: this is in no program of docs/examples or tests/examples:"$'\n'"$block"
     done < <(awk '/^```/ { if (on) printf "\f"; on = ($0 == "```cpp"); next } on' "$page")
+  done
+}
+
+# The anchors of a page's headings, as GitHub makes them.
+anchors() { sed -nE '/^```/,/^```/d; s/^#+ //p' "$1" | tr '[:upper:] ' '[:lower:]-' | tr -cd '[:alnum:]_\n-'; }
+
+# Every link within the project leads to a file, and to a heading if it names one.
+links() {
+  local page link file
+  for page in "${pages[@]}"; do
+    while read -r link; do
+      checked=$((checked + 1))
+      file=$page
+      [[ $link == \#* ]] || file=${page%/*}/${link%#*}
+      if [[ ! -e $file ]]; then
+        fault "$page: there is no $link"
+      elif [[ $link == *#* ]]; then
+        grep -qxF -- "${link#*#}" <(anchors "$file") || fault "$page: there is no heading for $link"
+      fi
+    done < <(sed '/^```/,/^```/d; s/`[^`]*`//g' "$page" | grep -oP '\]\(\K(?!https?:)[^)]+')
   done
 }
 
