@@ -10,7 +10,10 @@
 namespace weft::harness {
 
 void end_process_after(Options& options, double seconds) {
-  if (seconds <= 0) throw workloads::InputError("--timeout must be more than 0 seconds");
+  constexpr double longest = 999'999;  // That of `stall_after`, which may be set to it.
+  if (seconds <= 0 || seconds > longest) {
+    throw workloads::InputError("--timeout must be more than 0 seconds, and at most 999999");
+  }
   const Seconds timeout(seconds);
 
   // The library calls back only once it has reported a stall, so that must not come later.

@@ -9,7 +9,7 @@ namespace weft::harness {
 using Seconds = std::chrono::duration<double>;
 
 /// `--timeout`: makes a stall of this length end the process with status 3, after at least one report.
-/// Throws InputError unless `seconds` is positive.
+/// Throws InputError if `seconds` is out of range.
 void end_process_after(Options& options, double seconds);
 
 }  // namespace weft::harness

@@ -43,6 +43,7 @@ timeout() {
   grep -q '"ph":"B".*"name":"read the queue"' "$folder/trace"
   grep -q "read the queue.*color=red" "$folder/graph"
   expect 2 "more than 0 seconds" hang event --timeout 0
+  expect 2 "timeout must be .* at most" hang event --timeout 1e9 --stall-after 0
 
   "$weft" hang event --timeout 60 --stall-after 50 --log-level debug --log-file "$folder/log" &
   until grep -qs "started: variant sleep" "$folder/log"; do sleep 0.05; done
