@@ -33,8 +33,11 @@ code() {
   done
 }
 
+# A page without its fenced blocks.
+prose() { awk '/^```/ { on = !on; next } !on' "$1"; }
+
 # The anchors of a page's headings, as GitHub makes them.
-anchors() { sed -nE '/^```/,/^```/d; s/^#+ //p' "$1" | tr '[:upper:] ' '[:lower:]-' | tr -cd '[:alnum:]_\n-'; }
+anchors() { prose "$1" | sed -nE 's/^#+ //p' | tr '[:upper:] ' '[:lower:]-' | tr -cd '[:alnum:]_\n-'; }
 
 # Every link within the project leads to a file, and to a heading if it names one.
 links() {
@@ -49,7 +52,7 @@ links() {
       elif [[ $link == *#* ]]; then
         grep -qxF -- "${link#*#}" <(anchors "$file") || fault "$page: there is no heading for $link"
       fi
-    done < <(sed '/^```/,/^```/d; s/`[^`]*`//g' "$page" | grep -oP '\]\(\K(?!https?:)[^)]+')
+    done < <(prose "$page" | grep -oP '\]\(\K(?!https?:)[^)]+')
   done
 }
 
