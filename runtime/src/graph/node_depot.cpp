@@ -9,20 +9,28 @@
 namespace weft::detail {
 namespace {
 
-/// Slabs are aligned to their size, which is how a node finds its own.
-constexpr std::size_t slab_bytes = std::size_t{1} << 18;
-constexpr std::size_t words_per_slab = 21;
+constexpr std::size_t page_bytes = 4096;
+constexpr std::size_t nodes_per_page = page_bytes / sizeof(Node);
+constexpr std::size_t pages_per_slab = 63;
+
+struct Slab;
+
+/// Aligned to its size, which is how a node finds its slab.
+struct alignas(page_bytes) Page {
+  std::array<Node, nodes_per_page> nodes;
+  Slab* slab = nullptr;
+};
+static_assert(sizeof(Page) == page_bytes);
 
 struct Slab {
-  std::array<Node, 64 * words_per_slab> nodes;
+  std::array<Page, pages_per_slab> pages;
   // Under the lock.
-  std::array<std::uint64_t, words_per_slab> is_free{};
+  std::array<std::uint32_t, pages_per_slab> is_free{};
   bool is_stocked = false;
   Slab* next_stocked = nullptr;
 
   Slab* older = nullptr;  ///< Fixed.
 };
-static_assert(sizeof(Slab) <= slab_bytes);
 
 struct Depot {
   SpinLock lock;
@@ -41,8 +49,9 @@ void add_slab() {
     const auto unlock = [] { depot.lock.unlock(); };
     return pthread_atfork([] { depot.lock.lock(); }, unlock, unlock);
   }();
-  Slab* slab = ::new (::operator new(slab_bytes, std::align_val_t{slab_bytes})) Slab;
-  slab->is_free.fill(~std::uint64_t{0});
+  auto* slab = new Slab;
+  for (Page& page : slab->pages) page.slab = slab;
+  slab->is_free.fill((1U << nodes_per_page) - 1);
   const std::scoped_lock lock(depot.lock);
   slab->older = depot.newest.load(relaxed);
   depot.newest.store(slab, std::memory_order_release);
@@ -53,13 +62,13 @@ std::size_t take_stock(std::span<Node*> room) noexcept {
   std::size_t taken = 0;
   const std::scoped_lock lock(depot.lock);
   for (Slab*& slab = depot.stocked; slab != nullptr; slab = slab->next_stocked) {
-    for (std::size_t word = 0; word < words_per_slab; ++word) {
-      std::uint64_t bits = slab->is_free[word];
+    for (std::size_t page = 0; page < pages_per_slab; ++page) {
+      std::uint32_t bits = slab->is_free[page];
       if (bits == 0) continue;
       for (; bits != 0 && taken < room.size(); bits &= bits - 1) {
-        room[taken++] = &slab->nodes[64 * word + static_cast<std::size_t>(std::countr_zero(bits))];
+        room[taken++] = &slab->pages[page].nodes[static_cast<std::size_t>(std::countr_zero(bits))];
       }
-      slab->is_free[word] = bits;
+      slab->is_free[page] = bits;
       if (taken == room.size()) return taken;
     }
     slab->is_stocked = false;
@@ -78,17 +87,17 @@ std::span<Node*> take_nodes(std::span<Node*> room) {
 void return_nodes(std::span<Node* const> nodes) noexcept {
   const std::scoped_lock lock(depot.lock);
   for (Node* node : nodes) {
-    const std::size_t offset = reinterpret_cast<std::uintptr_t>(node) % slab_bytes;
-    Slab& slab = *reinterpret_cast<Slab*>(reinterpret_cast<std::byte*>(node) - offset);
-    const std::size_t index = offset / sizeof(Node);
-    slab.is_free[index / 64] |= std::uint64_t{1} << index % 64;
+    const std::size_t offset = reinterpret_cast<std::uintptr_t>(node) % page_bytes;
+    const auto* page = reinterpret_cast<const Page*>(reinterpret_cast<std::byte*>(node) - offset);
+    Slab& slab = *page->slab;
+    slab.is_free[page - slab.pages.data()] |= 1U << offset / sizeof(Node);
     restock(slab);
   }
 }
 
-void for_each_slab(const std::function<void(std::span<Node>)>& visit) {
+void for_each_page(const std::function<void(std::span<Node>)>& visit) {
   for (Slab* slab = depot.newest.load(std::memory_order_acquire); slab != nullptr; slab = slab->older) {
-    visit(slab->nodes);
+    for (Page& page : slab->pages) visit(page.nodes);
   }
 }
 

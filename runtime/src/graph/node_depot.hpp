@@ -15,7 +15,7 @@ namespace weft::detail {
 [[nodiscard]] std::span<Node*> take_nodes(std::span<Node*> room);
 void return_nodes(std::span<Node* const> nodes) noexcept;
 
-/// Takes no lock. Slabs that are made meanwhile may be left out.
-void for_each_slab(const std::function<void(std::span<Node>)>& visit);
+/// Visits all nodes, some at a time. Takes no lock, and slabs that are made meanwhile may be left out.
+void for_each_page(const std::function<void(std::span<Node>)>& visit);
 
 }  // namespace weft::detail

@@ -113,7 +113,7 @@ std::uint64_t next_node_id(bool in_process_order) noexcept {
 }
 
 void for_each_pending_node(std::uint64_t owner, const std::function<void(Node&, Phase)>& visit) {
-  for_each_slab([&](std::span<Node> nodes) {
+  for_each_page([&](std::span<Node> nodes) {
     for (Node& node : nodes) {
       const State state = node.state.load(std::memory_order_acquire);
       if (node.owner.load(std::memory_order_relaxed) != owner) continue;
@@ -124,7 +124,7 @@ void for_each_pending_node(std::uint64_t owner, const std::function<void(Node&, 
 
 std::size_t nodes_in_use() {
   std::size_t count = 0;
-  for_each_slab([&](std::span<Node> nodes) {
+  for_each_page([&](std::span<Node> nodes) {
     for (const Node& node : nodes) count += node.phase() != Phase::free ? 1 : 0;
   });
   return count;
@@ -132,7 +132,7 @@ std::size_t nodes_in_use() {
 
 std::size_t nodes_in_pool() {
   std::size_t count = 0;
-  for_each_slab([&](std::span<Node> nodes) { count += nodes.size(); });
+  for_each_page([&](std::span<Node> nodes) { count += nodes.size(); });
   return count;
 }
 
