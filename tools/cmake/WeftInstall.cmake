@@ -5,7 +5,7 @@ if(WEFT_BUILD_WORKLOADS)
   if(NOT WEFT_HAS_CUDA)
     set(needs_cuda PATTERN "*_cuda.hpp" EXCLUDE)
   endif()
-  install(DIRECTORY kernels/include/ workloads/include/ TYPE INCLUDE ${needs_cuda})
+  install(DIRECTORY kernels/include/ workloads/include/ TYPE INCLUDE ${needs_cuda} PATTERN detail EXCLUDE)
   # A plug-in is written against the headers that the built-in workloads use. <weft/workloads/plugin.hpp> finds them
   # beside itself.
   set(interface arguments.hpp benchmark.hpp context.hpp errors.hpp test.hpp)

@@ -5,6 +5,7 @@
 #include "support/launch_and_sync.hpp"
 
 #include <weft/kernels/atax_cuda.hpp>
+#include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/workloads/atax_cuda.hpp>
 
 namespace weft::workloads {

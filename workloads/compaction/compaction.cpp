@@ -17,7 +17,7 @@ std::size_t select_on_cpu(Context& context, FileJob& job) {
   std::size_t count = 0;
   launch_and_sync(tasks, [&] {
     if (job.is_by_scan) return launch_steps(tasks, selection, places, count);
-    return compact_detail::on_cpu(tasks, selection, count, {}, std::source_location::current());
+    return detail::launch_selection(tasks, selection, count, {}, std::source_location::current());
   });
   return count;
 }

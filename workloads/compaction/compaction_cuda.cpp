@@ -26,8 +26,8 @@ std::size_t select_on_gpu(Context& context, FileJob& job) {
       context.tasks.wait(
           launch_steps(gpu, selection, places.span(), count.data(), scratch.span(), scan::default_block_size, cleared));
     } else {
-      context.tasks.wait(compact_detail::on_device(gpu, selection, count.data(), {.after = {uploaded}},
-                                                   std::source_location::current()));
+      context.tasks.wait(detail::launch_selection(gpu, selection, count.data(), {.after = {uploaded}},
+                                                  std::source_location::current()));
     }
     const std::size_t bytes = *count.data() * selection.output_width();
     gpu.download(to.span().first(bytes), job.output.bytes().first(bytes), {.name = name + " download"});

@@ -4,6 +4,7 @@
 #include "scan/block_chain.hpp"
 #include "support/declared.hpp"
 
+#include <weft/kernels/detail/textbook.hpp>
 #include <weft/workloads/scan.hpp>
 
 #include <algorithm>
@@ -21,8 +22,8 @@ constexpr std::size_t step_task_size = 16384;
 
 }  // namespace
 
-Launch compact_detail::on_cpu(TaskSystem& tasks, const kernels::Selection& selection, std::size_t& count,
-                              const LaunchOptions& options, std::source_location where) {
+Launch detail::launch_selection(TaskSystem& tasks, const kernels::Selection& selection, std::size_t& count,
+                                const LaunchOptions& options, std::source_location where) {
   const LaunchOptions own = declared(options, compaction::name_of(selection), {selection.input()},
                                      {selection.output(), std::span(&count, 1)});
   const std::size_t candidates = selection.candidates();

@@ -4,14 +4,15 @@
 #include "support/declared.hpp"
 
 #include <weft/kernels/compact_cuda.hpp>
+#include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/kernels/scan_cuda.hpp>
 
 #include <stdexcept>
 
 namespace weft::workloads {
 
-Launch compact_detail::on_device(cuda::Device& gpu, const kernels::Selection& selection, std::size_t* count,
-                                 const LaunchOptions& options, std::source_location where) {
+Launch detail::launch_selection(cuda::Device& gpu, const kernels::Selection& selection, std::size_t* count,
+                                const LaunchOptions& options, std::source_location where) {
   const std::string name = compaction::name_of(selection);
   if (count == nullptr) throw std::invalid_argument(name + " needs a place for its count");
   const std::size_t scratch_bytes = kernels::select_scratch_bytes(selection.input().size());

@@ -5,6 +5,7 @@
 #include "support/launch_and_sync.hpp"
 
 #include <weft/kernels/conv_cuda.hpp>
+#include <weft/kernels/detail/textbook_cuda.hpp>
 
 #include <algorithm>
 #include <optional>
@@ -100,7 +101,7 @@ class DeviceBenchmark final : public Benchmark {
 
   Sample run_naive() {
     leeway_ = 1;
-    return {timer_.stream_ms([this](cudaStream_t stream) { kernels::conv_naive_cuda(operands(filter_), stream); })};
+    return {timer_.stream_ms([this](cudaStream_t stream) { kernels::convolve_naive(operands(filter_), stream); })};
   }
 
   Sample run_cudnn() {

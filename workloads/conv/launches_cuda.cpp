@@ -3,6 +3,7 @@
 
 #include <weft/cuda.hpp>
 #include <weft/kernels/conv_cuda.hpp>
+#include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/workloads/conv_cuda.hpp>
 
 #include <stdexcept>
@@ -25,7 +26,7 @@ Launch launch(cuda::Device& gpu, Method method, const kernels::ConvOperands& ope
   validate(operands);
   const auto enqueue = [method, operands](cudaStream_t stream) {
     require_host_filter(operands.filter.data());
-    (method == Method::naive ? kernels::conv_naive_cuda : kernels::conv_cuda)(operands, stream);
+    (method == Method::naive ? kernels::convolve_naive : kernels::convolve)(operands, stream);
   };
   return gpu.launch(enqueue, declared(options, "conv", {operands.input, operands.filter}, {operands.output}), where);
 }

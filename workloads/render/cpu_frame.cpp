@@ -3,6 +3,7 @@
 #include "render/tile_jobs.hpp"
 #include "support/free_memory.hpp"
 
+#include <weft/kernels/detail/textbook.hpp>
 #include <weft/workloads/render.hpp>
 
 #include <algorithm>

@@ -2,6 +2,7 @@
 #include "render/gpu_frame.hpp"
 #include "support/gpu_timing.hpp"
 
+#include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/kernels/render_cuda.hpp>
 
 #include <algorithm>

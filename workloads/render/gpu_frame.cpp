@@ -4,6 +4,7 @@
 #include "render/device_drift.hpp"
 #include "render/tile_jobs.hpp"
 
+#include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/kernels/render_cuda.hpp>
 #include <weft/workloads/render_cuda.hpp>
 

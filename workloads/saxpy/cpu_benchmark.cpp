@@ -7,6 +7,7 @@
 #include "support/launch_and_sync.hpp"
 #include "support/timing.hpp"
 
+#include <weft/kernels/detail/textbook.hpp>
 #include <weft/kernels/saxpy.hpp>
 #include <weft/workloads/saxpy.hpp>
 

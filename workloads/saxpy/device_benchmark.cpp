@@ -44,7 +44,7 @@ class DeviceBenchmark final : public Benchmark {
       for (std::size_t pass = 0; pass < problem_.passes; ++pass) {
         const Operands operands = all.for_pass(pass);
         const auto kernel = [operands, threads = block_threads_](cudaStream_t stream) {
-          kernels::saxpy_cuda(Problem::a, operands.x, operands.y, operands.result, stream, threads);
+          kernels::saxpy(Problem::a, operands.x, operands.y, operands.result, stream, threads);
         };
         last = context.gpu->launch(kernel, declaring(operands, {.name = "saxpy pass", .after = {last}}));
       }
@@ -121,8 +121,7 @@ class DeviceBenchmark final : public Benchmark {
 
 std::unique_ptr<Benchmark> make_device_benchmark(const Case& wanted, Context& context) {
   const Arguments& arguments = wanted.arguments;
-  const auto block_threads =
-      arguments.has("--block-size") ? arguments.whole("--block-size", 16, 1024) : kernels::saxpy_block_threads;
+  const auto block_threads = arguments.has("--block-size") ? arguments.whole("--block-size", 16, 1024) : 1024;
   return std::make_unique<DeviceBenchmark>(problem_of(wanted), static_cast<unsigned>(block_threads), context);
 }
 

@@ -54,7 +54,7 @@ class HostBenchmark final : public Benchmark {
     const double ms = wall_ms([&] {
       plain_copy(host.x, whole_x_.span(), cudaMemcpyHostToDevice);
       plain_copy(host.y, whole_y_.span(), cudaMemcpyHostToDevice);
-      kernels::saxpy_cuda(Problem::a, whole_x_.span(), whole_y_.span(), whole_y_.span(), nullptr);
+      kernels::saxpy(Problem::a, whole_x_.span(), whole_y_.span(), whole_y_.span(), nullptr);
       cuda::check(cudaGetLastError(), "launching saxpy");
       plain_copy(whole_y_.span(), host.result, cudaMemcpyDeviceToHost);
     });

@@ -63,7 +63,7 @@ Launch HostPipeline::launch_chunk(Context& context, float a, const Operands& chu
   const auto compute = [ring = ring_, a, device, device_y, index](cudaStream_t stream) {
     const bool is_timed = !ring->kernel_times.empty();
     if (is_timed) ring->kernel_times[index].start.record(stream);
-    kernels::saxpy_cuda(a, device.first(device_y.size()), device_y, device_y, stream);
+    kernels::saxpy(a, device.first(device_y.size()), device_y, device_y, stream);
     if (is_timed) ring->kernel_times[index].stop.record(stream);
   };
   const auto download = [ring = ring_, device_y, pinned_y](cudaStream_t stream) {

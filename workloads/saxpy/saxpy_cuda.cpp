@@ -9,7 +9,7 @@ namespace weft::workloads {
 
 Launch saxpy(cuda::Device& gpu, float a, std::span<const float> x, std::span<const float> y, std::span<float> result,
              const LaunchOptions& options, std::source_location where) {
-  return gpu.launch([=](cudaStream_t stream) { kernels::saxpy_cuda(a, x, y, result, stream); },
+  return gpu.launch([=](cudaStream_t stream) { kernels::saxpy(a, x, y, result, stream); },
                     axpy::declaring({x, y, result}, options), where);
 }
 

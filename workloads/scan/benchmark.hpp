@@ -9,6 +9,8 @@
 #include "scan/problem.hpp"
 #include "support/launch_and_sync.hpp"
 
+#include <weft/kernels/detail/scan_pass.hpp>
+
 #include <fmt/core.h>
 
 #include <memory>

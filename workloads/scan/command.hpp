@@ -13,8 +13,7 @@ bool run_command(const Arguments& arguments, ScanInPlace scan_in_place) {
   const Method method = method_named(arguments.text("--algorithm"));
   OutputFile output(arguments.text("--output"));
   Array vector = read_vector(arguments);
-  visit_vector(vector,
-               [&](auto values) { scan_in_place(method, kind_of(arguments), scan_detail::without_sign(values)); });
+  visit_vector(vector, [&](auto values) { scan_in_place(method, kind_of(arguments), detail::without_sign(values)); });
   write_array(output, vector);
   return true;
 }

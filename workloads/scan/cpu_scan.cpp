@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <memory>
 
-namespace weft::workloads::scan_detail {
+namespace weft::workloads::detail {
 namespace {
 
 /// A block is summed and then scanned, and should stay in a core's own cache in between.
@@ -17,13 +17,13 @@ constexpr std::size_t streaming_bytes = std::size_t{16} << 20;
 }  // namespace
 
 template <kernels::Scannable T>
-Launch on_cpu(TaskSystem& tasks, std::span<const T> input, std::span<T> output, kernels::ScanKind kind,
-              const LaunchOptions& options, std::source_location where) {
+Launch launch_scan(TaskSystem& tasks, std::span<const T> input, std::span<T> output, kernels::ScanKind kind,
+                   const LaunchOptions& options, std::source_location where) {
   kernels::check_scan_spans<T>(input, output);
   const LaunchOptions own = declared(options, "scan", {input}, {output});
   // In place, reading the input has already fetched the output's lines.
-  const kernels::BlockScanOptions how{
-      .kind = kind, .streams = output.size_bytes() >= streaming_bytes && input.data() != output.data()};
+  const bool streams = output.size_bytes() >= streaming_bytes && input.data() != output.data();
+  const kernels::BlockScanOptions how{kind, streams ? kernels::Stores::streaming : kernels::Stores::cached};
   constexpr std::size_t block_size = block_bytes / sizeof(T);
   const std::size_t blocks = (input.size() + block_size - 1) / block_size;
 
@@ -41,13 +41,13 @@ Launch on_cpu(TaskSystem& tasks, std::span<const T> input, std::span<T> output, 
   return tasks.launch(blocks, std::move(scan_next_block), own, where);
 }
 
-#define WEFT_INSTANTIATE(T)                                                                                      \
-  template Launch on_cpu(TaskSystem&, std::span<const T>, std::span<T>, kernels::ScanKind, const LaunchOptions&, \
-                         std::source_location)
+#define WEFT_INSTANTIATE(T)                                                                                           \
+  template Launch launch_scan(TaskSystem&, std::span<const T>, std::span<T>, kernels::ScanKind, const LaunchOptions&, \
+                              std::source_location)
 WEFT_INSTANTIATE(std::uint32_t);
 WEFT_INSTANTIATE(std::uint64_t);
 WEFT_INSTANTIATE(float);
 WEFT_INSTANTIATE(double);
 #undef WEFT_INSTANTIATE
 
-}  // namespace weft::workloads::scan_detail
+}  // namespace weft::workloads::detail

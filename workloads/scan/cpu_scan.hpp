@@ -2,7 +2,7 @@
 
 #include "scan/passes.hpp"
 
-#include <weft/kernels/scan_pass.hpp>
+#include <weft/kernels/detail/scan_pass.hpp>
 #include <weft/task_system.hpp>
 
 #include <algorithm>

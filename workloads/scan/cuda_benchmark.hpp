@@ -7,6 +7,7 @@
 #include "support/gpu_timing.hpp"
 
 #include <weft/cuda.hpp>
+#include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/kernels/scan_cuda.hpp>
 
 namespace weft::workloads::scan {

@@ -4,6 +4,7 @@
 #include "scan/passes.hpp"
 
 #include <weft/cuda.hpp>
+#include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/kernels/scan_cuda.hpp>
 
 #include <functional>

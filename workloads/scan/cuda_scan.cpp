@@ -5,11 +5,11 @@
 
 #include <weft/kernels/scan_cuda.hpp>
 
-namespace weft::workloads::scan_detail {
+namespace weft::workloads::detail {
 
 template <kernels::Scannable T>
-Launch on_device(cuda::Device& gpu, std::span<const T> input, std::span<T> output, kernels::ScanKind kind,
-                 const LaunchOptions& options, std::source_location where) {
+Launch launch_scan(cuda::Device& gpu, std::span<const T> input, std::span<T> output, kernels::ScanKind kind,
+                   const LaunchOptions& options, std::source_location where) {
   kernels::check_scan_spans<T>(input, output);
   auto enqueue = [input, output, kind,
                   scratch =
@@ -21,8 +21,8 @@ Launch on_device(cuda::Device& gpu, std::span<const T> input, std::span<T> outpu
 }
 
 template <kernels::Scannable T>
-Launch through_device(TaskSystem& tasks, cuda::Device& gpu, std::span<const T> input, std::span<T> output,
-                      kernels::ScanKind kind, const LaunchOptions& options, std::source_location where) {
+Launch launch_scan(TaskSystem& tasks, cuda::Device& gpu, std::span<const T> input, std::span<T> output,
+                   kernels::ScanKind kind, const LaunchOptions& options, std::source_location where) {
   kernels::check_scan_spans<T>(input, output);
   const scan::ChunkScan scan_chunk = [](std::span<std::byte> chunk, kernels::ScanKind chunk_kind, std::byte* carry,
                                         std::span<std::byte> scratch, cudaStream_t stream) {
@@ -34,15 +34,15 @@ Launch through_device(TaskSystem& tasks, cuda::Device& gpu, std::span<const T> i
       .launch();
 }
 
-#define WEFT_INSTANTIATE(T)                                                                                           \
-  template Launch on_device(cuda::Device&, std::span<const T>, std::span<T>, kernels::ScanKind, const LaunchOptions&, \
-                            std::source_location);                                                                    \
-  template Launch through_device(TaskSystem&, cuda::Device&, std::span<const T>, std::span<T>, kernels::ScanKind,     \
-                                 const LaunchOptions&, std::source_location)
+#define WEFT_INSTANTIATE(T)                                                                                    \
+  template Launch launch_scan(cuda::Device&, std::span<const T>, std::span<T>, kernels::ScanKind,              \
+                              const LaunchOptions&, std::source_location);                                     \
+  template Launch launch_scan(TaskSystem&, cuda::Device&, std::span<const T>, std::span<T>, kernels::ScanKind, \
+                              const LaunchOptions&, std::source_location)
 WEFT_INSTANTIATE(std::uint32_t);
 WEFT_INSTANTIATE(std::uint64_t);
 WEFT_INSTANTIATE(float);
 WEFT_INSTANTIATE(double);
 #undef WEFT_INSTANTIATE
 
-}  // namespace weft::workloads::scan_detail
+}  // namespace weft::workloads::detail

@@ -2,7 +2,7 @@
 
 // The textbook scans, as lists of passes that either device runs one after another.
 
-#include <weft/kernels/scan_pass.hpp>
+#include <weft/kernels/detail/scan_pass.hpp>
 
 #include <array>
 #include <bit>

@@ -30,7 +30,7 @@ Test described(std::string name, std::string summary, Rival rival) {
 template <class T>
 void scan_on_cpu(TaskSystem& tasks, Method method, kernels::ScanKind kind, std::span<T> values) {
   if (method == Method::tuned) {
-    return tasks.wait(scan_detail::on_cpu<T>(tasks, values, values, kind, {}, std::source_location::current()));
+    return tasks.wait(detail::launch_scan<T>(tasks, values, values, kind, {}, std::source_location::current()));
   }
   require_memory(values.size(), (method == Method::naive ? 2 : 1) * sizeof(T));
   const std::vector<T> input(values.begin(), values.end());

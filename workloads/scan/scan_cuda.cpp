@@ -16,7 +16,7 @@ void scan_on_gpu(Context& context, Method method, kernels::ScanKind kind, std::s
   cuda::Device& gpu = *context.gpu;
   if (method == Method::tuned) {
     return context.tasks.wait(
-        scan_detail::through_device<T>(context.tasks, gpu, values, values, kind, {}, std::source_location::current()));
+        detail::launch_scan<T>(context.tasks, gpu, values, values, kind, {}, std::source_location::current()));
   }
   const auto input = gpu.device_buffer<T>(values.size());
   const auto output = gpu.device_buffer<T>(values.size());

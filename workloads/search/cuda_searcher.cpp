@@ -3,7 +3,7 @@
 #include "search/searcher.hpp"
 
 #include <weft/cuda.hpp>
-#include <weft/kernels/search_cuda.hpp>
+#include <weft/kernels/detail/search_cuda.hpp>
 
 #include <algorithm>
 #include <vector>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/kernels/search.hpp>
+#include <weft/kernels/detail/search.hpp>
 
 #include <algorithm>
 #include <cstdint>

@@ -2,7 +2,7 @@
 
 #include "files/table.hpp"
 
-#include <weft/kernels/search_problem.hpp>
+#include <weft/kernels/detail/search_problem.hpp>
 
 namespace weft::workloads::search {
 

@@ -2,7 +2,7 @@
 
 #include "search/findings.hpp"
 
-#include <weft/kernels/search.hpp>
+#include <weft/kernels/detail/search.hpp>
 
 #include <cstddef>
 #include <cstdint>

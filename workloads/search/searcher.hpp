@@ -3,7 +3,7 @@
 #include "interface/context.hpp"
 #include "search/findings.hpp"
 
-#include <weft/kernels/search.hpp>
+#include <weft/kernels/detail/search.hpp>
 
 #include <cstddef>
 #include <cstdint>

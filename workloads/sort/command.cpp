@@ -6,6 +6,8 @@
 #include "support/free_memory.hpp"
 #include "support/launch_and_sync.hpp"
 
+#include <weft/kernels/detail/textbook.hpp>
+
 #include <algorithm>
 #include <filesystem>
 #include <numeric>

@@ -7,6 +7,8 @@
 #include "support/free_memory.hpp"
 #include "support/launch_and_sync.hpp"
 
+#include <weft/kernels/detail/textbook.hpp>
+
 #include <numeric>
 
 namespace weft::workloads::sorting {

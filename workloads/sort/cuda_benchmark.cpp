@@ -8,6 +8,8 @@
 #include "support/gpu_timing.hpp"
 #include "support/launch_and_sync.hpp"
 
+#include <weft/kernels/detail/textbook_cuda.hpp>
+
 namespace weft::workloads::sorting {
 namespace {
 

@@ -46,7 +46,8 @@ Launch launch_steps(TaskSystem& tasks, const Steps<T>& steps, CpuMethod method, 
   const std::size_t bands = parts_of(rows, band_rows);
   const std::size_t depth = std::max(parts_of(least_task_cells, band_rows * columns),
                                      steps.sides[0] * bands / (tasks_per_thread * tasks.threads()));
-  const bool streams = steps.output.size_bytes() >= streaming_bytes;
+  const auto stores =
+      steps.output.size_bytes() >= streaming_bytes ? kernels::Stores::streaming : kernels::Stores::cached;
 
   const auto launch_slab = [&](const kernels::StencilSlab<T>& slab, const LaunchOptions& own) {
     const std::size_t layers = parts_of(slab.end_plane - slab.first_plane, depth);
@@ -57,7 +58,7 @@ Launch launch_steps(TaskSystem& tasks, const Steps<T>& steps, CpuMethod method, 
       const std::size_t first_row = i / layers * band_rows;
       const std::size_t end_row = std::min(rows, first_row + band_rows);
       if (method == CpuMethod::naive) return kernels::stencil_plain(layer, first_row, end_row);
-      kernels::stencil_vector(layer, first_row, end_row, streams);
+      kernels::stencil_vector(layer, first_row, end_row, stores);
     };
     return tasks.launch(layers * bands, std::move(task), own, where);
   };

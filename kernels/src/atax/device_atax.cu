@@ -3,6 +3,8 @@
 #include "atax/row_sweep.cuh"
 #include "cuda/thread_per_item.cuh"
 
+#include <weft/kernels/detail/textbook_cuda.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <stdexcept>

@@ -2,6 +2,9 @@
 
 #include "compaction/picker.hpp"
 #include "scan/overlap.hpp"
+#include "simd/targets.hpp"
+
+#include <weft/kernels/detail/textbook.hpp>
 
 #include <immintrin.h>
 

@@ -4,6 +4,8 @@
 #include "compaction/tile_select.cuh"
 #include "cuda/thread_per_item.cuh"
 
+#include <weft/kernels/detail/textbook_cuda.hpp>
+
 namespace weft::kernels {
 namespace {
 

@@ -4,6 +4,7 @@
 #include "cuda/adjacent.cuh"
 
 #include <weft/kernels/conv_cuda.hpp>
+#include <weft/kernels/detail/textbook_cuda.hpp>
 
 #include <algorithm>
 #include <array>
@@ -61,7 +62,7 @@ bool is_too_thin(const ConvSides& sides) {
 template <int Taps>
 void enqueue_tiles(const ConvOperands& operands, cudaStream_t stream) {
   using W = TileWindow<Taps>;
-  if (is_too_thin<W>(operands.sides)) return conv_naive_cuda(operands, stream);
+  if (is_too_thin<W>(operands.sides)) return convolve_naive(operands, stream);
   const Arrays arrays = tiled_arrays_of<W>(operands);
   const auto blocks = static_cast<unsigned>(arrays.depth * arrays.tiles_down * arrays.tiles_across);
   const std::size_t window_bytes = (W::tile_height + operands.filter_sides.height - 1) * W::pitch * sizeof(float4);
@@ -73,7 +74,7 @@ void enqueue_tiles(const ConvOperands& operands, cudaStream_t stream) {
 template <int Side>
 void enqueue_march(const ConvOperands& operands, cudaStream_t stream) {
   using W = MarchWindow<Side>;
-  if (is_too_thin<W>(operands.sides)) return conv_naive_cuda(operands, stream);
+  if (is_too_thin<W>(operands.sides)) return convolve_naive(operands, stream);
   const Arrays arrays = tiled_arrays_of<W>(operands);
   FilterCube<Side> cube{};
   copy_in_pairs(operands.filter, Side, &cube.pairs[0][0][0]);
@@ -87,7 +88,7 @@ void enqueue_march(const ConvOperands& operands, cudaStream_t stream) {
 
 }  // namespace
 
-void conv_cuda(const ConvOperands& operands, cudaStream_t stream) {
+void convolve(const ConvOperands& operands, cudaStream_t stream) {
   if (operands.output.empty()) return;
   const ConvSides& taps = operands.filter_sides;
   if (taps.depth == taps.width && taps.height == taps.width) {
@@ -100,7 +101,7 @@ void conv_cuda(const ConvOperands& operands, cudaStream_t stream) {
   by_width.at(taps.width / 2)(operands, stream);
 }
 
-void conv_naive_cuda(const ConvOperands& operands, cudaStream_t stream) {
+void convolve_naive(const ConvOperands& operands, cudaStream_t stream) {
   if (operands.output.empty()) return;
   const auto [depth, height, width] = operands.sides;
   const auto least = [](std::size_t a, std::size_t b) { return static_cast<unsigned>(std::min(a, b)); };

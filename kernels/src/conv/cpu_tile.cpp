@@ -2,6 +2,7 @@
 // convolution to its sums. The copy spares the inner loops all edges, and the cache the conflicts between rows that lie
 // a power of two apart.
 
+#include "simd/targets.hpp"
 #include "simd/vectors.hpp"
 
 #include <weft/kernels/conv.hpp>

@@ -3,6 +3,8 @@
 #include "render/circle_geometry.hpp"
 #include "render/gpu_tiling.cuh"
 
+#include <weft/kernels/detail/textbook_cuda.hpp>
+
 namespace weft::kernels::render::gpu {
 namespace {
 

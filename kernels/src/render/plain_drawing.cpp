@@ -2,6 +2,8 @@
 
 #include "render/circle_geometry.hpp"
 
+#include <weft/kernels/detail/textbook.hpp>
+
 #include <algorithm>
 #include <array>
 

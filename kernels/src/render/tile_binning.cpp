@@ -2,6 +2,7 @@
 
 #include "render/circle_geometry.hpp"
 #include "render/cpu_tiling.hpp"
+#include "simd/targets.hpp"
 
 #include <algorithm>
 #include <array>

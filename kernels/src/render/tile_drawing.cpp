@@ -3,6 +3,7 @@
 #include "render/circle_geometry.hpp"
 #include "render/cpu_tiling.hpp"
 #include "render/occlusion.hpp"
+#include "simd/targets.hpp"
 
 #include <algorithm>
 #include <array>

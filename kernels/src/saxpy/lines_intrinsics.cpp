@@ -1,6 +1,7 @@
 // Stands in for lines.ispc in a build without ISPC.
 
 #include "saxpy/lines.hpp"
+#include "simd/targets.hpp"
 
 #include <weft/kernels/instruction_set.hpp>
 

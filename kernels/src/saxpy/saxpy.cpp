@@ -2,6 +2,8 @@
 
 #include "saxpy/lines.hpp"
 
+#include <weft/kernels/detail/textbook.hpp>
+
 #include <xmmintrin.h>
 
 #include <algorithm>

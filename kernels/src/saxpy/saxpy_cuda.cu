@@ -57,22 +57,21 @@ std::size_t floats_to_boundary(const float* address) {
 
 }  // namespace
 
-void saxpy_cuda(float a, std::span<const float> x, std::span<const float> y, std::span<float> result,
-                cudaStream_t stream, unsigned block_threads) {
-  if (block_threads < least_block_threads || block_threads > most_block_threads) {
+void saxpy(float a, std::span<const float> x, std::span<const float> y, std::span<float> result, cudaStream_t stream,
+           unsigned block_size) {
+  if (block_size < least_block_threads || block_size > most_block_threads) {
     throw std::invalid_argument("a block of saxpy has 16 to 1024 threads");
   }
   const std::size_t size = result.size();
   if (size == 0) return;
   // The largest grid covers at least 2^37 floats, which no device holds.
-  const std::size_t floats_per_block = block_threads * floats_per_thread;
+  const std::size_t floats_per_block = block_size * floats_per_thread;
   const auto blocks = static_cast<unsigned>((size + floats_per_block - 1) / floats_per_block);
   const std::size_t head = floats_to_boundary(result.data());
   if (floats_to_boundary(x.data()) == head && floats_to_boundary(y.data()) == head) {
-    saxpy_aligned<<<blocks, block_threads, 0, stream>>>(a, x.data(), y.data(), result.data(), size,
-                                                        std::min(head, size));
+    saxpy_aligned<<<blocks, block_size, 0, stream>>>(a, x.data(), y.data(), result.data(), size, std::min(head, size));
   } else {
-    saxpy_unaligned<<<blocks, block_threads, 0, stream>>>(a, x.data(), y.data(), result.data(), size);
+    saxpy_unaligned<<<blocks, block_size, 0, stream>>>(a, x.data(), y.data(), result.data(), size);
   }
 }
 

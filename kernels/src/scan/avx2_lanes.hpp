@@ -1,5 +1,7 @@
 #pragma once
 
+#include "simd/targets.hpp"
+
 #include <weft/kernels/instruction_set.hpp>
 
 #include <immintrin.h>

@@ -2,6 +2,7 @@
 
 #include "scan/avx2_lanes.hpp"
 #include "scan/overlap.hpp"
+#include "simd/targets.hpp"
 
 #include <algorithm>
 #include <stdexcept>
@@ -83,8 +84,8 @@ WEFT_TARGET_AVX2 ScanSum<T> scan_runs(std::span<const T> input, T* output, ScanS
 }
 
 template <ScanKind Kind, class T>
-auto runs_scanner(bool streams) {
-  return streams ? &scan_runs<Kind, true, T> : &scan_runs<Kind, false, T>;
+auto runs_scanner(Stores stores) {
+  return stores == Stores::streaming ? &scan_runs<Kind, true, T> : &scan_runs<Kind, false, T>;
 }
 
 template <class T>
@@ -122,8 +123,8 @@ ScanSum<T> scan_block(std::span<const std::type_identity_t<T>> input, std::span<
   const std::size_t head = std::min(input.size(), to_line);
   const std::span<const T> runs = whole_runs(input.subspan(head));
   const std::size_t tail = head + runs.size();
-  const auto scanner = options.kind == ScanKind::inclusive ? runs_scanner<ScanKind::inclusive, T>(options.streams)
-                                                           : runs_scanner<ScanKind::exclusive, T>(options.streams);
+  const auto scanner = options.kind == ScanKind::inclusive ? runs_scanner<ScanKind::inclusive, T>(options.stores)
+                                                           : runs_scanner<ScanKind::exclusive, T>(options.stores);
   ScanSum<T> sum = scan_plainly(input.first(head), output.data(), before, options.kind);
   sum = scanner(runs, output.data() + head, sum);
   return scan_plainly(input.subspan(tail), output.data() + tail, sum, options.kind);

@@ -3,6 +3,8 @@
 #include "cuda/thread_per_item.cuh"
 #include "scan/pass_item.hpp"
 
+#include <weft/kernels/detail/textbook_cuda.hpp>
+
 namespace weft::kernels {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "scan/pass_item.hpp"
 
+#include <weft/kernels/detail/scan_pass.hpp>
+
 namespace weft::kernels {
 
 template <Scannable T>

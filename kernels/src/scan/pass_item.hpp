@@ -2,7 +2,7 @@
 
 // The textbook scans' arithmetic, for both the CPU and CUDA.
 
-#include <weft/kernels/scan_pass.hpp>
+#include <weft/kernels/detail/scan_pass.hpp>
 
 #include <cstddef>
 #include <type_traits>

@@ -1,4 +1,4 @@
-#include <weft/kernels/search.hpp>
+#include <weft/kernels/detail/search.hpp>
 
 #include "search/exhaustive_scan.hpp"
 #include "search/pruned_walk.hpp"

@@ -1,4 +1,4 @@
-#include <weft/kernels/search_problem.hpp>
+#include <weft/kernels/detail/search_problem.hpp>
 
 #include <algorithm>
 #include <span>

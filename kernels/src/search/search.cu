@@ -1,4 +1,4 @@
-#include <weft/kernels/search_cuda.hpp>
+#include <weft/kernels/detail/search_cuda.hpp>
 
 #include "search/exhaustive_scan.hpp"
 #include "search/pruned_walk.hpp"

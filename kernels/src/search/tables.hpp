@@ -2,7 +2,7 @@
 
 // A plan as plain data, the same on the host and on the device. Variable j's "index" is its r in start + r·step.
 
-#include <weft/kernels/search_problem.hpp>
+#include <weft/kernels/detail/search_problem.hpp>
 
 #include <array>
 #include <cstdint>

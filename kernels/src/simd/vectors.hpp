@@ -3,6 +3,8 @@
 // One loop for every instruction set, on the compiler's generic vectors. They are passed by reference, since their
 // calling convention differs between the sets.
 
+#include "simd/targets.hpp"
+
 #include <weft/kernels/instruction_set.hpp>
 
 #include <immintrin.h>

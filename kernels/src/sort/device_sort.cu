@@ -1,3 +1,4 @@
+#include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/kernels/scan_cuda.hpp>
 #include <weft/kernels/sort_cuda.hpp>
 

@@ -1,3 +1,4 @@
+#include <weft/kernels/detail/textbook.hpp>
 #include <weft/kernels/scan.hpp>
 #include <weft/kernels/sort.hpp>
 

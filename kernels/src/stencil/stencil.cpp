@@ -89,8 +89,9 @@ void stencil_plain(const StencilSlab<T>& slab, std::size_t first_row, std::size_
 }
 
 template <class T>
-void stencil_vector(const StencilSlab<T>& slab, std::size_t first_row, std::size_t end_row, bool streams,
+void stencil_vector(const StencilSlab<T>& slab, std::size_t first_row, std::size_t end_row, Stores stores,
                     InstructionSet set) noexcept {
+  const bool streams = stores == Stores::streaming;
   for_inner_rows(slab, first_row, end_row, [&](const T* from, T* to, std::size_t cells) {
     with_vectors<T>(set, [&]<class V>(V) WEFT_INLINED {
       run_of_rows<V>(from, to, cells, slab.columns, slab.rows * slab.columns, streams);
@@ -101,7 +102,7 @@ void stencil_vector(const StencilSlab<T>& slab, std::size_t first_row, std::size
 
 template void stencil_plain(const StencilSlab<float>&, std::size_t, std::size_t) noexcept;
 template void stencil_plain(const StencilSlab<double>&, std::size_t, std::size_t) noexcept;
-template void stencil_vector(const StencilSlab<float>&, std::size_t, std::size_t, bool, InstructionSet) noexcept;
-template void stencil_vector(const StencilSlab<double>&, std::size_t, std::size_t, bool, InstructionSet) noexcept;
+template void stencil_vector(const StencilSlab<float>&, std::size_t, std::size_t, Stores, InstructionSet) noexcept;
+template void stencil_vector(const StencilSlab<double>&, std::size_t, std::size_t, Stores, InstructionSet) noexcept;
 
 }  // namespace weft::kernels

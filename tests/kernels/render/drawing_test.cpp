@@ -2,6 +2,8 @@
 
 #include "kernels/render/hard_scenes.hpp"
 
+#include <weft/kernels/detail/textbook.hpp>
+
 #include <gtest/gtest.h>
 
 #include <algorithm>

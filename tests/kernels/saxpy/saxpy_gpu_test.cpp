@@ -10,7 +10,7 @@ void run_on_device(cuda::Device& gpu, testing::SaxpyCase& one, unsigned block_th
   const auto copy = gpu.device_buffer<float>(one.memory.size());
   const std::size_t bytes = copy.span().size_bytes();
   cuda::check(cudaMemcpy(copy.data(), one.memory.data(), bytes, cudaMemcpyHostToDevice), "upload");
-  one.call(saxpy_cuda, copy.span(), cudaStream_t{}, block_threads);
+  one.call(saxpy, copy.span(), cudaStream_t{}, block_threads);
   cuda::check(cudaGetLastError(), "saxpy");
   cuda::check(cudaMemcpy(one.memory.data(), copy.data(), bytes, cudaMemcpyDeviceToHost), "download");
 }

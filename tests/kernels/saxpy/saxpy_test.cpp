@@ -2,6 +2,8 @@
 
 #include "kernels/saxpy/saxpy_case.hpp"
 
+#include <weft/kernels/detail/textbook.hpp>
+
 namespace weft::kernels {
 namespace {
 

@@ -12,8 +12,8 @@ std::vector<BlockScanOptions> all_options() {
   std::vector<BlockScanOptions> all;
   for (const ScanKind kind : both_kinds) {
     all.push_back({.kind = kind, .instruction_set = InstructionSet::sse2});
-    all.push_back({.kind = kind, .streams = false});
-    all.push_back({.kind = kind, .streams = true});
+    all.push_back({.kind = kind, .stores = kernels::Stores::cached});
+    all.push_back({.kind = kind, .stores = kernels::Stores::streaming});
   }
   return all;
 }

@@ -1,6 +1,6 @@
 #include "kernels/search/problems.hpp"
 
-#include <weft/kernels/search.hpp>
+#include <weft/kernels/detail/search.hpp>
 
 #include <gtest/gtest.h>
 

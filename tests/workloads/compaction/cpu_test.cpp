@@ -38,7 +38,7 @@ TEST(CpuSelect, IsRightAroundBlockEdgesUnderEveryVariantAndWithMoreThreadsThanCo
       for (const SelectionCase& given : cases) {
         std::vector<std::byte> block = given.memory();
         std::size_t count = SIZE_MAX;
-        tasks.wait(workloads::compact_detail::on_cpu(tasks, given.in(block.data()), count, {}, {}));
+        tasks.wait(workloads::detail::launch_selection(tasks, given.in(block.data()), count, {}, {}));
         ASSERT_TRUE(given.is_met_by(block, count, true)) << to_string(variant);
         if (given.is_in_place() || variant != Variant::sleep) continue;
 

@@ -6,6 +6,7 @@
 #include "workloads/scan/rows.hpp"
 
 #include <weft/kernels/compact_cuda.hpp>
+#include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/kernels/scan_cuda.hpp>
 #include <weft/workloads/compact_cuda.hpp>
 
@@ -39,7 +40,7 @@ void expect_right_selections(TaskSystem& tasks, cuda::Device& gpu, const Selecti
     });
     last = by_scan ? workloads::compaction::launch_steps(gpu, selection, places.span().first(selection.candidates()),
                                                          count.data(), scratch.span(), 48, last)
-                   : workloads::compact_detail::on_device(gpu, selection, count.data(), {.after = {last}}, {});
+                   : workloads::detail::launch_selection(gpu, selection, count.data(), {.after = {last}}, {});
     tasks.wait(last);
     ASSERT_EQ(cudaMemcpy(block.data(), there.data(), block.size(), cudaMemcpyDeviceToHost), cudaSuccess);
     ASSERT_TRUE(given.is_met_by(block, *count.data(), false));

@@ -7,6 +7,7 @@
 #include "support/variants.hpp"
 #include "workloads/scheduler/every_side.hpp"
 
+#include <weft/kernels/detail/textbook.hpp>
 #include <weft/kernels/saxpy.hpp>
 #include <weft/workloads/saxpy.hpp>
 

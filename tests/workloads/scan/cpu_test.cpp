@@ -7,6 +7,7 @@
 #include "workloads/scan/commands.hpp"
 #include "workloads/scan/rows.hpp"
 
+#include <weft/kernels/detail/scan_pass.hpp>
 #include <weft/workloads/scan.hpp>
 
 namespace weft::testing {

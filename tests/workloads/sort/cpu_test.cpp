@@ -5,6 +5,7 @@
 #include "sort_case.hpp"
 #include "support/variants.hpp"
 
+#include <weft/kernels/detail/textbook.hpp>
 #include <weft/workloads/sort.hpp>
 
 #include <gmock/gmock.h>

@@ -4,6 +4,7 @@
 #include "sort_case.hpp"
 #include "support/variants.hpp"
 
+#include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/workloads/sort_cuda.hpp>
 
 #include <optional>

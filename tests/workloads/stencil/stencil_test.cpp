@@ -36,8 +36,8 @@ void expect_kernels_right() {
     grid.expect_right("plain");
     for (const kernels::InstructionSet set : testing::instruction_sets()) {
       for (const std::size_t cut : {std::size_t{0}, slab.rows / 2, slab.rows - std::min<std::size_t>(slab.rows, 1)}) {
-        kernels::stencil_vector(slab, 0, cut, false, set);
-        kernels::stencil_vector(slab, cut, slab.rows, true, set);
+        kernels::stencil_vector(slab, 0, cut, kernels::Stores::cached, set);
+        kernels::stencil_vector(slab, cut, slab.rows, kernels::Stores::streaming, set);
         grid.expect_right(std::string(to_string(set)));
       }
     }

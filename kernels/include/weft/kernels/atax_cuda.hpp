@@ -20,8 +20,4 @@ template <class T>
 template <class T>
 void atax(MatrixView<T> a, std::span<const T> x, std::span<T> y, std::span<T> scratch, cudaStream_t stream);
 
-/// The textbook version: a thread for each row, which adds atomically to `sums`, scratch of the size of `y`.
-template <class T>
-void atax_atomic(MatrixView<T> a, std::span<const T> x, std::span<T> y, std::span<double> sums, cudaStream_t stream);
-
 }  // namespace weft::kernels

@@ -76,14 +76,4 @@ class Selection {
 std::size_t select_block(const Selection& selection, std::size_t begin, std::size_t end, std::byte* packed,
                          InstructionSet set = best_instruction_set()) noexcept;
 
-// The textbook way has three steps: flag, an inclusive scan of the flags, and scatter. `places` has an element for each
-// candidate, and the output lies apart from the input.
-
-/// Sets the places from `begin` up to `end` to 1 where the candidate is picked, else to 0.
-void flag_selected(const Selection& selection, std::span<std::uint64_t> places, std::size_t begin,
-                   std::size_t end) noexcept;
-/// Writes the picked candidates from `begin` up to `end` to the output, given the scanned flags.
-void scatter_selected(const Selection& selection, std::span<const std::uint64_t> places, std::size_t begin,
-                      std::size_t end) noexcept;
-
 }  // namespace weft::kernels

@@ -23,10 +23,4 @@ namespace weft::kernels {
 /// at the same time. Throws `std::invalid_argument` if it will not do.
 void select(const Selection& selection, std::size_t* count, std::span<std::byte> scratch, cudaStream_t stream);
 
-/// The textbook steps for all candidates, with a thread for each, in blocks of 1 to 1024 threads.
-void flag_selected(const Selection& selection, std::span<std::uint64_t> places, cudaStream_t stream,
-                   unsigned block_size = 512);
-void scatter_selected(const Selection& selection, std::span<const std::uint64_t> places, std::size_t* count,
-                      cudaStream_t stream, unsigned block_size = 512);
-
 }  // namespace weft::kernels

@@ -65,9 +65,6 @@ struct TileGrid {
 /// The serial renderer: blends each circle in turn over `band`, which holds just the image's `rows`.
 void draw_in_order(std::span<const Circle> circles, Extent extent, Range rows, std::span<float> band);
 
-/// Overwrites `band`, which holds just the image's `rows`. Every pixel visits every circle.
-void draw_per_pixel(std::span<const Circle> circles, Extent extent, Range rows, std::span<float> band);
-
 // The tiled renderer. Its bins are a bit for each circle in each row and each column of tiles, so their size does not
 // depend on how large the circles are. A tile's circles are those in both its row and its column.
 

@@ -13,10 +13,6 @@
 
 namespace weft::kernels::render::gpu {
 
-/// Overwrites `rows` of `image`. Every pixel visits every circle.
-void draw_per_pixel(std::span<const Circle> circles, Extent extent, Range rows, std::span<float> image,
-                    cudaStream_t stream);
-
 [[nodiscard]] TileGrid tile_grid(Extent extent);
 /// The size of `bins`. It is 0 for so few circles that each tile simply looks at them all.
 [[nodiscard]] std::size_t bin_words(std::size_t circles, Extent extent);

@@ -1,25 +1,16 @@
 #pragma once
 
 #include <weft/kernels/instruction_set.hpp>
+#include <weft/kernels/stores.hpp>
 
-#include <cstdint>
 #include <span>
 
 // result = a·x + y, on spans of one size and any alignment. `result` may be `x` or `y`, and must not overlap them
 // otherwise. The product is rounded before the sum, so every function gives the same bits, NaN payloads aside.
 namespace weft::kernels {
 
-enum class Stores : std::uint8_t {
-  cached,
-  /// Past the cache, which spares reading the result's lines first. They are fenced before the function returns.
-  streaming,
-};
-
 /// The loop as anyone would write it, left to the compiler.
 void saxpy_plain(float a, std::span<const float> x, std::span<const float> y, std::span<float> result) noexcept;
-
-/// An element at a time.
-void saxpy_scalar(float a, std::span<const float> x, std::span<const float> y, std::span<float> result) noexcept;
 
 /// With the vectors of `set`, which this processor must have. For SSE2 it is `saxpy_plain`.
 void saxpy_vector(float a, std::span<const float> x, std::span<const float> y, std::span<float> result,

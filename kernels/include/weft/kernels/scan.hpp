@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/kernels/instruction_set.hpp>
+#include <weft/kernels/stores.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -26,8 +27,7 @@ inline constexpr int scan_roundings = 48;
 
 struct BlockScanOptions {
   ScanKind kind = ScanKind::exclusive;
-  /// Writes past the caches, which spares reading the output's lines. The writes are fenced before the call returns.
-  bool streams = false;
+  Stores stores = Stores::cached;
   /// At most `best_instruction_set()`.
   InstructionSet instruction_set = best_instruction_set();
 };

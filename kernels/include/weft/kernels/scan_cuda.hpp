@@ -1,7 +1,6 @@
 #pragma once
 
 #include <weft/kernels/scan.hpp>
-#include <weft/kernels/scan_pass.hpp>
 
 #include <cuda_runtime_api.h>
 
@@ -30,9 +29,5 @@ void prepare_scan_scratch(std::span<std::byte> scratch, cudaStream_t stream);
 template <Scannable T>
 void scan(std::span<const std::type_identity_t<T>> input, std::span<T> output, ScanKind kind,
           std::span<std::byte> scratch, cudaStream_t stream, ScanSum<T>* carry = nullptr);
-
-/// Does all items of a textbook pass, with a thread for each, in blocks of 1 to 1024 threads.
-template <Scannable T>
-void run_scan_pass(const ScanPass<T>& pass, cudaStream_t stream, unsigned block_size = 512);
 
 }  // namespace weft::kernels

@@ -41,8 +41,4 @@ struct SortPlan {
 /// calls `check_key_bits` and writes only scratch. Throws `std::invalid_argument` for a malformed job.
 [[nodiscard]] SortPlan plan_sort(const SortJob& job, std::size_t threads);
 
-/// The textbook sort of fewer than 2^32 keys: for each bit it flags the keys that have it, scans the flags and
-/// scatters. It trusts `key_bits`. Throws `std::invalid_argument` for a malformed job.
-[[nodiscard]] SortPlan plan_split_sort(const SortJob& job, std::size_t threads);
-
 }  // namespace weft::kernels

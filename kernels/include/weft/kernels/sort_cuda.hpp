@@ -32,7 +32,4 @@ struct DeviceSortPlan {
 /// host memory, and is not written otherwise. Throws `std::invalid_argument` for a malformed job.
 [[nodiscard]] DeviceSortPlan plan_device_sort(const SortJob& job, int device, std::uint32_t* wide_key = nullptr);
 
-/// As `plan_split_sort`, with a thread for each key, in blocks of 1 to 1024 threads.
-[[nodiscard]] DeviceSortPlan plan_device_split_sort(const SortJob& job, unsigned block_size);
-
 }  // namespace weft::kernels

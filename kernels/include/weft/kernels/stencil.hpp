@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/kernels/instruction_set.hpp>
+#include <weft/kernels/stores.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -27,10 +28,9 @@ struct StencilSlab {
 template <class T>
 void stencil_plain(const StencilSlab<T>& slab, std::size_t first_row, std::size_t end_row) noexcept;
 
-/// The same with the vectors of `set`, which this processor must have. With `streams`, stores go past the cache, and
-/// are fenced before the function returns.
+/// The same with the vectors of `set`, which this processor must have.
 template <class T>
-void stencil_vector(const StencilSlab<T>& slab, std::size_t first_row, std::size_t end_row, bool streams,
-                    InstructionSet set = best_instruction_set()) noexcept;
+void stencil_vector(const StencilSlab<T>& slab, std::size_t first_row, std::size_t end_row,
+                    Stores stores = Stores::cached, InstructionSet set = best_instruction_set()) noexcept;
 
 }  // namespace weft::kernels

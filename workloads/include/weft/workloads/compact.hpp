@@ -17,10 +17,10 @@
 
 namespace weft::workloads {
 
-namespace compact_detail {
-Launch on_cpu(TaskSystem& tasks, const kernels::Selection& selection, std::size_t& count, const LaunchOptions& options,
-              std::source_location where);
-}  // namespace compact_detail
+namespace detail {
+Launch launch_selection(TaskSystem& tasks, const kernels::Selection& selection, std::size_t& count,
+                        const LaunchOptions& options, std::source_location where);
+}  // namespace detail
 
 /// The elements that are not zero, in order. Throws `std::invalid_argument` unless `output` has room for all of
 /// `input`, and begins where it does or lies apart from it.
@@ -28,7 +28,7 @@ template <kernels::Selectable T>
 Launch compact(TaskSystem& tasks, std::span<const std::type_identity_t<T>> input, std::span<T> output,
                std::size_t& count, const LaunchOptions& options = {},
                std::source_location where = std::source_location::current()) {
-  return compact_detail::on_cpu(tasks, kernels::Selection::non_zeros(input, output), count, options, where);
+  return detail::launch_selection(tasks, kernels::Selection::non_zeros(input, output), count, options, where);
 }
 
 /// Every index i with input[i] == input[i + 1], ascending. Throws `std::invalid_argument` unless `indices` lies apart
@@ -36,7 +36,7 @@ Launch compact(TaskSystem& tasks, std::span<const std::type_identity_t<T>> input
 template <kernels::Selectable T, std::integral Index>
 Launch repeats(TaskSystem& tasks, std::span<T> input, std::span<Index> indices, std::size_t& count,
                const LaunchOptions& options = {}, std::source_location where = std::source_location::current()) {
-  return compact_detail::on_cpu(tasks, kernels::Selection::repeats(input, indices), count, options, where);
+  return detail::launch_selection(tasks, kernels::Selection::repeats(input, indices), count, options, where);
 }
 
 }  // namespace weft::workloads

@@ -9,24 +9,24 @@
 
 namespace weft::workloads {
 
-namespace compact_detail {
-Launch on_device(cuda::Device& gpu, const kernels::Selection& selection, std::size_t* count,
-                 const LaunchOptions& options, std::source_location where);
-}  // namespace compact_detail
+namespace detail {
+Launch launch_selection(cuda::Device& gpu, const kernels::Selection& selection, std::size_t* count,
+                        const LaunchOptions& options, std::source_location where);
+}  // namespace detail
 
 /// The elements that are not zero, in order.
 template <kernels::Selectable T>
 Launch compact(cuda::Device& gpu, std::span<const std::type_identity_t<T>> input, std::span<T> output,
                std::size_t* count, const LaunchOptions& options = {},
                std::source_location where = std::source_location::current()) {
-  return compact_detail::on_device(gpu, kernels::Selection::non_zeros(input, output), count, options, where);
+  return detail::launch_selection(gpu, kernels::Selection::non_zeros(input, output), count, options, where);
 }
 
 /// Every index i with input[i] == input[i + 1], ascending.
 template <kernels::Selectable T, std::integral Index>
 Launch repeats(cuda::Device& gpu, std::span<T> input, std::span<Index> indices, std::size_t* count,
                const LaunchOptions& options = {}, std::source_location where = std::source_location::current()) {
-  return compact_detail::on_device(gpu, kernels::Selection::repeats(input, indices), count, options, where);
+  return detail::launch_selection(gpu, kernels::Selection::repeats(input, indices), count, options, where);
 }
 
 }  // namespace weft::workloads

@@ -20,7 +20,7 @@ namespace weft::workloads {
 template <class T>
 concept Summable = kernels::Scannable<T> || std::same_as<T, std::int32_t> || std::same_as<T, std::int64_t>;
 
-namespace scan_detail {
+namespace detail {
 
 /// Wrapping sums have the same bits with or without a sign.
 template <class T>
@@ -33,25 +33,25 @@ auto without_sign(std::span<T> values) noexcept {
 }
 
 template <kernels::Scannable T>
-Launch on_cpu(TaskSystem& tasks, std::span<const T> input, std::span<T> output, kernels::ScanKind kind,
-              const LaunchOptions& options, std::source_location where);
+Launch launch_scan(TaskSystem& tasks, std::span<const T> input, std::span<T> output, kernels::ScanKind kind,
+                   const LaunchOptions& options, std::source_location where);
 
-}  // namespace scan_detail
+}  // namespace detail
 
 /// output[i] = input[0] + ... + input[i - 1].
 template <Summable T>
 Launch exclusive_scan(TaskSystem& tasks, std::span<const std::type_identity_t<T>> input, std::span<T> output,
                       const LaunchOptions& options = {}, std::source_location where = std::source_location::current()) {
-  using namespace scan_detail;
-  return on_cpu(tasks, without_sign(input), without_sign(output), kernels::ScanKind::exclusive, options, where);
+  return detail::launch_scan(tasks, detail::without_sign(input), detail::without_sign(output),
+                             kernels::ScanKind::exclusive, options, where);
 }
 
 /// output[i] = input[0] + ... + input[i].
 template <Summable T>
 Launch inclusive_scan(TaskSystem& tasks, std::span<const std::type_identity_t<T>> input, std::span<T> output,
                       const LaunchOptions& options = {}, std::source_location where = std::source_location::current()) {
-  using namespace scan_detail;
-  return on_cpu(tasks, without_sign(input), without_sign(output), kernels::ScanKind::inclusive, options, where);
+  return detail::launch_scan(tasks, detail::without_sign(input), detail::without_sign(output),
+                             kernels::ScanKind::inclusive, options, where);
 }
 
 }  // namespace weft::workloads

@@ -8,32 +8,32 @@
 
 namespace weft::workloads {
 
-namespace scan_detail {
+namespace detail {
 
 template <kernels::Scannable T>
-Launch on_device(cuda::Device& gpu, std::span<const T> input, std::span<T> output, kernels::ScanKind kind,
-                 const LaunchOptions& options, std::source_location where);
+Launch launch_scan(cuda::Device& gpu, std::span<const T> input, std::span<T> output, kernels::ScanKind kind,
+                   const LaunchOptions& options, std::source_location where);
 
 template <kernels::Scannable T>
-Launch through_device(TaskSystem& tasks, cuda::Device& gpu, std::span<const T> input, std::span<T> output,
-                      kernels::ScanKind kind, const LaunchOptions& options, std::source_location where);
+Launch launch_scan(TaskSystem& tasks, cuda::Device& gpu, std::span<const T> input, std::span<T> output,
+                   kernels::ScanKind kind, const LaunchOptions& options, std::source_location where);
 
-}  // namespace scan_detail
+}  // namespace detail
 
 /// For spans in device memory.
 template <Summable T>
 Launch exclusive_scan(cuda::Device& gpu, std::span<const std::type_identity_t<T>> input, std::span<T> output,
                       const LaunchOptions& options = {}, std::source_location where = std::source_location::current()) {
-  using namespace scan_detail;
-  return on_device(gpu, without_sign(input), without_sign(output), kernels::ScanKind::exclusive, options, where);
+  return detail::launch_scan(gpu, detail::without_sign(input), detail::without_sign(output),
+                             kernels::ScanKind::exclusive, options, where);
 }
 
 /// For spans in device memory.
 template <Summable T>
 Launch inclusive_scan(cuda::Device& gpu, std::span<const std::type_identity_t<T>> input, std::span<T> output,
                       const LaunchOptions& options = {}, std::source_location where = std::source_location::current()) {
-  using namespace scan_detail;
-  return on_device(gpu, without_sign(input), without_sign(output), kernels::ScanKind::inclusive, options, where);
+  return detail::launch_scan(gpu, detail::without_sign(input), detail::without_sign(output),
+                             kernels::ScanKind::inclusive, options, where);
 }
 
 /// For spans in ordinary host memory, which need not fit on the device: they pass through it in chunks. From the
@@ -43,9 +43,8 @@ template <Summable T>
 Launch exclusive_scan_host(TaskSystem& tasks, cuda::Device& gpu, std::span<const std::type_identity_t<T>> input,
                            std::span<T> output, const LaunchOptions& options = {},
                            std::source_location where = std::source_location::current()) {
-  using namespace scan_detail;
-  return through_device(tasks, gpu, without_sign(input), without_sign(output), kernels::ScanKind::exclusive, options,
-                        where);
+  return detail::launch_scan(tasks, gpu, detail::without_sign(input), detail::without_sign(output),
+                             kernels::ScanKind::exclusive, options, where);
 }
 
 /// Likewise.
@@ -53,9 +52,8 @@ template <Summable T>
 Launch inclusive_scan_host(TaskSystem& tasks, cuda::Device& gpu, std::span<const std::type_identity_t<T>> input,
                            std::span<T> output, const LaunchOptions& options = {},
                            std::source_location where = std::source_location::current()) {
-  using namespace scan_detail;
-  return through_device(tasks, gpu, without_sign(input), without_sign(output), kernels::ScanKind::inclusive, options,
-                        where);
+  return detail::launch_scan(tasks, gpu, detail::without_sign(input), detail::without_sign(output),
+                             kernels::ScanKind::inclusive, options, where);
 }
 
 }  // namespace weft::workloads

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/kernels/search_problem.hpp>
+#include <weft/kernels/detail/search_problem.hpp>
 
 #include <cstddef>
 #include <cstdint>
