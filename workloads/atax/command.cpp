@@ -19,7 +19,7 @@ void compute_on_cpu(Context& context, Method method, const Array& a, const Array
 void run_on_files(const Arguments& arguments, Context& context, Method method, Compute compute) {
   const std::string& matrix = arguments.text("--matrix");
   const std::string& vector = arguments.text("--vector");
-  if (matrix == "-" && vector == "-") throw InputError("only one of --matrix and --vector can be standard input");
+  require_separate_inputs(arguments, "--matrix", "--vector");
   OutputFile output(arguments.text("--output"));
   const Array a = read_array(matrix, {.types = file_types, .type = wanted_type(arguments), .rank = 2});
   const Array x = read_array(vector, {.types = file_types, .type = a.type(), .rank = 1});

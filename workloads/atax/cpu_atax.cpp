@@ -1,5 +1,6 @@
 #include "atax/cpu_atax.hpp"
 
+#include <weft/kernels/detail/rounding.hpp>
 #include <weft/workloads/atax.hpp>
 
 #include <algorithm>
@@ -24,8 +25,8 @@ constexpr std::size_t most_panel_rows = 256;
 /// Keeps the sums of two tasks off one pair of cache lines.
 constexpr std::size_t line_doubles = 16;
 
-constexpr std::size_t parts_of(std::size_t whole, std::size_t part) { return (whole + part - 1) / part; }
-constexpr std::size_t rounded_up(std::size_t size, std::size_t unit) { return parts_of(size, unit) * unit; }
+using kernels::divided_up;
+using kernels::rounded_up;
 
 enum class Split : std::uint8_t {
   rows,     ///< A task takes whole rows, into sums of its own.
@@ -44,8 +45,8 @@ struct CpuAtax<T>::Plan {
       split = Split::atomic;
     } else if (is_wide && a.columns >= 2 * least_slice_columns && a.rows > 0) {
       split = Split::columns;
-      slice_columns = rounded_up(std::max(least_slice_columns, parts_of(a.columns, threads)), line_doubles);
-      slices = parts_of(a.columns, slice_columns);
+      slice_columns = rounded_up(std::max(least_slice_columns, divided_up(a.columns, threads)), line_doubles);
+      slices = divided_up(a.columns, slice_columns);
       panel_rows = std::min(most_panel_rows, rounded_up(panel_slice_bytes / sizeof(T) / slice_columns + 1, 4));
     } else {
       parts =
@@ -62,7 +63,7 @@ struct CpuAtax<T>::Plan {
   [[nodiscard]] std::span<double> dots(std::size_t panel) const {
     return {scratch.get() + parts * part_stride + panel % 2 * slices * panel_rows, slices * panel_rows};
   }
-  [[nodiscard]] std::size_t panels() const { return parts_of(a.rows, panel_rows); }
+  [[nodiscard]] std::size_t panels() const { return divided_up(a.rows, panel_rows); }
 
   void add_part(std::size_t part) const {
     std::ranges::fill(sums(part), 0);
@@ -101,7 +102,7 @@ struct CpuAtax<T>::Plan {
   }
 
   [[nodiscard]] std::size_t total_columns() const {
-    return rounded_up(parts_of(task_elements / 2, parts), line_doubles);
+    return rounded_up(divided_up(task_elements / 2, parts), line_doubles);
   }
   void write_totals(std::size_t task) const {
     const std::size_t first = task * total_columns();
@@ -154,7 +155,7 @@ Launch CpuAtax<T>::launch(TaskSystem& tasks, const LaunchOptions& options, std::
   }
   next.reads = {};
   next.writes = {arrays.y};
-  then(" totals", parts_of(plan.a.columns, plan.total_columns()), &Plan::write_totals);
+  then(" totals", divided_up(plan.a.columns, plan.total_columns()), &Plan::write_totals);
   return last;
 }
 

@@ -4,6 +4,7 @@
 #include "support/cublas.hpp"
 #include "support/free_memory.hpp"
 #include "support/gpu_timing.hpp"
+#include "support/run_on_device.hpp"
 #include "support/timing.hpp"
 
 namespace weft::workloads::atax_workload {
@@ -23,14 +24,7 @@ class CudaBenchmark final : public Benchmark {
     fill(context);
   }
 
-  void poison(Context& context) override {
-    if (y_.size() == 0) return;
-    // The launch reports an error, under its name.
-    const auto to_nan = [this](cudaStream_t stream) {
-      cudaMemsetAsync(y_.data(), 0xff, y_.size() * sizeof(T), stream);
-    };
-    context.tasks.wait(context.gpu->launch(to_nan, {.name = "atax poison", .writes = {y_.span()}}));
-  }
+  void poison(Context& context) override { poison_on_device(context, "atax poison", y_.span()); }
 
   Sample run(Context& context) override {
     cuda::Device& gpu = *context.gpu;

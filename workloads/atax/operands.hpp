@@ -1,7 +1,7 @@
 #pragma once
 
+#include <weft/kernels/detail/overlap.hpp>
 #include "interface/errors.hpp"
-#include "support/overlap.hpp"
 
 #include <weft/kernels/atax.hpp>
 
@@ -31,7 +31,8 @@ struct Operands {
                                   std::to_string(x.size()) + " and y " + std::to_string(y.size()) +
                                   ", but x, y and each row of A must be equally long");
     }
-    if (share_memory(y, a) || share_memory(y, x)) throw std::invalid_argument("atax: y overlaps A or x");
+    if (kernels::share_memory(y, a) || kernels::share_memory(y, x))
+      throw std::invalid_argument("atax: y overlaps A or x");
   }
 
   [[nodiscard]] kernels::MatrixView<T> matrix() const {

@@ -4,13 +4,14 @@
 #include "compaction/device_problem.hpp"
 #include "compaction/launches.hpp"
 #include "compaction/library_select.hpp"
-#include "scan/cuda_launches.hpp"
 #include "scan/library_scan.hpp"
 #include "scan/options.hpp"
 #include "support/gpu_timing.hpp"
 #include "support/launch_and_sync.hpp"
+#include "support/run_on_device.hpp"
 
 #include <weft/kernels/compact_cuda.hpp>
+#include <weft/kernels/scan_cuda.hpp>
 
 namespace weft::workloads::compaction {
 
@@ -28,18 +29,18 @@ class CudaBenchmark final : public SelectBenchmark {
                                                            ? kernels::scan_scratch_bytes<std::uint64_t>(places_.size())
                                                            : kernels::select_scratch_bytes(selection_.input().size()))),
         parts_(context.gpu->device_buffer<CheckedPart>(checked_parts)) {
-    scan::run_on_device(context, {.name = name_of(selection_) + " input", .writes = {input_.span(), scratch_.span()}},
-                        [this](cudaStream_t stream) {
-                          fill_on_device(problem(), input_.data(), stream);
-                          kernels::prepare_scan_scratch(scratch_.span(), stream);
-                        });
+    run_on_device(context, {.name = name_of(selection_) + " input", .writes = {input_.span(), scratch_.span()}},
+                  [this](cudaStream_t stream) {
+                    fill_on_device(problem(), input_.data(), stream);
+                    kernels::prepare_scan_scratch(scratch_.span(), stream);
+                  });
     if (stands_beside_cub()) cub_scratch_ = context.gpu->device_buffer<std::byte>(run_cub(nullptr));
   }
 
   void poison(Context& context) override {
     thrust_count_.reset();
     const LaunchOptions options{.name = name_of(selection_) + " poison", .writes = {output_.span(), count_.span()}};
-    scan::run_on_device(context, options, [this](cudaStream_t stream) {
+    run_on_device(context, options, [this](cudaStream_t stream) {
       if (output_.size() != 0) cudaMemsetAsync(output_.data(), scan::poison_byte, output_.span().size_bytes(), stream);
       cudaMemsetAsync(count_.data(), scan::poison_byte, count_.span().size_bytes(), stream);
     });
@@ -60,7 +61,7 @@ class CudaBenchmark final : public SelectBenchmark {
     const LaunchOptions options{.name = name_of(selection_) + " check",
                                 .reads = {output_.span(), count_.span()},
                                 .writes = {parts_.span(), report.span(), count.span()}};
-    scan::run_on_device(context, options, [&](cudaStream_t stream) {
+    run_on_device(context, options, [&](cudaStream_t stream) {
       check_on_device(problem(), output_.data(), parts_.span(), stream);
       cudaMemcpyAsync(report.data(), parts_.data(), report.span().size_bytes(), cudaMemcpyDeviceToHost, stream);
       cudaMemcpyAsync(count.data(), count_.data(), count.span().size_bytes(), cudaMemcpyDeviceToHost, stream);

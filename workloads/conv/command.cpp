@@ -70,9 +70,7 @@ void convolve_on_cpu(Context& context, Method method, const ConvOperands& operan
 Command::Run command_with(Convolve convolve) {
   return [convolve](const Arguments& arguments, Context& context, std::ostream& /*out*/) {
     const Method method = method_named(arguments.text("--algorithm"));
-    if (arguments.text("--input") == "-" && arguments.text("--filter") == "-") {
-      throw InputError("--input and --filter cannot both be standard input");
-    }
+    require_separate_inputs(arguments, "--input", "--filter");
     OutputFile file(arguments.text("--output"));
     // A weight that is not finite would make NaN of the zeros around the input.
     const Array filter = read_floats(arguments.text("--filter"), false);

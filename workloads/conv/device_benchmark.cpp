@@ -3,6 +3,7 @@
 #include "conv/device_problem.hpp"
 #include "support/gpu_timing.hpp"
 #include "support/launch_and_sync.hpp"
+#include "support/run_on_device.hpp"
 
 #include <weft/kernels/conv_cuda.hpp>
 #include <weft/kernels/detail/textbook_cuda.hpp>
@@ -49,13 +50,7 @@ class DeviceBenchmark final : public Benchmark {
     });
   }
 
-  void poison(Context& context) override {
-    if (output_.size() == 0) return;
-    const auto fill = [this](cudaStream_t stream) {
-      cuda::check(cudaMemsetAsync(output_.data(), 0xff, output_.span().size_bytes(), stream), "filling with NaN");
-    };
-    context.tasks.wait(context.gpu->launch(fill, {.name = "conv poison", .writes = {output_.span()}}));
-  }
+  void poison(Context& context) override { poison_on_device(context, "conv poison", output_.span()); }
 
   Sample run(Context& context) override {
     leeway_ = 1;

@@ -1,7 +1,7 @@
 #include "conv/launches.hpp"
 
+#include <weft/kernels/detail/overlap.hpp>
 #include "support/declared.hpp"
-#include "support/overlap.hpp"
 
 #include <weft/workloads/conv.hpp>
 
@@ -37,8 +37,10 @@ void validate(const kernels::ConvOperands& operands) {
   require_size("the filter", operands.filter.size(), taps);
   require_size("the input", operands.input.size(), operands.sides);
   require_size("the output", operands.output.size(), operands.sides);
-  if (share_memory(operands.output, operands.input)) throw std::invalid_argument("the output overlaps the input");
-  if (share_memory(operands.output, operands.filter)) throw std::invalid_argument("the output overlaps the filter");
+  if (kernels::share_memory(operands.output, operands.input))
+    throw std::invalid_argument("the output overlaps the input");
+  if (kernels::share_memory(operands.output, operands.filter))
+    throw std::invalid_argument("the output overlaps the filter");
 }
 
 Launch launch(TaskSystem& tasks, Method method, const kernels::ConvOperands& operands, const LaunchOptions& options,

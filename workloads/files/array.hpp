@@ -99,6 +99,9 @@ struct ArrayRequest {
   bool allows_non_finite = false;  ///< NaN and infinities.
 };
 
+/// Throws an InputError if both options name standard input, which can be read only once.
+void require_separate_inputs(const Arguments& arguments, const std::string& one, const std::string& other);
+
 /// The option `--type`, with no default.
 [[nodiscard]] Option type_option(std::span<const ElementType> types);
 [[nodiscard]] std::optional<ElementType> wanted_type(const Arguments& arguments);

@@ -53,6 +53,11 @@ Array read_stream(InputStream input, const ArrayRequest& request) {
 
 }  // namespace
 
+void require_separate_inputs(const Arguments& arguments, const std::string& one, const std::string& other) {
+  if (arguments.text(one) != "-" || arguments.text(other) != "-") return;
+  throw InputError("only one of " + one + " and " + other + " can be standard input");
+}
+
 Option type_option(std::span<const ElementType> types) {
   return {.names = "--type",
           .help = "Read the values as " + listed(types) + ". Default: a .npy file's own type, and " +

@@ -1,6 +1,7 @@
 #include "render/benchmarks.hpp"
 #include "render/gpu_frame.hpp"
 #include "support/gpu_timing.hpp"
+#include "support/run_on_device.hpp"
 
 #include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/kernels/render_cuda.hpp>
@@ -27,12 +28,7 @@ class GpuBenchmark final : public Benchmark {
         host_(input.plan.extent),
         checker_(input.threads) {}
 
-  void poison(Context& context) override {
-    const auto fill_with_nan = [image = frame_.image()](cudaStream_t stream) {
-      cuda::check(cudaMemsetAsync(image.data(), 0xff, image.size_bytes(), stream), "poisoning the image");
-    };
-    context.tasks.wait(context.gpu->launch(fill_with_nan, {.name = "poison image", .writes = {frame_.image()}}));
-  }
+  void poison(Context& context) override { poison_on_device(context, "poison image", frame_.image()); }
 
   Sample run(Context& context) override {
     return {timer_.launches_ms(context, [&](const Launch& start) { return frame_.draw(*context.gpu, start); })};

@@ -5,15 +5,12 @@
 #include "saxpy/thrust_saxpy.hpp"
 #include "support/cublas.hpp"
 #include "support/gpu_timing.hpp"
+#include "support/run_on_device.hpp"
 
 #include <weft/kernels/saxpy_cuda.hpp>
 
 namespace weft::workloads::axpy {
 namespace {
-
-void run_on_gpu(Context& context, const LaunchOptions& options, const std::function<void(cudaStream_t)>& enqueue) {
-  context.tasks.wait(context.gpu->launch(enqueue, options));
-}
 
 class DeviceBenchmark final : public Benchmark {
  public:
@@ -26,16 +23,11 @@ class DeviceBenchmark final : public Benchmark {
         copy_(context.gpu->device_buffer<float>(problem.size)),
         finding_(context.gpu->device_buffer<Finding>(1)),
         finding_on_host_(context.gpu->pinned_buffer<Finding>(1)) {
-    run_on_gpu(context, {.name = "saxpy fill", .writes = {x_.span(), y_.span()}},
-               [&](cudaStream_t stream) { enqueue_fill(problem, x_.span(), y_.span(), stream); });
+    run_on_device(context, {.name = "saxpy fill", .writes = {x_.span(), y_.span()}},
+                  [&](cudaStream_t stream) { enqueue_fill(problem, x_.span(), y_.span(), stream); });
   }
 
-  void poison(Context& context) override {
-    if (problem_.size == 0) return;
-    run_on_gpu(context, {.name = "saxpy poison", .writes = {result_.span()}}, [&](cudaStream_t stream) {
-      cuda::check(cudaMemsetAsync(result_.data(), 0xff, result_.span().size_bytes(), stream), "filling with NaN");
-    });
-  }
+  void poison(Context& context) override { poison_on_device(context, "saxpy poison", result_.span()); }
 
   Sample run(Context& context) override {
     rounding_ = Rounding::twice;
@@ -54,14 +46,14 @@ class DeviceBenchmark final : public Benchmark {
 
   std::optional<std::string> check(Context& context) override {
     Finding& finding = *finding_on_host_.data();
-    run_on_gpu(context,
-               {.name = "saxpy check", .reads = {result_.span()}, .writes = {finding_.span(), finding_on_host_.span()}},
-               [&](cudaStream_t stream) {
-                 enqueue_check(problem_, result_.span(), rounding_, finding_.data(), stream);
-                 cuda::check(
-                     cudaMemcpyAsync(&finding, finding_.data(), sizeof(Finding), cudaMemcpyDeviceToHost, stream),
-                     "fetching the check's finding");
-               });
+    run_on_device(
+        context,
+        {.name = "saxpy check", .reads = {result_.span()}, .writes = {finding_.span(), finding_on_host_.span()}},
+        [&](cudaStream_t stream) {
+          enqueue_check(problem_, result_.span(), rounding_, finding_.data(), stream);
+          cuda::check(cudaMemcpyAsync(&finding, finding_.data(), sizeof(Finding), cudaMemcpyDeviceToHost, stream),
+                      "fetching the check's finding");
+        });
     if (finding.index >= problem_.size) return std::nullopt;
     return describe_wrong_element(finding.index, finding.found, finding.expected);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/seeded_value.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -26,13 +28,8 @@ struct Problem {
   [[nodiscard]] constexpr float y(std::size_t i) const { return input(2 * i + 1); }
 
  private:
-  /// In [-1, 1), from the top 24 bits of a multiplicative hash.
   [[nodiscard]] constexpr float input(std::uint64_t position) const {
-    if (is_ones) return 1;
-    constexpr std::uint64_t odd = 0x9e37'79b9'7f4a'7c15;
-    std::uint64_t bits = (position + seed * odd) * odd;
-    bits = (bits ^ (bits >> 32)) * odd;
-    return static_cast<float>(static_cast<std::int32_t>(bits >> 40)) * 0x1p-23F - 1;
+    return is_ones ? 1 : seeded_value(seed, position);
   }
 };
 

@@ -22,9 +22,7 @@ float factor_of(const Arguments& arguments) {
 Command::Run on_files(Launch (*launch)(Context&, float a, const Operands&)) {
   return [launch](const Arguments& arguments, Context& context, std::ostream& /*out*/) {
     const float a = factor_of(arguments);
-    if (arguments.text("--x") == "-" && arguments.text("--y") == "-") {
-      throw InputError("only one of --x and --y can be standard input");
-    }
+    require_separate_inputs(arguments, "--x", "--y");
     OutputFile output(arguments.text("--output"));
     const ArrayRequest floats{.types = types_of<float>, .rank = 1, .allows_non_finite = true};
     const Array x = read_array(arguments.text("--x"), floats);

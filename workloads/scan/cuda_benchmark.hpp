@@ -5,6 +5,7 @@
 #include "scan/device_problem.hpp"
 #include "scan/library_scan.hpp"
 #include "support/gpu_timing.hpp"
+#include "support/run_on_device.hpp"
 
 #include <weft/cuda.hpp>
 #include <weft/kernels/detail/textbook_cuda.hpp>

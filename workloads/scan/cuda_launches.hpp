@@ -7,9 +7,6 @@
 #include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/kernels/scan_cuda.hpp>
 
-#include <functional>
-#include <utility>
-
 namespace weft::workloads::scan {
 
 /// Launches one textbook pass, under its name.
@@ -17,11 +14,6 @@ template <class T>
 Launch launch_pass(cuda::Device& gpu, const kernels::ScanPass<T>& pass, unsigned block_size, const Launch& after) {
   return gpu.launch([pass, block_size](cudaStream_t stream) { kernels::run_scan_pass(pass, stream, block_size); },
                     {.name = name_of(pass), .after = {after}, .reads = {pass.from}, .writes = {pass.to}});
-}
-
-/// Returns when the device has done what `enqueue` asks.
-inline void run_on_device(Context& context, const LaunchOptions& options, std::function<void(cudaStream_t)> enqueue) {
-  context.tasks.wait(context.gpu->launch(std::move(enqueue), options));
 }
 
 }  // namespace weft::workloads::scan

@@ -2,6 +2,8 @@
 
 // The tests' input and the plain serial scan that judges their output, for both the CPU and CUDA.
 
+#include "support/seeded_value.hpp"
+
 #include <weft/kernels/scan.hpp>
 
 #include <cmath>
@@ -29,13 +31,6 @@ struct InputRecipe {
 
   [[nodiscard]] constexpr std::uint64_t bits(std::uint64_t index) const {
     return mixed(mixed(seed) + index * 0x9E3779B97F4A7C15);
-  }
-
-  /// SplitMix64's output function.
-  static constexpr std::uint64_t mixed(std::uint64_t bits) {
-    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
-    return bits ^ (bits >> 31);
   }
 };
 

@@ -1,5 +1,6 @@
 #include "search/command.hpp"
 
+#include "files/array.hpp"
 #include "files/output_file.hpp"
 #include "files/table.hpp"
 #include "interface/errors.hpp"
@@ -33,7 +34,7 @@ Problem problem_of(const Arguments& arguments) {
 
   const std::string& constraints = arguments.text("--constraints");
   const std::string& grid = arguments.text("--grid");
-  if (constraints == "-" && grid == "-") throw InputError("only one of --constraints and --grid can be standard input");
+  require_separate_inputs(arguments, "--constraints", "--grid");
   const std::string& output = arguments.text("--output");
   for (const std::string& input : {constraints, grid}) {
     std::error_code unreadable;

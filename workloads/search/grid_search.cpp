@@ -1,6 +1,7 @@
 #include "search/grid_search.hpp"
 
 #include "search/batches.hpp"
+#include "support/declared.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -53,17 +54,12 @@ void search::pass_points(const Worker& worker, const Problem& problem, const Poi
   search_in_batches(worker, {problem, {0, *point_count(problem)}, pass});
 }
 
-LaunchOptions search::named(LaunchOptions options) {
-  if (options.name.empty()) options.name = "grid search";
-  return options;
-}
-
 Launch grid_search(TaskSystem& tasks, std::span<const GridAxis> axes, std::span<const GridConstraint> constraints,
                    PointSink sink, const LaunchOptions& options, std::source_location where) {
   auto body = [&tasks, problem = search::problem_from(axes, constraints), sink = std::move(sink)](std::size_t) {
     search::pass_points({{tasks}, search::make_cpu_searcher(search::Version::pruned)}, problem, sink);
   };
-  return tasks.launch(1, std::move(body), search::named(options), where);
+  return tasks.launch(1, std::move(body), declared(options, "grid search", {}, {}), where);
 }
 
 }  // namespace weft::workloads

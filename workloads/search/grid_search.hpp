@@ -16,7 +16,4 @@ namespace weft::workloads::search {
 /// Searches the whole grid, and returns when the sink has had every matching point.
 void pass_points(const Worker& worker, const Problem& problem, const PointSink& sink);
 
-/// With a name, if it had none.
-[[nodiscard]] LaunchOptions named(LaunchOptions options);
-
 }  // namespace weft::workloads::search

@@ -3,6 +3,7 @@
 #include "search/grid_search.hpp"
 #include "search/search_benchmark.hpp"
 #include "search/thrust_search.hpp"
+#include "support/declared.hpp"
 #include "support/gpu_timing.hpp"
 
 #include <weft/cuda.hpp>
@@ -98,7 +99,7 @@ Launch grid_search(TaskSystem& tasks, cuda::Device& gpu, std::span<const GridAxi
     cuda::Device own = gpu;
     search::pass_points({{tasks, &own}, search::make_cuda_searcher(own, search::Version::pruned)}, problem, sink);
   };
-  return tasks.launch(1, std::move(body), search::named(options), where);
+  return tasks.launch(1, std::move(body), declared(options, "grid search", {}, {}), where);
 }
 
 }  // namespace weft::workloads

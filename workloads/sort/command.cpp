@@ -36,8 +36,8 @@ void check_value_options(const Arguments& arguments) {
   }
   if (!arguments.has("--values")) {
     if (arguments.has("--values-type")) throw InputError("--values-type needs --values");
-  } else if (arguments.text("--input") == "-" && arguments.text("--values") == "-") {
-    throw InputError("--input and --values cannot both be standard input");
+  } else {
+    require_separate_inputs(arguments, "--input", "--values");
   }
 }
 

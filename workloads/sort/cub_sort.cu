@@ -11,19 +11,6 @@
 #include <climits>
 
 namespace weft::workloads::sorting {
-namespace {
-
-std::string versioned(const std::string& name, int major, int minor, int patch) {
-  return name + ' ' + std::to_string(major) + '.' + std::to_string(minor) + '.' + std::to_string(patch);
-}
-
-}  // namespace
-
-std::string cub_name() { return versioned("CUB", CUB_MAJOR_VERSION, CUB_MINOR_VERSION, CUB_SUBMINOR_VERSION); }
-
-std::string thrust_name() {
-  return versioned("Thrust", THRUST_MAJOR_VERSION, THRUST_MINOR_VERSION, THRUST_SUBMINOR_VERSION);
-}
 
 // Every CUB takes an `int` count, and is tuned for it.
 bool has_cub_sort(const kernels::SortJob& job) { return job.keys.size() <= INT_MAX; }

@@ -6,13 +6,8 @@
 
 #include <cstddef>
 #include <span>
-#include <string>
 
 namespace weft::workloads::sorting {
-
-/// Such as "CUB 3.0.1" and "Thrust 3.0.1".
-[[nodiscard]] std::string cub_name();
-[[nodiscard]] std::string thrust_name();
 
 // Each kind of job is seconds of compiling, so the libraries take every key as unsigned, and Thrust takes no values.
 [[nodiscard]] bool has_cub_sort(const kernels::SortJob& job);

@@ -1,4 +1,5 @@
 #include "interface/registry.hpp"
+#include "scan/library_scan.hpp"
 #include "scan/options.hpp"
 #include "sort/benchmark.hpp"
 #include "sort/command.hpp"
@@ -70,8 +71,8 @@ class CudaBenchmark final : public Benchmark {
 
   std::vector<Reference> references(Variant /*variant*/) override {
     std::vector<Reference> found;
-    if (has_cub_sort(job_)) found.push_back({cub_name(), [this] { return run_cub(); }});
-    if (has_thrust_sort(job_)) found.push_back({thrust_name(), [this] { return run_thrust(); }});
+    if (has_cub_sort(job_)) found.push_back({scan::cub_name(), [this] { return run_cub(); }});
+    if (has_thrust_sort(job_)) found.push_back({scan::thrust_name(), [this] { return run_thrust(); }});
     return found;
   }
 

@@ -2,6 +2,8 @@
 
 // The tests' input and the judge of their output, for both the CPU and CUDA. Values are the keys' first indices.
 
+#include "support/seeded_value.hpp"
+
 #include <weft/kernels/sort.hpp>
 
 #include <cstddef>
@@ -10,12 +12,7 @@
 namespace weft::workloads::sorting {
 
 /// SplitMix64's step and output function.
-constexpr std::uint64_t scrambled(std::uint64_t bits) {
-  bits = (bits + 1) * 0x9E3779B97F4A7C15;
-  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
-  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
-  return bits ^ (bits >> 31);
-}
+constexpr std::uint64_t scrambled(std::uint64_t bits) { return mixed((bits + 1) * 0x9E3779B97F4A7C15); }
 
 struct KeyRecipe {
   kernels::KeyType type = kernels::KeyType::uint32;

@@ -3,6 +3,7 @@
 #include "files/array.hpp"
 #include "interface/errors.hpp"
 
+#include <weft/kernels/detail/rounding.hpp>
 #include <weft/workloads/stencil.hpp>
 
 namespace weft::workloads {
@@ -18,7 +19,7 @@ constexpr std::size_t band_bytes = std::size_t{64} << 10;
 /// A grid of this size would not stay in the caches anyway.
 constexpr std::size_t streaming_bytes = std::size_t{32} << 20;
 
-constexpr std::size_t parts_of(std::size_t whole, std::size_t part) { return (whole + part - 1) / part; }
+using kernels::divided_up;
 
 }  // namespace
 
@@ -43,14 +44,14 @@ Launch launch_steps(TaskSystem& tasks, const Steps<T>& steps, CpuMethod method, 
   const std::size_t rows = steps.sides[1];
   const std::size_t columns = std::max<std::size_t>(steps.sides[2], 1);
   const std::size_t band_rows = std::clamp<std::size_t>(band_bytes / sizeof(T) / columns, 1, rows);
-  const std::size_t bands = parts_of(rows, band_rows);
-  const std::size_t depth = std::max(parts_of(least_task_cells, band_rows * columns),
+  const std::size_t bands = divided_up(rows, band_rows);
+  const std::size_t depth = std::max(divided_up(least_task_cells, band_rows * columns),
                                      steps.sides[0] * bands / (tasks_per_thread * tasks.threads()));
   const auto stores =
       steps.output.size_bytes() >= streaming_bytes ? kernels::Stores::streaming : kernels::Stores::cached;
 
   const auto launch_slab = [&](const kernels::StencilSlab<T>& slab, const LaunchOptions& own) {
-    const std::size_t layers = parts_of(slab.end_plane - slab.first_plane, depth);
+    const std::size_t layers = divided_up(slab.end_plane - slab.first_plane, depth);
     auto task = [=, spare = steps.spare](std::size_t i) {
       kernels::StencilSlab<T> layer = slab;
       layer.first_plane += i % layers * depth;

@@ -2,6 +2,7 @@
 #include "stencil/cuda_stencil.hpp"
 #include "stencil/host_grids.hpp"
 #include "support/gpu_timing.hpp"
+#include "support/run_on_device.hpp"
 
 namespace weft::workloads::stencil_workload {
 namespace {
@@ -21,14 +22,8 @@ class CudaBenchmark final : public Benchmark {
 
   /// The spare grid too, where a slab that ran too early could find the right values from the run before.
   void poison(Context& context) override {
-    for (const std::span<T> grid : {output_.span(), std::span(steps_.spare.get(), steps_.spare_cells())}) {
-      if (grid.empty()) continue;
-      // The launch reports an error, under its name.
-      const auto to_nan = [grid](cudaStream_t stream) {
-        cudaMemsetAsync(grid.data(), 0xff, grid.size_bytes(), stream);
-      };
-      context.tasks.wait(context.gpu->launch(to_nan, {.name = "stencil poison", .writes = {grid}}));
-    }
+    poison_on_device(context, "stencil poison", output_.span());
+    poison_on_device(context, "stencil poison", std::span(steps_.spare.get(), steps_.spare_cells()));
   }
 
   Sample run(Context& context) override {

@@ -2,7 +2,7 @@
 
 // The graph of a stencil's steps, which is the same on both devices.
 
-#include "support/overlap.hpp"
+#include <weft/kernels/detail/overlap.hpp>
 
 #include <weft/kernels/stencil.hpp>
 
@@ -33,7 +33,7 @@ struct Steps {
                                   std::to_string(output.size()) + ", but the sides are " + std::to_string(sides[0]) +
                                   " x " + std::to_string(sides[1]) + " x " + std::to_string(sides[2]));
     }
-    if (share_memory(input, output)) throw std::invalid_argument("stencil: the output overlaps the input");
+    if (kernels::share_memory(input, output)) throw std::invalid_argument("stencil: the output overlaps the input");
     if (count == 0 || cells == 0) {  // A copy, which is a step on a grid that is all border.
       sides = {1, 1, cells};
       count = 1;

@@ -4,6 +4,13 @@
 
 namespace weft::workloads {
 
+/// SplitMix64's output function.
+[[nodiscard]] constexpr std::uint64_t mixed(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
+  return bits ^ (bits >> 31);
+}
+
 /// In [-1, 1), from the top 24 bits of a multiplicative hash. So any thread, on the host or on a device, can make any
 /// part of an input.
 [[nodiscard]] constexpr float seeded_value(std::uint64_t seed, std::uint64_t position) {

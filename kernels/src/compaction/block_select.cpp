@@ -1,7 +1,7 @@
 #include <weft/kernels/compact.hpp>
 
+#include <weft/kernels/detail/overlap.hpp>
 #include "compaction/picker.hpp"
-#include "scan/overlap.hpp"
 #include "simd/targets.hpp"
 
 #include <weft/kernels/detail/textbook.hpp>
@@ -88,7 +88,7 @@ void Selection::check(std::size_t largest_index) const {
     throw std::invalid_argument(name + " needs 64-bit indices for " + std::to_string(candidates() + 1) + " elements");
   }
   const bool is_in_place = rule_ == Rule::non_zeros && input_.data() == output_.data();
-  if (!is_in_place && overlap(input_, output_)) throw std::invalid_argument(name + "'s output overlaps its input");
+  if (!is_in_place && share_memory(input_, output_)) throw std::invalid_argument(name + "'s output overlaps its input");
 }
 
 std::size_t select_block(const Selection& selection, std::size_t begin, std::size_t end, std::byte* packed,

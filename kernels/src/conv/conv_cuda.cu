@@ -4,6 +4,7 @@
 #include "cuda/adjacent.cuh"
 
 #include <weft/kernels/conv_cuda.hpp>
+#include <weft/kernels/detail/rounding.hpp>
 #include <weft/kernels/detail/textbook_cuda.hpp>
 
 #include <algorithm>
@@ -27,8 +28,6 @@ using TileWindow = std::conditional_t<(Taps <= 5), Window<Taps, 4, 32, 8, 4>,
 template <int Side>
 using MarchWindow = std::conditional_t<Side == 5, Window<Side, 2, 16, 8, 4>, Window<Side, 1, 16, 16, 3>>;
 
-constexpr std::size_t parts(std::size_t size, std::size_t part) { return (size + part - 1) / part; }
-
 Arrays arrays_of(const ConvOperands& operands) {
   const auto [depth, height, width] = operands.sides;
   return {
@@ -46,8 +45,8 @@ Arrays arrays_of(const ConvOperands& operands) {
 template <class W>
 Arrays tiled_arrays_of(const ConvOperands& operands) {
   Arrays arrays = arrays_of(operands);
-  arrays.tiles_across = static_cast<unsigned>(parts(operands.sides.width, W::tile_width));
-  arrays.tiles_down = static_cast<unsigned>(parts(operands.sides.height, W::tile_height));
+  arrays.tiles_across = static_cast<unsigned>(divided_up(operands.sides.width, W::tile_width));
+  arrays.tiles_down = static_cast<unsigned>(divided_up(operands.sides.height, W::tile_height));
   return arrays;
 }
 
@@ -55,7 +54,8 @@ Arrays tiled_arrays_of(const ConvOperands& operands) {
 /// tiles within a grid's limit, for any array that fits in memory.
 template <class W>
 bool is_too_thin(const ConvSides& sides) {
-  const std::size_t tiles = sides.depth * parts(sides.height, W::tile_height) * parts(sides.width, W::tile_width);
+  const std::size_t tiles =
+      sides.depth * divided_up(sides.height, W::tile_height) * divided_up(sides.width, W::tile_width);
   return tiles > 1024 && sides.count() / tiles < W::tile_height * W::tile_width / 16;
 }
 
@@ -79,7 +79,9 @@ void enqueue_march(const ConvOperands& operands, cudaStream_t stream) {
   FilterCube<Side> cube{};
   copy_in_pairs(operands.filter, Side, &cube.pairs[0][0][0]);
   // Each layer also marches through the planes in reach of it, so layers are as deep as still fills a large GPU.
-  const auto blocks = [&](int depth) { return parts(arrays.depth, depth) * arrays.tiles_down * arrays.tiles_across; };
+  const auto blocks = [&](int depth) {
+    return divided_up(arrays.depth, depth) * arrays.tiles_down * arrays.tiles_across;
+  };
   int layer_depth = 128;
   while (layer_depth > 8 && blocks(layer_depth) < 512) layer_depth /= 2;
   convolve_marching<W>
@@ -110,8 +112,8 @@ void convolve_naive(const ConvOperands& operands, cudaStream_t stream) {
   dim3 block(least(std::bit_ceil(width), height < 4 ? threads : threads / 4));
   block.y = least(std::bit_ceil(height), threads / block.x);
   block.z = least(least(depth, 64), threads / block.x / block.y);
-  const dim3 grid(static_cast<unsigned>(parts(width, block.x)), least(parts(height, block.y), 65535),
-                  least(parts(depth, block.z), 65535));
+  const dim3 grid(static_cast<unsigned>(divided_up(width, block.x)), least(divided_up(height, block.y), 65535),
+                  least(divided_up(depth, block.z), 65535));
   const Arrays arrays = arrays_of(operands);
   for_each_slab(operands, [&](const FilterSlab& slab) { convolve_naively<<<grid, block, 0, stream>>>(arrays, slab); });
 }

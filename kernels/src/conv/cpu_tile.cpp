@@ -6,6 +6,7 @@
 #include "simd/vectors.hpp"
 
 #include <weft/kernels/conv.hpp>
+#include <weft/kernels/detail/rounding.hpp>
 
 #include <immintrin.h>
 
@@ -92,12 +93,10 @@ class Patch {
   typename Set::Vector sums_[patch_rows][patch_vectors];
 };
 
-constexpr std::size_t parts(std::size_t size, std::size_t part) { return (size + part - 1) / part; }
-
 struct Tile {
   Tile(const ConvSides& sides, std::size_t index) {
-    const std::size_t across = parts(sides.width, tile_width);
-    const std::size_t down = parts(sides.height, tile_height);
+    const std::size_t across = divided_up(sides.width, tile_width);
+    const std::size_t down = divided_up(sides.height, tile_height);
     z = index / across / down;
     y = index / across % down * tile_height;
     x = index % across * tile_width;
@@ -131,8 +130,8 @@ template <class Set>
 WEFT_INLINED inline void compute(const ConvOperands& operands, const Tile& tile) {
   const ConvSides& sides = operands.sides;
   const ConvSides& taps = operands.filter_sides;
-  const std::size_t height = parts(tile.height, patch_rows) * patch_rows;
-  const std::size_t width = parts(tile.width, Patch<Set>::width) * Patch<Set>::width;
+  const std::size_t height = divided_up(tile.height, patch_rows) * patch_rows;
+  const std::size_t width = divided_up(tile.width, Patch<Set>::width) * Patch<Set>::width;
   alignas(64) float sums[tile_height * tile_width];
   alignas(64) float window[(tile_height + conv_widest_filter - 1) * window_width];
   clear(sums, tile_width, height, width);
@@ -159,7 +158,7 @@ WEFT_INLINED inline void compute(const ConvOperands& operands, const Tile& tile)
 }  // namespace
 
 std::size_t conv_tile_count(const ConvSides& sides) noexcept {
-  return sides.depth * parts(sides.height, tile_height) * parts(sides.width, tile_width);
+  return sides.depth * divided_up(sides.height, tile_height) * divided_up(sides.width, tile_width);
 }
 
 void conv_tile(const ConvOperands& operands, std::size_t tile, InstructionSet set) noexcept {

@@ -1,7 +1,7 @@
 #include <weft/kernels/scan.hpp>
 
+#include <weft/kernels/detail/overlap.hpp>
 #include "scan/avx2_lanes.hpp"
-#include "scan/overlap.hpp"
 #include "simd/targets.hpp"
 
 #include <algorithm>
@@ -101,7 +101,7 @@ void check_scan_spans(std::span<const T> input, std::span<const T> output) {
     throw std::invalid_argument("cannot scan " + std::to_string(input.size()) + " elements into a span of " +
                                 std::to_string(output.size()));
   }
-  if (input.data() != output.data() && overlap(std::as_bytes(input), std::as_bytes(output))) {
+  if (input.data() != output.data() && share_memory(input, output)) {
     throw std::invalid_argument("a scan's output must be its input itself or apart from it");
   }
 }

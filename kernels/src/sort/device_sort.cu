@@ -1,3 +1,4 @@
+#include <weft/kernels/detail/rounding.hpp>
 #include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/kernels/scan_cuda.hpp>
 #include <weft/kernels/sort_cuda.hpp>
@@ -64,8 +65,6 @@ struct Limits {
   unsigned multiprocessors;
   unsigned shared_bytes;
 };
-
-constexpr std::size_t divided_up(std::size_t size, std::size_t step) { return (size + step - 1) / step; }
 
 template <class Shape>
 DeviceSortPlan plan_radix_sort(const SortJob& job, const Limits& gpu, KeyLimit limit) {

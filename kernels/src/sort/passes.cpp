@@ -1,6 +1,6 @@
 #include "sort/passes.hpp"
 
-#include "scan/overlap.hpp"
+#include <weft/kernels/detail/overlap.hpp>
 
 #include <bit>
 #include <stdexcept>
@@ -10,7 +10,6 @@ namespace {
 
 using Words = std::span<const std::uint32_t>;
 
-bool share_memory(Words a, Words b) { return overlap(std::as_bytes(a), std::as_bytes(b)); }
 bool are_same(Words a, Words b) { return !a.empty() && a.data() == b.data(); }
 
 void check_output(const std::string& what, Words input, Words output) {

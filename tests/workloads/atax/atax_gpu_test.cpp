@@ -1,8 +1,8 @@
 #include "atax/benchmarks.hpp"
 #include "atax/cuda_atax.hpp"
+#include "support/every_side_on_gpu.hpp"
 #include "support/scratch_folder.hpp"
 #include "workloads/atax/product.hpp"
-#include "workloads/scheduler/every_side_on_gpu.hpp"
 
 #include <weft/workloads/atax_cuda.hpp>
 

@@ -1,10 +1,10 @@
 #include "atax/benchmarks.hpp"
 #include "atax/cpu_atax.hpp"
 #include "atax/problem.hpp"
+#include "support/every_side.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/variants.hpp"
 #include "workloads/atax/product.hpp"
-#include "workloads/scheduler/every_side.hpp"
 
 #include <weft/workloads/atax.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workloads/atax/driving.hpp"
+#include "support/driving.hpp"
 
 #include <gtest/gtest.h>
 

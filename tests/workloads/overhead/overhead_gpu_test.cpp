@@ -1,5 +1,5 @@
 #include "overhead/overhead.hpp"
-#include "workloads/scheduler/every_side_on_gpu.hpp"
+#include "support/every_side_on_gpu.hpp"
 
 namespace weft::workloads::overhead {
 namespace {

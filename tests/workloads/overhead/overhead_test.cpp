@@ -3,7 +3,7 @@
 #include "interface/errors.hpp"
 #include "overhead/bulk.hpp"
 #include "overhead/graph.hpp"
-#include "workloads/scheduler/every_side.hpp"
+#include "support/every_side.hpp"
 
 #include <gmock/gmock.h>
 

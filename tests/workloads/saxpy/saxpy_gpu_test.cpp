@@ -1,6 +1,6 @@
 #include "kernels/saxpy/saxpy_case.hpp"
 #include "saxpy/saxpy.hpp"
-#include "workloads/scheduler/every_side_on_gpu.hpp"
+#include "support/every_side_on_gpu.hpp"
 
 #include <weft/workloads/saxpy_cuda.hpp>
 

@@ -3,9 +3,9 @@
 #include "interface/errors.hpp"
 #include "kernels/saxpy/saxpy_case.hpp"
 #include "saxpy/host_arrays.hpp"
+#include "support/every_side.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/variants.hpp"
-#include "workloads/scheduler/every_side.hpp"
 
 #include <weft/kernels/detail/textbook.hpp>
 #include <weft/kernels/saxpy.hpp>

@@ -1,7 +1,7 @@
 #include "scheduler/scheduler.hpp"
 
+#include "support/every_side.hpp"
 #include "support/variants.hpp"
-#include "workloads/scheduler/every_side.hpp"
 
 #include <gmock/gmock.h>
 

@@ -4,6 +4,7 @@
 
 #include "interface/registry.hpp"
 #include "support/scratch_folder.hpp"
+#include "workloads/scan/rows.hpp"
 
 #include <gtest/gtest.h>
 
@@ -12,36 +13,22 @@
 
 namespace weft::testing {
 
-/// Poison must fail the check, and weft and its references pass it.
-inline void expect_right_row(const char* test, const workloads::Case& input, workloads::Context& context) {
-  SCOPED_TRACE(std::string(test) + " " + input.algorithm + " of " + std::to_string(input.size) + " " + input.type);
-  workloads::Registry registry = workloads::built_in_workloads();
-  const workloads::Path& path = context.gpu == nullptr ? registry.test(test).cpu : registry.test(test).cuda;
-  const auto benchmark = path.make(input, context);
-  const auto verdict = [&] { return benchmark->check(context).value_or("right"); };
-  benchmark->poison(context);
-  EXPECT_EQ(verdict() == "right", input.size == 0);
-  for (int run = 0; run < 2; ++run) static_cast<void>(benchmark->run(context));
-  EXPECT_EQ(verdict(), "right");
-  for (const workloads::Reference& reference : benchmark->references(context.tasks.variant())) {
-    benchmark->poison(context);
-    static_cast<void>(reference.run());
-    EXPECT_EQ(verdict(), "right") << reference.name;
-  }
-}
-
 inline void expect_right_rows(std::uint64_t size, workloads::Context& context) {
+  workloads::Registry registry = workloads::built_in_workloads();
+  const auto rows_of = [&](const char* test) {
+    return context.gpu == nullptr ? registry.test(test).cpu : registry.test(test).cuda;
+  };
   for (const bool has_values : {false, true}) {
     workloads::Case input{.algorithm = "tuned", .size = size, .threads = 3};
     if (has_values) input.arguments.set("--pairs", "true");
-    expect_right_row("sort_narrow", input, context);
+    expect_right_row(rows_of("sort_narrow"), input, context);
     for (const char* type : {"uint32", "int32", "float"}) {
       input.type = type;
-      expect_right_row("sort", input, context);
+      expect_right_row(rows_of("sort"), input, context);
     }
     input.algorithm = "split";
     input.arguments.set("--block-size", "48");
-    expect_right_row("sort", input, context);
+    expect_right_row(rows_of("sort"), input, context);
   }
 }
 

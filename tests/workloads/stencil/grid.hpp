@@ -1,7 +1,7 @@
 #pragma once
 
 #include "stencil/steps.hpp"
-#include "workloads/atax/driving.hpp"
+#include "support/driving.hpp"
 
 #include <gtest/gtest.h>
 

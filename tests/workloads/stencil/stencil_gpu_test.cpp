@@ -1,7 +1,7 @@
 #include "stencil/command.hpp"
 #include "stencil/cuda_stencil.hpp"
+#include "support/every_side_on_gpu.hpp"
 #include "support/scratch_folder.hpp"
-#include "workloads/scheduler/every_side_on_gpu.hpp"
 #include "workloads/stencil/grid.hpp"
 
 #include <weft/workloads/stencil_cuda.hpp>

@@ -1,9 +1,9 @@
 #include "stencil/command.hpp"
 #include "stencil/cpu_stencil.hpp"
 #include "stencil/host_grids.hpp"
+#include "support/every_side.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/variants.hpp"
-#include "workloads/scheduler/every_side.hpp"
 #include "workloads/stencil/grid.hpp"
 
 #include <weft/workloads/stencil.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the tests of ATAX and of the stencil share.
+// Inputs for the workloads, and ways to call them as a program does.
 
 #include "interface/errors.hpp"
 #include "interface/registry.hpp"

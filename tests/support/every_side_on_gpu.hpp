@@ -1,8 +1,8 @@
 #pragma once
 
+#include "support/every_side.hpp"
 #include "support/gpu.hpp"
 #include "support/variants.hpp"
-#include "workloads/scheduler/every_side.hpp"
 
 namespace weft::testing {
 
