@@ -2,6 +2,7 @@
 
 #include "support/declared.hpp"
 
+#include <weft/kernels/detail/overlap.hpp>
 #include <weft/kernels/saxpy.hpp>
 #include <weft/workloads/saxpy.hpp>
 
@@ -10,15 +11,21 @@
 
 namespace weft::workloads {
 
-void axpy::check_sizes(const Operands& operands) {
-  if (operands.x.size() == operands.size() && operands.y.size() == operands.size()) return;
-  throw std::invalid_argument("saxpy needs spans of one size, but x has " + std::to_string(operands.x.size()) +
-                              " floats, y " + std::to_string(operands.y.size()) + " and the result " +
-                              std::to_string(operands.size()));
+void axpy::check_spans(const Operands& operands) {
+  if (operands.x.size() != operands.size() || operands.y.size() != operands.size()) {
+    throw std::invalid_argument("saxpy needs spans of one size, but x has " + std::to_string(operands.x.size()) +
+                                " floats, y " + std::to_string(operands.y.size()) + " and the result " +
+                                std::to_string(operands.size()));
+  }
+  for (const std::span<const float> input : {operands.x, operands.y}) {
+    if (input.data() != operands.result.data() && kernels::share_memory(input, operands.result)) {
+      throw std::invalid_argument("saxpy's result must be x or y itself, or apart from them");
+    }
+  }
 }
 
 LaunchOptions axpy::declaring(const Operands& operands, LaunchOptions options) {
-  check_sizes(operands);
+  check_spans(operands);
   return declared(std::move(options), "saxpy", {operands.x, operands.y}, {operands.result});
 }
 

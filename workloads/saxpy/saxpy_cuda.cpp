@@ -15,7 +15,7 @@ Launch saxpy(cuda::Device& gpu, float a, std::span<const float> x, std::span<con
 
 Launch saxpy_host(TaskSystem& tasks, cuda::Device& gpu, float a, std::span<const float> x, std::span<const float> y,
                   std::span<float> result, const LaunchOptions& options, std::source_location where) {
-  axpy::check_sizes({x, y, result});
+  axpy::check_spans({x, y, result});
   Context context{tasks, &gpu};
   return axpy::HostPipeline(gpu, result.size(), axpy::HostPipeline::Kernels::untimed)
       .launch(context, a, {x, y, result}, options, where);

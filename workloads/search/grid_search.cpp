@@ -44,6 +44,8 @@ search::Problem search::problem_from(std::span<const GridAxis> axes, std::span<c
   return problem;
 }
 
+void search::require_sink(const PointSink& sink) { require(sink != nullptr, "the sink is empty"); }
+
 void search::pass_points(const Worker& worker, const Problem& problem, const PointSink& sink) {
   const auto pass = [&](std::span<const std::uint64_t> hits) {
     for (const std::uint64_t hit : hits) {
@@ -56,6 +58,7 @@ void search::pass_points(const Worker& worker, const Problem& problem, const Poi
 
 Launch grid_search(TaskSystem& tasks, std::span<const GridAxis> axes, std::span<const GridConstraint> constraints,
                    PointSink sink, const LaunchOptions& options, std::source_location where) {
+  search::require_sink(sink);
   auto body = [&tasks, problem = search::problem_from(axes, constraints), sink = std::move(sink)](std::size_t) {
     search::pass_points({{tasks}, search::make_cpu_searcher(search::Version::pruned)}, problem, sink);
   };

@@ -81,6 +81,9 @@ TEST_F(Saxpy, TakesItsPlaceInAUsersGraph) {
   }
   std::vector<float> three(3);
   EXPECT_THROW(saxpy(tasks, 1, three, {}, three), std::invalid_argument);
+  const std::span all(three);
+  EXPECT_THROW(saxpy(tasks, 1, all.first(2), all.last(2), all.last(2)), std::invalid_argument);
+  EXPECT_THROW(saxpy(tasks, 1, all.first(2), all.last(2), all.first(2)), std::invalid_argument);
 }
 
 TEST_F(Saxpy, TheCommandWritesItsResultOrLeavesTheEarlierOne) {

@@ -75,7 +75,12 @@ TEST(Search, ThePublicFunctionRefusesBadProblems) {
       {{{0, INFINITY, 1}}, {{{1}, 0, 1}}},
       {{axis, axis}, {{{1, 1}, 0, 1}}},
   };
-  for (const auto& bad : cases) EXPECT_THROW(grid_search(tasks, bad.first, bad.second, {}), std::invalid_argument);
+  const auto ignore = [](std::span<const double>) {};
+  for (const auto& bad : cases) {
+    EXPECT_THROW(grid_search(tasks, bad.first, bad.second, ignore), std::invalid_argument);
+  }
+  const workloads::GridConstraint any{{1}, 0, 1};
+  EXPECT_THROW(grid_search(tasks, std::span(&axis, 1), std::span(&any, 1), {}), std::invalid_argument);
 }
 
 TEST(Search, RowsAndReferencesPassTheirChecks) {

@@ -34,7 +34,7 @@ using PointSink = std::function<void(std::span<const double>)>;
 /// nested launches, so it holds a thread until it ends, and cannot be cancelled once it has begun.
 ///
 /// Throws `std::invalid_argument` unless there are 1 to 16 axes, 1 to 64 constraints and at most 2^63 points, and all
-/// numbers are finite. A tolerance may be infinite, but not negative.
+/// numbers are finite. A tolerance may be infinite, but not negative. `sink` is not empty.
 Launch grid_search(TaskSystem& tasks, std::span<const GridAxis> axes, std::span<const GridConstraint> constraints,
                    PointSink sink, const LaunchOptions& options = {},
                    std::source_location where = std::source_location::current());
