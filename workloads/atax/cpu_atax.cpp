@@ -153,8 +153,9 @@ Launch CpuAtax<T>::launch(TaskSystem& tasks, const LaunchOptions& options, std::
     then(" clear", 1, [](const Plan& kept, std::size_t) { std::ranges::fill(kept.sums(0), 0); });
     then(" rows", plan.a.rows, &Plan::add_row_atomically);
   }
-  next.reads = {};
-  next.writes = {arrays.y};
+  next.reads = options.reads;
+  next.writes = options.writes;
+  next.writes.emplace_back(arrays.y);
   then(" totals", divided_up(plan.a.columns, plan.total_columns()), &Plan::write_totals);
   return last;
 }

@@ -1,6 +1,7 @@
 #include "render/cpu_frame.hpp"
 
 #include "render/tile_jobs.hpp"
+#include "support/declared.hpp"
 #include "support/free_memory.hpp"
 
 #include <weft/kernels/detail/textbook.hpp>
@@ -17,6 +18,7 @@ namespace kernel = kernels::render;
 
 Range only_row(std::size_t y) { return {static_cast<int>(y), static_cast<int>(y) + 1}; }
 
+/// The bins are not declared: an unrelated call may get their address next, and would seem to lack an edge.
 Launch draw_tiled(TaskSystem& tasks, const TiledFrame<std::uint64_t>& frame, const std::shared_ptr<const void>& owner,
                   int tile_jobs, const LaunchOptions& options,
                   std::source_location where = std::source_location::current()) {
@@ -27,8 +29,7 @@ Launch draw_tiled(TaskSystem& tasks, const TiledFrame<std::uint64_t>& frame, con
                                      {.name = step_name(options, "bin circles"),
                                       .after = options.after,
                                       .priority = options.priority,
-                                      .reads = {frame.circles},
-                                      .writes = {frame.bins}},
+                                      .reads = {frame.circles}},
                                      where);
 
   const kernel::TileGrid grid = kernel::tile_grid(frame.extent);
@@ -37,13 +38,14 @@ Launch draw_tiled(TaskSystem& tasks, const TiledFrame<std::uint64_t>& frame, con
     auto draw_tile = [frame, owner, first = tiles.begin](std::size_t i) {
       kernel::draw_tile(frame.circles, frame.extent, frame.bins, first + static_cast<int>(i), frame.image);
     };
-    jobs.push_back(tasks.launch(tiles.size(), std::move(draw_tile),
-                                {.name = step_name(options, "draw tiles"),
-                                 .after = {binned},
-                                 .priority = options.priority,
-                                 .reads = {frame.circles, frame.bins},
-                                 .writes = regions_of(tiles, grid, frame.extent, frame.image)},
-                                where));
+    jobs.push_back(
+        tasks.launch(tiles.size(), std::move(draw_tile),
+                     with_declarations_of(options, {.name = step_name(options, "draw tiles"),
+                                                    .after = {binned},
+                                                    .priority = options.priority,
+                                                    .reads = {frame.circles},
+                                                    .writes = regions_of(tiles, grid, frame.extent, frame.image)}),
+                     where));
   }
   if (jobs.size() == 1) return jobs.front();
   return tasks.launch(0, [](std::size_t) {}, {.name = "frame drawn", .after = std::move(jobs)}, where);

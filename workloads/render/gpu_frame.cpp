@@ -3,6 +3,7 @@
 #include "interface/errors.hpp"
 #include "render/device_drift.hpp"
 #include "render/tile_jobs.hpp"
+#include "support/declared.hpp"
 
 #include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/kernels/render_cuda.hpp>
@@ -43,13 +44,14 @@ Launch draw_tiled(cuda::Device& gpu, const TiledFrame<std::uint32_t>& frame, con
       static_cast<void>(owner);
       gpu_kernel::draw_tiles(frame.circles, frame.extent, frame.bins, tiles, frame.image, stream);
     };
-    jobs.push_back(gpu.launch(std::move(draw_tiles),
-                              {.name = step_name(options, "draw tiles"),
-                               .after = binned,
-                               .priority = options.priority,
-                               .reads = {frame.circles, frame.bins},
-                               .writes = regions_of(tiles, grid, frame.extent, frame.image)},
-                              where));
+    jobs.push_back(
+        gpu.launch(std::move(draw_tiles),
+                   with_declarations_of(options, {.name = step_name(options, "draw tiles"),
+                                                  .after = binned,
+                                                  .priority = options.priority,
+                                                  .reads = {frame.circles, frame.bins},
+                                                  .writes = regions_of(tiles, grid, frame.extent, frame.image)}),
+                   where));
   }
   if (jobs.size() == 1) return jobs.front();
   return gpu.launch([](cudaStream_t) {}, {.name = "frame drawn", .after = std::move(jobs)}, where);

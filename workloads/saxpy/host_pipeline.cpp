@@ -1,6 +1,7 @@
 #include "saxpy/host_pipeline.hpp"
 
 #include "saxpy/float_copy.hpp"
+#include "support/declared.hpp"
 
 #include <weft/kernels/saxpy_cuda.hpp>
 
@@ -39,7 +40,10 @@ Launch HostPipeline::launch(Context& context, float a, const Operands& operands,
         where);
   }
   return context.tasks.launch(
-      0, [](std::size_t) {}, {.name = name, .after = chunks == 0 ? options.after : Dependencies(std::move(slot_free))},
+      0, [](std::size_t) {},
+      with_declarations_of(options, {.name = name,
+                                     .after = chunks == 0 ? options.after : Dependencies(std::move(slot_free)),
+                                     .priority = options.priority}),
       where);
 }
 

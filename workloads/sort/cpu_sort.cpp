@@ -27,7 +27,8 @@ Scratch host_scratch(std::size_t bytes) {
 
 Launch launch_plan(TaskSystem& tasks, const kernels::SortJob& job, kernels::SortPlan plan, const Scratch& scratch,
                    const LaunchOptions& options, std::source_location where) {
-  Chain chain(job, {scratch.get(), plan.scratch_bytes}, options);
+  // The scratch is not declared: an unrelated call may get its address next, and would seem to lack an edge.
+  Chain chain(job, {}, options);
   if (plan.steps.empty()) return tasks.launch(0, [](std::size_t) {}, chain.next("sort"), where);
   for (kernels::SortPlan::Step& step : plan.steps) {
     auto run_part = [run = std::move(step.run), scratch](std::size_t part) { run(scratch.get(), part); };

@@ -2,6 +2,8 @@
 
 // The graph of a stencil's steps, which is the same on both devices.
 
+#include "support/declared.hpp"
+
 #include <weft/kernels/detail/overlap.hpp>
 
 #include <weft/kernels/stencil.hpp>
@@ -93,11 +95,12 @@ Launch launch_slabs(const Steps<T>& steps, std::size_t slabs, const LaunchOption
       if (steps.count > 1) own.name += " step " + std::to_string(step) + " slab " + std::to_string(i);
       own.reads = part(steps.source(step), std::max<std::size_t>(begin, 1) - 1, std::min(planes, end + 1));
       own.writes = part(steps.target(step), begin, end);
+      if (slabs == 1 && step + 1 == steps.count) own = with_declarations_of(options, std::move(own));
       now[i] = launch_slab(slab, own);
     }
   }
   if (slabs == 1) return before.front();
-  return join(LaunchOptions{.name = name, .after = std::move(before), .priority = options.priority});
+  return join(with_declarations_of(options, {.name = name, .after = std::move(before), .priority = options.priority}));
 }
 
 }  // namespace weft::workloads::stencil_workload

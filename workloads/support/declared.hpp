@@ -16,4 +16,11 @@ namespace weft::workloads {
   return options;
 }
 
+/// The options of the launch that a call of several returns, which stands for what the caller declares too.
+[[nodiscard]] inline LaunchOptions with_declarations_of(const LaunchOptions& caller, LaunchOptions last) {
+  last.reads.insert(last.reads.end(), caller.reads.begin(), caller.reads.end());
+  last.writes.insert(last.writes.end(), caller.writes.begin(), caller.writes.end());
+  return last;
+}
+
 }  // namespace weft::workloads

@@ -1,0 +1,59 @@
+// What the dependency check sees of the public calls that make several launches.
+
+#include "support/driving.hpp"
+
+#include <weft/workloads/atax.hpp>
+#include <weft/workloads/render.hpp>
+#include <weft/workloads/sort.hpp>
+#include <weft/workloads/stencil.hpp>
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <vector>
+
+namespace weft::workloads {
+namespace {
+
+constexpr std::size_t floats = 192;
+constexpr std::array<float, floats> zeros{};
+constexpr std::array<kernels::render::Circle, 1> one_circle{};
+
+struct PublicCall {
+  const char* name;
+  Launch (*launch)(TaskSystem&, std::span<float> output, const LaunchOptions&);
+};
+
+const std::array<PublicCall, 4> public_calls{{
+    {"atax", [](TaskSystem& tasks, std::span<float> output,
+                const LaunchOptions& options) { return atax(tasks, zeros, zeros, output, options); }},
+    {"draw_circles",
+     [](TaskSystem& tasks, std::span<float> output, const LaunchOptions& options) {
+       return draw_circles(tasks, one_circle, {8, 8}, output, options);
+     }},
+    {"sort", [](TaskSystem& tasks, std::span<float> output,
+                const LaunchOptions& options) { return sort<float>(tasks, zeros, output, options); }},
+    {"stencil", [](TaskSystem& tasks, std::span<float> output,
+                   const LaunchOptions& options) { return stencil(tasks, zeros, output, {3, 8, 8}, 3, options); }},
+}};
+
+/// After calls that each have an output of their own, and that nothing orders.
+std::size_t missing_edges_of(const PublicCall& call, const LaunchOptions& options) {
+  std::vector<std::array<float, floats>> outputs(64);
+  TaskSystem tasks({.variant = Variant::sleep, .threads = 2, .log_level = LogLevel::off, .check_deps = true});
+  for (auto& output : outputs) testing::wait_unseen(tasks, call.launch(tasks, output, options));
+  tasks.sync();
+  return tasks.missing_edges();
+}
+
+TEST(Declarations, LeaveOutScratchThatAnotherCallMayGet) {
+  for (const PublicCall& call : public_calls) EXPECT_EQ(missing_edges_of(call, {}), 0) << call.name;
+}
+
+TEST(Declarations, IncludeTheCallers) {
+  const std::array<int, 1> shared{};
+  for (const PublicCall& call : public_calls) EXPECT_GT(missing_edges_of(call, {.writes = {shared}}), 0) << call.name;
+}
+
+}  // namespace
+}  // namespace weft::workloads
