@@ -2,6 +2,7 @@
 
 #include "atax/cpu_atax.hpp"
 #include "atax/problem.hpp"
+#include "support/launch_and_sync.hpp"
 
 namespace weft::workloads::atax_workload {
 namespace {
@@ -12,7 +13,8 @@ constexpr auto file_types = types_of<double, float>;
 void compute_on_cpu(Context& context, Method method, const Array& a, const Array& x, Array& y) {
   TaskSystem& tasks = context.tasks;
   y.visit<float, double>([&]<class T>(std::span<T> result) {
-    tasks.wait(CpuAtax<T>({a.values<T>(), x.values<T>(), result}, method, tasks.threads()).launch(tasks));
+    const CpuAtax<T> atax({a.values<T>(), x.values<T>(), result}, method, tasks.threads());
+    launch_and_sync(tasks, [&] { atax.launch(tasks); });
   });
 }
 

@@ -5,6 +5,7 @@
 #include "files/array.hpp"
 #include "support/cpu_peer.hpp"
 #include "support/free_memory.hpp"
+#include "support/launch_and_sync.hpp"
 #include "support/timing.hpp"
 
 #include <algorithm>
@@ -48,7 +49,10 @@ class CpuBenchmark final : public Benchmark {
 
   Sample run(Context& context) override {
     TaskSystem& tasks = context.tasks;
-    return timed(Sums::bounded, [&] { fill(tasks); }, [&] { tasks.wait(atax_.launch(tasks)); });
+    Sample sample;
+    launch_and_sync(
+        tasks, [&] { sample = timed(Sums::bounded, [&] { fill(tasks); }, [&] { tasks.wait(atax_.launch(tasks)); }); });
+    return sample;
   }
 
   std::vector<Reference> references(Variant variant) override {

@@ -7,7 +7,6 @@
 #include "scan/library_scan.hpp"
 #include "scan/options.hpp"
 #include "support/gpu_timing.hpp"
-#include "support/launch_and_sync.hpp"
 #include "support/run_on_device.hpp"
 
 #include <weft/kernels/compact_cuda.hpp>
@@ -48,11 +47,7 @@ class CudaBenchmark final : public SelectBenchmark {
 
   Sample run(Context& context) override {
     thrust_count_.reset();
-    Sample sample;
-    launch_and_sync(context.tasks, [&] {
-      sample.ms = timer_.launches_ms(context, [&](const Launch& start) { return launch(*context.gpu, start); });
-    });
-    return sample;
+    return {timer_.launches_ms(context, [&](const Launch& start) { return launch(*context.gpu, start); })};
   }
 
   std::optional<std::string> check(Context& context) override {

@@ -2,6 +2,7 @@
 #include "scan/command.hpp"
 #include "scan/cuda_benchmark.hpp"
 #include "scan/host_benchmark.hpp"
+#include "support/launch_and_sync.hpp"
 
 namespace weft::workloads::scan {
 namespace {
@@ -15,8 +16,9 @@ template <class T>
 void scan_on_gpu(Context& context, Method method, kernels::ScanKind kind, std::span<T> values) {
   cuda::Device& gpu = *context.gpu;
   if (method == Method::tuned) {
-    return context.tasks.wait(
-        detail::launch_scan<T>(context.tasks, gpu, values, values, kind, {}, std::source_location::current()));
+    return launch_and_sync(context.tasks, [&] {
+      detail::launch_scan<T>(context.tasks, gpu, values, values, kind, {}, std::source_location::current());
+    });
   }
   const auto input = gpu.device_buffer<T>(values.size());
   const auto output = gpu.device_buffer<T>(values.size());

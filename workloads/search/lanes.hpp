@@ -23,7 +23,7 @@ inline void wait_quietly(TaskSystem& tasks, const Launch& launch) noexcept {
 class Lanes {
  public:
   /// Both must outlive it, and the workers must share one TaskSystem.
-  Lanes(std::span<const Worker> workers, const Plan& plan) : plan_(plan) {
+  Lanes(std::span<const Worker> workers, const Plan& plan) : Lanes(plan) {
     for (const Worker& worker : workers) {
       const Launch loaded = worker.searcher->load(worker.context, plan);
       for (std::size_t slot = 0; slot < worker.searcher->capacity().slots; ++slot) {
@@ -58,6 +58,9 @@ class Lanes {
   }
 
  private:
+  /// Once this has run, a load that throws is followed by the destructor, which waits for the earlier ones.
+  explicit Lanes(const Plan& plan) : plan_(plan) {}
+
   struct Lane {
     const Worker* worker;
     std::size_t slot;

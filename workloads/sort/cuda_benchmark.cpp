@@ -53,9 +53,7 @@ class CudaBenchmark final : public Benchmark {
       return launch_checked_plan(context.tasks, *context.gpu, job_, std::move(steps), scratch_, wide_key_,
                                  {.after = {start}});
     };
-    Sample sample;
-    launch_and_sync(context.tasks, [&] { sample.ms = timer_.launches_ms(context, launches); });
-    return sample;
+    return {timer_.launches_ms(context, launches)};
   }
 
   std::optional<std::string> check(Context& context) override {

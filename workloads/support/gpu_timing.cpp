@@ -1,4 +1,5 @@
 #include "support/gpu_timing.hpp"
+#include "support/launch_and_sync.hpp"
 
 namespace weft::workloads {
 
@@ -34,9 +35,11 @@ double DeviceTimer::launches_ms(Context& context, const std::function<Launch(con
   const auto record = [&gpu](const Timestamp& time, const LaunchOptions& options) {
     return gpu.launch([&time](cudaStream_t stream) { time.record(stream); }, options);
   };
-  // A handle that was kept here would make the runtime record an event for its launch, inside the timed region.
-  const Launch stop = record(stop_, {.name = "timer stop", .after = {work(record(start_, {.name = "timer start"}))}});
-  context.tasks.wait(stop);
+  launch_and_sync(context.tasks, [&] {
+    // A handle that was kept here would make the runtime record an event for its launch, inside the timed region.
+    const Launch stop = record(stop_, {.name = "timer stop", .after = {work(record(start_, {.name = "timer start"}))}});
+    context.tasks.wait(stop);
+  });
   return stop_.ms_since(start_);
 }
 

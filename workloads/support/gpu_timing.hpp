@@ -38,7 +38,8 @@ class ReferenceStream {
 /// Times work whose input and output stay on the device: the same region for weft and for its references.
 class DeviceTimer {
  public:
-  /// `work(start)` makes launches after `start`, and returns one that comes after them all.
+  /// `work(start)` makes launches after `start`, and returns one that comes after them all. It ends in a sync, so
+  /// they may borrow freely even if `work` throws.
   [[nodiscard]] double launches_ms(Context& context, const std::function<Launch(const Launch& start)>& work);
   /// `work(stream)` enqueues a reference.
   [[nodiscard]] double stream_ms(const std::function<void(cudaStream_t)>& work);
