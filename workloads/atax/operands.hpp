@@ -1,9 +1,9 @@
 #pragma once
 
-#include <weft/kernels/detail/overlap.hpp>
 #include "interface/errors.hpp"
 
 #include <weft/kernels/atax.hpp>
+#include <weft/kernels/detail/overlap.hpp>
 
 #include <cstdint>
 #include <span>
@@ -31,8 +31,9 @@ struct Operands {
                                   std::to_string(x.size()) + " and y " + std::to_string(y.size()) +
                                   ", but x, y and each row of A must be equally long");
     }
-    if (kernels::share_memory(y, a) || kernels::share_memory(y, x))
+    if (kernels::share_memory(y, a) || kernels::share_memory(y, x)) {
       throw std::invalid_argument("atax: y overlaps A or x");
+    }
   }
 
   [[nodiscard]] kernels::MatrixView<T> matrix() const {

@@ -1,8 +1,8 @@
 #include "conv/launches.hpp"
 
-#include <weft/kernels/detail/overlap.hpp>
 #include "support/declared.hpp"
 
+#include <weft/kernels/detail/overlap.hpp>
 #include <weft/workloads/conv.hpp>
 
 #include <fmt/core.h>
@@ -37,10 +37,12 @@ void validate(const kernels::ConvOperands& operands) {
   require_size("the filter", operands.filter.size(), taps);
   require_size("the input", operands.input.size(), operands.sides);
   require_size("the output", operands.output.size(), operands.sides);
-  if (kernels::share_memory(operands.output, operands.input))
+  if (kernels::share_memory(operands.output, operands.input)) {
     throw std::invalid_argument("the output overlaps the input");
-  if (kernels::share_memory(operands.output, operands.filter))
+  }
+  if (kernels::share_memory(operands.output, operands.filter)) {
     throw std::invalid_argument("the output overlaps the filter");
+  }
 }
 
 Launch launch(TaskSystem& tasks, Method method, const kernels::ConvOperands& operands, const LaunchOptions& options,

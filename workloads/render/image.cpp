@@ -3,6 +3,8 @@
 #include "interface/errors.hpp"
 #include "support/free_memory.hpp"
 
+#include <weft/kernels/detail/rounding.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -12,7 +14,7 @@ namespace weft::workloads::render {
 
 Image::Image(Extent extent) : extent_(extent) {
   constexpr std::size_t cache_line = 64;
-  const std::size_t bytes = (extent.floats() * sizeof(float) + cache_line - 1) / cache_line * cache_line;
+  const std::size_t bytes = kernels::rounded_up(extent.floats() * sizeof(float), cache_line);
   if (bytes <= free_memory()) floats_.reset(static_cast<float*>(std::aligned_alloc(cache_line, bytes)));
   if (!floats_) {
     throw InputError("an image of " + std::to_string(extent.width) + "x" + std::to_string(extent.height) + " needs " +

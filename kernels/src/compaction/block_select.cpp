@@ -1,9 +1,9 @@
 #include <weft/kernels/compact.hpp>
 
-#include <weft/kernels/detail/overlap.hpp>
 #include "compaction/picker.hpp"
 #include "simd/targets.hpp"
 
+#include <weft/kernels/detail/overlap.hpp>
 #include <weft/kernels/detail/textbook.hpp>
 
 #include <immintrin.h>

@@ -130,8 +130,8 @@ template <class Set>
 WEFT_INLINED inline void compute(const ConvOperands& operands, const Tile& tile) {
   const ConvSides& sides = operands.sides;
   const ConvSides& taps = operands.filter_sides;
-  const std::size_t height = divided_up(tile.height, patch_rows) * patch_rows;
-  const std::size_t width = divided_up(tile.width, Patch<Set>::width) * Patch<Set>::width;
+  const std::size_t height = rounded_up(tile.height, patch_rows);
+  const std::size_t width = rounded_up(tile.width, Patch<Set>::width);
   alignas(64) float sums[tile_height * tile_width];
   alignas(64) float window[(tile_height + conv_widest_filter - 1) * window_width];
   clear(sums, tile_width, height, width);

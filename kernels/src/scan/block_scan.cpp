@@ -1,8 +1,9 @@
 #include <weft/kernels/scan.hpp>
 
-#include <weft/kernels/detail/overlap.hpp>
 #include "scan/avx2_lanes.hpp"
 #include "simd/targets.hpp"
+
+#include <weft/kernels/detail/overlap.hpp>
 
 #include <algorithm>
 #include <stdexcept>

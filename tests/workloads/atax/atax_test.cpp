@@ -1,6 +1,7 @@
 #include "atax/benchmarks.hpp"
 #include "atax/cpu_atax.hpp"
 #include "atax/problem.hpp"
+#include "support/command.hpp"
 #include "support/every_side.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/variants.hpp"

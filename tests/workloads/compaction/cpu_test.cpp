@@ -1,9 +1,9 @@
 #include "compaction/launches.hpp"
 #include "compaction/problem.hpp"
+#include "support/rows.hpp"
 #include "support/variants.hpp"
 #include "workloads/compaction/selection_case.hpp"
 #include "workloads/scan/commands.hpp"
-#include "workloads/scan/rows.hpp"
 
 #include <weft/workloads/compact.hpp>
 

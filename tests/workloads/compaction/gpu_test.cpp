@@ -1,9 +1,9 @@
 #include "support/gpu.hpp"
 #include "compaction/launches.hpp"
+#include "support/rows.hpp"
 #include "support/variants.hpp"
 #include "workloads/compaction/selection_case.hpp"
 #include "workloads/scan/commands.hpp"
-#include "workloads/scan/rows.hpp"
 
 #include <weft/kernels/compact_cuda.hpp>
 #include <weft/kernels/detail/textbook_cuda.hpp>

@@ -2,6 +2,7 @@
 
 #include "conv/conv.hpp"
 #include "files/array.hpp"
+#include "support/command.hpp"
 #include "support/scratch_folder.hpp"
 
 #include <gtest/gtest.h>
@@ -9,7 +10,6 @@
 #include <cmath>
 #include <limits>
 #include <random>
-#include <sstream>
 
 namespace weft::testing {
 
@@ -111,15 +111,9 @@ class ConvFolder : public ScratchFolder {
 
   void run(workloads::Context& context, const std::string& input, const std::string& filter, const std::string& output,
            const std::string& algorithm = "tuned") const {
-    workloads::Arguments arguments;
-    arguments.set("--input", path(input));
-    arguments.set("--filter", path(filter));
-    arguments.set("--output", path(output));
-    arguments.set("--algorithm", algorithm);
-    workloads::Registry registry = workloads::built_in_workloads();
-    const workloads::Command& command = registry.command("conv");
-    std::ostringstream out;
-    EXPECT_TRUE((context.gpu == nullptr ? command.cpu : command.cuda)(arguments, context, out));
+    call_command(
+        "conv", context,
+        {{"--input", path(input)}, {"--filter", path(filter)}, {"--output", path(output)}, {"--algorithm", algorithm}});
   }
 
   void expect_right_volume(workloads::Context& context) const {

@@ -4,11 +4,11 @@
 
 #include "interface/errors.hpp"
 #include "interface/registry.hpp"
+#include "support/command.hpp"
 #include "support/scratch_folder.hpp"
 
 #include <gtest/gtest.h>
 
-#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
@@ -18,21 +18,15 @@ namespace weft::testing {
 /// Runs one command from file to file.
 class VectorCommand {
  public:
-  using Flags = std::vector<std::pair<std::string, std::string>>;
-
   VectorCommand(const char* name, std::string algorithm, workloads::Context& context)
-      : command_(workloads::built_in_workloads().command(name)), algorithm_(std::move(algorithm)), context_(context) {}
+      : name_(name), algorithm_(std::move(algorithm)), context_(context) {}
 
   /// The output file after a run on `input`.
-  std::string operator()(const std::string& input, const Flags& flags = {}) const {
+  std::string operator()(const std::string& input, Flags flags = {}) const {
     folder_.write("in.txt", input);
-    workloads::Arguments arguments;
-    arguments.set("--input", folder_.path("in.txt"));
-    arguments.set("--output", folder_.path("out.txt"));
-    arguments.set("--algorithm", algorithm_);
-    for (const auto& [key, value] : flags) arguments.set(key, value);
-    std::ostringstream out;
-    EXPECT_TRUE((context_.gpu == nullptr ? command_.cpu : command_.cuda)(arguments, context_, out));
+    flags.insert(
+        {{"--input", folder_.path("in.txt")}, {"--output", folder_.path("out.txt")}, {"--algorithm", algorithm_}});
+    call_command(name_, context_, flags);
     return output();
   }
 
@@ -48,7 +42,7 @@ class VectorCommand {
   [[nodiscard]] std::string output() const { return folder_.read("out.txt"); }
 
  private:
-  workloads::Command command_;
+  const char* name_;
   std::string algorithm_;
   workloads::Context& context_;
   ScratchFolder folder_;

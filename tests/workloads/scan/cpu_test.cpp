@@ -3,9 +3,9 @@
 #include "scan/block_chain.hpp"
 #include "scan/cpu_scan.hpp"
 #include "scan/problem.hpp"
+#include "support/rows.hpp"
 #include "support/variants.hpp"
 #include "workloads/scan/commands.hpp"
-#include "workloads/scan/rows.hpp"
 
 #include <weft/kernels/detail/scan_pass.hpp>
 #include <weft/workloads/scan.hpp>

@@ -1,9 +1,9 @@
 #include "support/gpu.hpp"
 #include "kernels/scan/expected_scan.hpp"
 #include "scan/device_problem.hpp"
+#include "support/rows.hpp"
 #include "support/variants.hpp"
 #include "workloads/scan/commands.hpp"
-#include "workloads/scan/rows.hpp"
 
 #include <weft/workloads/scan_cuda.hpp>
 

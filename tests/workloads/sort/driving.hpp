@@ -3,13 +3,11 @@
 // The rows and the command, driven as the harness does, on the Context's device.
 
 #include "interface/registry.hpp"
+#include "support/command.hpp"
+#include "support/rows.hpp"
 #include "support/scratch_folder.hpp"
-#include "workloads/scan/rows.hpp"
 
 #include <gtest/gtest.h>
-
-#include <map>
-#include <sstream>
 
 namespace weft::testing {
 
@@ -33,17 +31,10 @@ inline void expect_right_rows(std::uint64_t size, workloads::Context& context) {
 }
 
 /// Runs `weft sort --input keys -o sorted` and `options` in the folder.
-inline void run_sort_command(const ScratchFolder& folder, workloads::Context& context,
-                             const std::map<std::string, std::string>& options = {}) {
-  workloads::Arguments arguments;
-  arguments.set("--input", folder.path("keys"));
-  arguments.set("--output", folder.path("sorted"));
-  arguments.set("--algorithm", "tuned");
-  for (const auto& [key, value] : options) arguments.set(key, value);
-  workloads::Registry registry = workloads::built_in_workloads();
-  const workloads::Command& command = registry.command("sort");
-  std::ostringstream out;
-  EXPECT_TRUE((context.gpu == nullptr ? command.cpu : command.cuda)(arguments, context, out));
+inline void run_sort_command(const ScratchFolder& folder, workloads::Context& context, Flags options = {}) {
+  options.try_emplace("--input", folder.path("keys"));
+  options.try_emplace("--output", folder.path("sorted"));
+  call_command("sort", context, options);
 }
 
 inline void expect_files_sorted(workloads::Context& context) {

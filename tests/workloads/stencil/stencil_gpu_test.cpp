@@ -1,5 +1,6 @@
 #include "stencil/command.hpp"
 #include "stencil/cuda_stencil.hpp"
+#include "support/command.hpp"
 #include "support/every_side_on_gpu.hpp"
 #include "support/scratch_folder.hpp"
 #include "workloads/stencil/grid.hpp"

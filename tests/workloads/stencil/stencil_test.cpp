@@ -1,6 +1,7 @@
 #include "stencil/command.hpp"
 #include "stencil/cpu_stencil.hpp"
 #include "stencil/host_grids.hpp"
+#include "support/command.hpp"
 #include "support/every_side.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/variants.hpp"
