@@ -2,6 +2,7 @@
 
 #include "interface/errors.hpp"
 #include "search/command.hpp"
+#include "search/instances.hpp"
 #include "search/rank_protocol.hpp"
 #include "search/schedule.hpp"
 #include "support/scratch_folder.hpp"
@@ -234,6 +235,37 @@ TEST(SearchSharing, ReadsListsOfDevices) {
   for (const char* const bad : {"", "0,", ",0", "-1", "0 1", "one", "2", "99999999999"}) {
     EXPECT_THAT([&] { return parse_devices(bad, 2); }, ThrowsMessage<workloads::InputError>(HasSubstr("--devices")));
   }
+}
+
+/// Its load is one task, or an exception if there is nowhere to note that.
+class LoadingSearcher final : public Searcher {
+ public:
+  explicit LoadingSearcher(bool* is_loaded) : Searcher(Version::pruned, {}), is_loaded_(is_loaded) {}
+
+  Launch load(const Context& context, const Plan& /*plan*/) override {
+    if (is_loaded_ == nullptr) throw std::runtime_error("cannot load");
+    return context.tasks.launch(1, [is_loaded = is_loaded_](std::size_t) { *is_loaded = true; });
+  }
+  [[nodiscard]] std::uint64_t batch_work(const Context& /*context*/) const override { return 1; }
+  Launch search(const Context& /*context*/, const Plan& /*plan*/, const Batch& /*batch*/, std::size_t /*slot*/,
+                const Dependencies& /*after*/) override {
+    return {};
+  }
+  [[nodiscard]] Findings decode(Range /*batch*/, std::size_t /*slot*/) const override { return {}; }
+  [[nodiscard]] std::vector<Region> results(std::size_t /*slot*/) const override { return {}; }
+
+ private:
+  bool* is_loaded_;
+};
+
+TEST(SearchLanes, WaitForEarlierLoadsWhenOneThrows) {
+  bool is_loaded = false;
+  TaskSystem tasks({.variant = Variant::serial});  // Nothing runs until it is waited for.
+  const std::vector<Worker> workers{{{tasks}, std::make_shared<LoadingSearcher>(&is_loaded)},
+                                    {{tasks}, std::make_shared<LoadingSearcher>(nullptr)}};
+  const Problem problem = built_in_problem(0.3);
+  EXPECT_THROW(search_in_batches(workers, {problem, {0, 1}, {}}), std::runtime_error);
+  EXPECT_TRUE(is_loaded);
 }
 
 }  // namespace
