@@ -22,7 +22,7 @@ TEST(GpuSaxpyKernel, GivesTheSameBitsAtEverySizeAndAlignment) {
   for (const std::size_t size : {0, 1, 2, 3, 4, 7, 1023, 1024, 1025, 1027, 70'001}) {
     for (std::size_t offset = 0; offset < 4; ++offset) {
       for (const std::size_t skew : {0, 1}) {
-        for (const unsigned block_threads : {16U, 100U, saxpy_block_threads, 1024U}) {
+        for (const unsigned block_threads : {16U, 100U, 256U, 1024U}) {
           testing::SaxpyCase one(size, offset + skew, offset, offset + 2 * skew, (size + offset) % 2 == 1);
           run_on_device(gpu, one, block_threads);
           ASSERT_TRUE(one.is_right()) << block_threads << " threads a block";

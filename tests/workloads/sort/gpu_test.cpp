@@ -161,10 +161,11 @@ TEST(GpuHugeSort, IsRightPastWhatOneLookBackCounts) {
   cuda::Device gpu(tasks);
   workloads::Context context{tasks, &gpu};
   workloads::Case input{.algorithm = "tuned", .size = size};
-  expect_right_row("sort", input, context);
-  expect_right_row("sort_narrow", input, context);
+  workloads::Registry registry = workloads::built_in_workloads();
+  expect_right_row(registry.test("sort").cuda, input, context);
+  expect_right_row(registry.test("sort_narrow").cuda, input, context);
   input.arguments.set("--pairs", "true");
-  expect_right_row("sort", input, context);
+  expect_right_row(registry.test("sort").cuda, input, context);
 }
 
 }  // namespace
