@@ -9,7 +9,8 @@
 namespace weft::testing {
 
 /// Takes a benchmark through what the harness does: poison must fail the check, and weft and its references pass it.
-inline void expect_right_row(const workloads::Path& path, const workloads::Case& input, workloads::Context& context) {
+inline void expect_right_row(const workloads::Path& path, const workloads::Case& input, workloads::Context& context,
+                             bool has_references = true) {
   SCOPED_TRACE(input.algorithm + " of " + std::to_string(input.size) + " " + input.type +
                (input.arguments.has("--inclusive") ? ", inclusive, under " : ", exclusive, under ") +
                std::string(to_string(context.tasks.variant())));
@@ -21,7 +22,7 @@ inline void expect_right_row(const workloads::Path& path, const workloads::Case&
   EXPECT_EQ(verdict(), "right");
 
   const auto references = benchmark->references(context.tasks.variant());
-  EXPECT_FALSE(references.empty());
+  EXPECT_EQ(!references.empty(), has_references);
   for (const workloads::Reference& reference : references) {
     benchmark->poison(context);
     static_cast<void>(reference.run());

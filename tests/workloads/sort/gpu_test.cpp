@@ -165,7 +165,7 @@ TEST(GpuHugeSort, IsRightPastWhatOneLookBackCounts) {
   expect_right_row(registry.test("sort").cuda, input, context);
   expect_right_row(registry.test("sort_narrow").cuda, input, context);
   input.arguments.set("--pairs", "true");
-  expect_right_row(registry.test("sort").cuda, input, context);
+  expect_right_row(registry.test("sort").cuda, input, context, false);  // No library here takes so many pairs.
 }
 
 }  // namespace
