@@ -65,21 +65,21 @@ bool run_on_cpu(const Arguments& arguments, Context& context, std::ostream& out)
 void add_to(Registry& registry) {
   registry.tests.push_back({
       .name = "search",
-      .summary = "grid search of the built-in instance, by branch and bound",
+      .summary = "Grid search of the built-in instance, by branch and bound",
       .size_unit = "points",
       .cpu = {{{"pruned"}}, {instance_points}, {instance_points}, cpu_rows_of(built_in_instance)},
       .cuda = {{{"pruned"}}, {instance_points}, {instance_points}},
   });
   registry.tests.push_back({
       .name = "search_dense",
-      .summary = "the same with ten dense random constraints",
+      .summary = "Grid search with ten dense random constraints",
       .size_unit = "points",
       .cpu = {{{"pruned"}}, {instance_points}, {quick_dense_points}, cpu_rows_of(dense_instance)},
       .cuda = {{{"pruned"}}, {instance_points}, {instance_points}},
   });
   registry.tests.push_back({
       .name = "search_exhaustive",
-      .summary = "grid search that tests every point, with several batches in flight",
+      .summary = "Grid search that tests every point, with several batches in flight",
       .size_unit = "points",
       .cpu = {{{"streams"}, {"batched", true}},
               {cpu_exhaustive_points},

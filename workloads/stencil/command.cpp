@@ -76,7 +76,7 @@ void add_to(Registry& registry) {
                      "On the GPU, 1, 2, 4 or 8: the side of shared's cube, or the others' warps. Default: 8"};
   registry.tests.push_back({
       .name = "stencil",
-      .summary = "each interior cell of a cube becomes 0.8 × the sum of its six neighbours",
+      .summary = "Each interior cell of a cube becomes 0.8 × the sum of its six neighbours",
       .size_unit = "cells a side",
       .types = {"float", "double"},
       .takes_fill = true,

@@ -31,7 +31,7 @@ struct Options {
   std::optional<std::int64_t> threads{};
   /// `WEFT_SPIN_US`: how long a thread with nothing to do spins before it sleeps; by default 100 µs.
   std::optional<std::chrono::microseconds> spin{};
-  /// `WEFT_LOG_LEVEL`; by default `warn`, at which a healthy run logs nothing.
+  /// `WEFT_LOG_LEVEL`; by default `warn`, at which a healthy run logs nothing, and `info` with a trace.
   std::optional<LogLevel> log_level{};
   /// `WEFT_LOG_FILE`: the log is appended to this file; by default it goes to standard error.
   std::optional<std::string> log_file{};

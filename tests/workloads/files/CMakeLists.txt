@@ -1,6 +1,6 @@
 # The tests here are part of the programs in tests/workloads/interface and tests/workloads/search.
 
-# With Clang, `--target weft_fuzz_files` builds the readers with libFuzzer and the sanitizers. docs/files.md has the recipe.
+# With Clang, `--target weft_fuzz_files` builds the readers with libFuzzer and the sanitizers. docs/contributing.md has the recipe.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   find_package(fmt REQUIRED)
   set(workloads "${PROJECT_SOURCE_DIR}/workloads")
