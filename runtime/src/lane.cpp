@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#include <stdexcept>
+#include <algorithm>
 
 namespace weft::detail {
 
@@ -32,6 +32,12 @@ void end_tenancies(void* /*unused*/) {
   }
 }
 
+/// `spawn` makes a thread for each slice. A pool's workers beyond the CPUs share the others' slices.
+std::size_t most_slices(const Settings& settings) noexcept {
+  if (settings.variant == Variant::spawn) return settings.threads;
+  return std::min(settings.threads, std::max<std::size_t>(settings.cpus, 2));
+}
+
 void begin_tenancy(Lane& lane, bool is_borrowed) {
   static const ThreadExitHook exit_hook(&end_tenancies);
   if (tenancies == nullptr) {
@@ -49,7 +55,7 @@ void begin_tenancy(Lane& lane, bool is_borrowed) {
 Lane::Lane(Core& system, std::size_t place) noexcept
     : core(system),
       number(place),
-      bulks(system.settings.threads, parker),
+      bulks(most_slices(system.settings), parker),
       observers(system.observers.any() ? &system.observers : nullptr),
       shuffle(system.shuffle.get()),
       credit(system.epochs),

@@ -110,7 +110,7 @@ detail::Settings::Settings(const Options& options)
       log_file(path(options.log_file, "WEFT_LOG_FILE")),
       log_callback(options.log_callback) {
   if (!graph_file.empty()) require_writable(graph_file);
-  const std::size_t cpus = usable_cpus();
+  cpus = usable_cpus();
   const auto asked = number(options.threads, "the thread count", "WEFT_THREADS", 1, max_threads);
   threads = asked ? static_cast<std::size_t>(*asked) : std::min(cpus, max_threads);
 

@@ -18,6 +18,7 @@ struct Settings {
   explicit Settings(const Options& options);
 
   Variant variant;
+  std::size_t cpus;  ///< That the process may use.
   std::size_t threads;
   SpinPolicy spin;
   Nanoseconds stall_after;

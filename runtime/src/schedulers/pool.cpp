@@ -16,6 +16,7 @@ namespace {
 constexpr std::size_t largest_steal = 256;
 /// A worker takes its own newest launch, but this often somebody's oldest, so that nothing starves.
 constexpr std::uint32_t fairness_period = 61;
+constexpr std::chrono::microseconds spare_worker_delay{50};
 
 /// The `spin` and `sleep` variants. Ready launches go to the queue of the thread that made them ready, and idle workers
 /// steal. High and low priority have one shared queue each.
@@ -97,7 +98,7 @@ class PoolScheduler : public Scheduler {
       Patience& patience = lane_.patience;
       for (auto idle_since = Clock::now(); !pool_.stopping_.load(std::memory_order_relaxed);) {
         const auto now = Clock::now();
-        if (sees_work(now) && work()) {
+        if (sees_work(now) && !holds_back(now) && work()) {
           patience.spend(now - idle_since);
           idle_since = Clock::now();
           patience.earn(idle_since - now);
@@ -124,6 +125,17 @@ class PoolScheduler : public Scheduler {
       return Lanes::find(
                  lane_, [&](const Lane& other) { return other.bulks.find(any_bulk) || is_worth_a_look(other, now); }) ||
              !pool_.high_.empty() || !pool_.low_.empty();
+    }
+
+    /// A worker beyond the CPUs only displaces another, unless tasks block. So it joins a Bulk only once that has
+    /// lasted, and searches meanwhile, which keeps the rest asleep.
+    [[nodiscard]] bool holds_back(Clock::time_point now) noexcept {
+      if (index_ == 0 || index_ + 1 < lane_.core.settings.cpus) return false;
+      if (!watched_ || watched_.bulk->ticket.load(relaxed) != watched_.ticket) {
+        watched_ = Lanes::find_bulk(lane_, any_bulk);
+        watched_since_ = now;
+      }
+      return watched_ && now - watched_since_ < spare_worker_delay;
     }
 
     bool work() noexcept {
@@ -180,6 +192,8 @@ class PoolScheduler : public Scheduler {
     bool searching_ = false;
     std::uint32_t turn_ = 0;
     Lane* next_victim_;
+    Opening watched_{};
+    Clock::time_point watched_since_{};
   };
 
   /// A queue that was robbed is not even read until a thief has won the next look.
