@@ -172,12 +172,13 @@ TEST_F(RenderCommand, AFrameIsTheSameAloneAndInAnyAnimation) {
 }
 
 TEST_F(RenderCommand, ALaterFrameIsDrawnWhileAnEarlierOneIsUnfinished) {
-  const Event second_drawn = tasks.event();
+  TaskSystem pool({.variant = Variant::sleep, .threads = 3});  // The first frame holds a worker.
+  const Event second_drawn = pool.event();
   const MakeSlot waiting = painted_by([&](std::uint32_t frame, Image& image) {
     std::ranges::fill(image.floats(), 0);
-    frame == 0 ? tasks.wait(second_drawn) : second_drawn.set();
+    frame == 0 ? pool.wait(second_drawn) : second_drawn.set();
   });
-  EXPECT_TRUE(render(render_with(waiting), {tasks},
+  EXPECT_TRUE(render(render_with(waiting), {pool},
                      {{"scene", "rgb"}, {"--size", "2"}, {"--frames", "0:2"}, {"--output", "a.ppm"}}));
   EXPECT_EQ(folder.file_count(), 2);
 }
