@@ -17,8 +17,10 @@ Pace::Pace(const workloads::Case& input, std::optional<std::size_t> repeat)
     : budget_(budget_for(input)), repeat_(repeat), rounds_(std::min(budget_.rounds, repeat.value_or(budget_.rounds))) {}
 
 Pace::Budget Pace::budget_for(const workloads::Case& input) noexcept {
-  constexpr Budget quick{.rounds = 3, .turn_ms = 8, .side_ms = 45, .warm_run_ms = 10, .long_run_ms = 250};
-  constexpr Budget full{.rounds = 5, .turn_ms = 25, .side_ms = 500, .warm_run_ms = 250, .long_run_ms = 1000};
+  constexpr Budget quick{
+      .rounds = 3, .turn_ms = 8, .side_ms = 45, .warm_run_ms = 10, .long_run_ms = 250, .median_run_ms = 0};
+  constexpr Budget full{
+      .rounds = 5, .turn_ms = 25, .side_ms = 500, .warm_run_ms = 250, .long_run_ms = 1000, .median_run_ms = 1000};
   Budget budget = input.quick ? quick : full;
   // A first run on a GPU may spend a second on loading code, however short the others are.
   if (input.device == workloads::DeviceKind::cuda) budget.long_run_ms = 3000;
@@ -28,7 +30,10 @@ Pace::Budget Pace::budget_for(const workloads::Case& input) noexcept {
 bool Pace::counts_first_run(double run_ms) const noexcept { return run_ms >= budget_.long_run_ms; }
 
 bool Pace::wants_turn(const Series& series) const noexcept {
-  return repeat_ ? series.samples.size() < *repeat_ : series.wall_ms < budget_.side_ms;
+  const std::size_t samples = series.samples.size();
+  if (repeat_) return samples < *repeat_;
+  const bool lacks_median = samples < 3 && series.wall_ms < static_cast<double>(samples) * budget_.median_run_ms;
+  return series.wall_ms < budget_.side_ms || lacks_median;
 }
 
 bool Pace::wants_warm_up(const Series& series, std::size_t runs, double spent_ms) const noexcept {

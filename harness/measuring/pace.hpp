@@ -31,10 +31,11 @@ class Pace {
  private:
   struct Budget {
     std::size_t rounds;
-    double turn_ms;      ///< The timed part of a turn lasts at least this long.
-    double side_ms;      ///< A side takes no further turn once its timed runs add up to this.
-    double warm_run_ms;  ///< A run this long gains nothing from a warm-up after the first.
-    double long_run_ms;  ///< A run this long gains nothing from any.
+    double turn_ms;        ///< The timed part of a turn lasts at least this long.
+    double side_ms;        ///< A side takes no further turn once its timed runs add up to this.
+    double warm_run_ms;    ///< A run this long gains nothing from a warm-up after the first.
+    double long_run_ms;    ///< A run this long gains nothing from any.
+    double median_run_ms;  ///< A shorter run is timed at least three times.
   };
 
   [[nodiscard]] static Budget budget_for(const workloads::Case& input) noexcept;

@@ -235,6 +235,7 @@ TEST(Pace, GivesShortRunsManySamplesAndLongRunsOne) {
   const Pace full({}, std::nullopt);
   EXPECT_EQ(samples_at(full, 0.02), 1000U);
   EXPECT_EQ(samples_at(full, 50), 5U);
+  EXPECT_EQ(samples_at(full, 700), 3U);
   EXPECT_EQ(samples_at(full, 2000), 1U);
   EXPECT_EQ(samples_at(Pace({.quick = true}, std::nullopt), 30), 2U);
   for (const std::size_t repeat : {1, 4, 13}) EXPECT_EQ(samples_at(Pace({}, repeat), 2000), repeat);
