@@ -24,6 +24,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bitset>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -77,6 +78,11 @@ class Bulk {
         }
       }
       return std::nullopt;
+    }
+
+    [[nodiscard]] bool was_taken_from_front() const noexcept {
+      const std::uint64_t word = word_.load(std::memory_order_relaxed);
+      return word >> 16 == generation_ && (word >> 8 & 0xff) != 0;
     }
 
     [[nodiscard]] bool has_units_left() const noexcept {
@@ -177,6 +183,8 @@ class Bulk {
   bool ended_by_owner = false;  ///< A blocking run.
 
   alignas(line_pair) std::atomic<Bulk*> next{nullptr};  ///< The owner's next Bulk.
+  /// Owner only: the slices that no thread came home to in an earlier use.
+  alignas(line_pair) std::bitset<max_slices> deserted;
 
  private:
   static constexpr std::uint32_t owner_asleep = 1U << 31;

@@ -43,17 +43,20 @@ Visit::Visit(Lane& lane, Opening opening, bool yields) noexcept
       home_(lane.home % slices_),
       yields_(yields) {}
 
+// Inside a task, the other threads probably have tasks of the outer launch to run.
+bool Visit::expects_company() const noexcept {
+  return !outranked_ && lane_.frame == nullptr && lane_.core.scheduler->is_alert();
+}
+
 template <class Done>
 bool Visit::within_grace(Done done) const noexcept {
-  // Inside a task, the other threads probably have tasks of the outer launch to run.
-  if (outranked_ || lane_.frame != nullptr || !lane_.core.scheduler->is_alert()) return false;
   return SpinPolicy{.budget = grace_per_slice * (slices_ - 1)}.spin_until(done);
 }
 
 Node* Visit::as_guest() noexcept {
   drain(home_, End::front);
   if (Node* node = report()) return node;
-  ended_in_grace_ = within_grace([&] { return !is_open(); });
+  ended_in_grace_ = expects_company() && within_grace([&] { return !is_open(); });
   if (ended_in_grace_) return nullptr;
   steal();
   return report();
@@ -93,16 +96,37 @@ Opening Visit::sequel() const noexcept {
 
 bool Visit::work_as_opener() noexcept {
   drain(home_, End::front);
-  if (unreported_ != opening_.ticket.units() && within_grace([&] { return all_done(); })) {
-    // The guests are watching the ticket, and the next use would make them fetch it twice. If none comes, they close
-    // it.
-    if (opening_.ticket.priority() == Priority::high) close();
-    return true;
+  if (unreported_ != opening_.ticket.units() && expects_company()) {
+    adopt_deserted_slices();
+    if (!outranked_ && within_grace([&] { return all_done(); })) {
+      // Guests are watching the ticket, and the next use would make them fetch it twice. If none comes, they close it.
+      const bool had_guests = unreported_ != opening_.ticket.units();
+      if (!had_guests || opening_.ticket.priority() == Priority::high) close();
+      return true;
+    }
+    note_deserted_slices();
   }
   steal();
   if (!all_done()) return false;
   close();
   return true;
+}
+
+void Visit::note_deserted_slices() noexcept {
+  for (std::uint32_t index = 0; index < slices_; ++index) {
+    bulk_.deserted[index] = index != home_ && !bulk_.slice(opening_.ticket, index).was_taken_from_front();
+  }
+}
+
+// A worker that has lost its core, or is in a long task, stays away for thousands of short launches. Each of them
+// would wait out the grace, and then have every thread go stealing.
+void Visit::adopt_deserted_slices() noexcept {
+  if (bulk_.deserted.none()) return;
+  for (std::uint32_t index = 0; index < slices_ && !outranked_; ++index) {
+    if (!bulk_.deserted[index]) continue;
+    drain(index, End::back);
+    bulk_.deserted[index] = !bulk_.slice(opening_.ticket, index).was_taken_from_front();
+  }
 }
 
 Node* Visit::report() noexcept {

@@ -31,8 +31,11 @@ class Visit {
   [[nodiscard]] Node* report() noexcept;
   [[nodiscard]] bool all_done() const noexcept;
   [[nodiscard]] bool is_open() const noexcept;
+  [[nodiscard]] bool expects_company() const noexcept;
   template <class Done>
   [[nodiscard]] bool within_grace(Done done) const noexcept;
+  void note_deserted_slices() noexcept;
+  void adopt_deserted_slices() noexcept;
   void drain(std::uint32_t slice_index, End end) noexcept;
   void steal() noexcept;
   void close() noexcept;
