@@ -50,6 +50,12 @@ class Cascade {
 
   /// Takes a node whose count has reached zero. False if it has nothing to run, and is the caller's to end.
   [[nodiscard]] bool make_ready(Node& node) noexcept {
+    // A failure that arrives after this look stops the task as it would a running one.
+    if (!claim_ && node.is_single_task() && !node.stop.load(relaxed) && reach_.watcher == nullptr &&
+        reach_.covers(lane_, node)) {
+      claim_.node = &node;
+      return true;
+    }
     Ready ready;
     {
       NodeLock lock(node);

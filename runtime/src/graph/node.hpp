@@ -5,7 +5,8 @@
 //   waiting --(pending reaches 0)--> ready --(a thread claims it)--> running --> done | failed | skipped | cancelled
 //
 // A node with nothing to run (a closure's destructor counts) goes from waiting straight to its end. The phase changes
-// only under the node's lock.
+// only under the node's lock. To spare that lock, a single task that is run by the thread that ended its last
+// predecessor stays in `waiting` while it runs: nobody else could claim it or help with it.
 //
 // Edges. A successor owns its edges and counts them in `pending`. It links each into its predecessor's list under the
 // predecessor's lock, unless that has ended. A node ends under the same lock and takes the whole list with it. So each
@@ -153,6 +154,7 @@ struct alignas(cache_line) Node {
   [[nodiscard]] Phase phase() const noexcept { return state.load(std::memory_order_acquire).phase(); }
   /// Only for a caller that keeps the node alive.
   [[nodiscard]] WeakNode weak() noexcept { return {this, state.load(std::memory_order_relaxed).id()}; }
+  [[nodiscard]] bool is_single_task() const noexcept { return kind == Kind::tasks && count == 1; }
   [[nodiscard]] void* closure() noexcept {
     return layout.closure_in_tail ? tail.data() : *std::launder(reinterpret_cast<void**>(tail.data()));
   }

@@ -18,7 +18,7 @@ struct Reach {
   std::uint64_t epoch_limit = no_epoch;  ///< Anything of the epochs up to this one.
   bool yields = false;                   ///< It leaves its work, between units, for work of higher priority.
 
-  /// `node` is locked.
+  /// With a `watcher`, `node` must be locked.
   [[nodiscard]] bool covers(Lane& lane, const Node& node) const noexcept;
   [[nodiscard]] bool covers(Lane& lane, std::uint64_t epoch, Priority priority) const noexcept;
 };

@@ -106,6 +106,8 @@ Snapshot::Snapshot(Core& core) : threads(thread_states(core)) {
   for_each_pending_node(core.id, [&](Node& node, Phase phase) {
     const std::uint64_t id = node.weak().id;
     const std::size_t edges_before = edges.size();
+    // See node.hpp: a single task may run without leaving Phase::waiting.
+    if (phase == Phase::waiting && node.is_single_task() && node.pending.load(relaxed) == 0) phase = Phase::running;
     if (phase == Phase::waiting) for_each_predecessor(node, [&](WeakNode other) { edges.emplace_back(id, other.id); });
     Pending& launch =
         launches.emplace_back(Pending{id, node.epoch != nullptr ? node.epoch->number : no_epoch, node.count,
