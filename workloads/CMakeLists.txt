@@ -4,6 +4,9 @@ find_package(fmt REQUIRED)
 weft_add_library(workloads interface/arguments.cpp interface/registry.cpp)
 target_include_directories(weft_workloads PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>")
 target_link_libraries(weft_workloads PUBLIC weft::runtime weft::kernels PRIVATE TBB::tbb fmt::fmt)
+# A short loop that lies across two cache lines takes half as long again. Without this, the times of the test bodies and
+# references would depend on where the linker puts them.
+target_compile_options(weft_workloads PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-falign-loops=32>)
 if(WEFT_HAS_CUDA)
   target_link_libraries(weft_workloads PUBLIC weft::cuda)
 endif()
