@@ -2,6 +2,7 @@
 
 #include "interface/arguments.hpp"
 #include "interface/errors.hpp"
+#include "interface/size_text.hpp"
 
 #include <algorithm>
 #include <cstdint>

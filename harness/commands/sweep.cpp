@@ -2,6 +2,7 @@
 #include "cli/value_list.hpp"
 #include "commands/bench.hpp"
 #include "commands/commands.hpp"
+#include "interface/size_text.hpp"
 #include "measuring/plan.hpp"
 #include "measuring/selection.hpp"
 #include "output/csv.hpp"

@@ -1,5 +1,6 @@
 #include "machine/machine.hpp"
 
+#include <weft/kernels/detail/vector_compiler.hpp>
 #include <weft/kernels/instruction_set.hpp>
 
 #include <fmt/core.h>

@@ -2,6 +2,7 @@
 
 #include "cli/choice.hpp"
 #include "cli/command_line.hpp"
+#include "interface/size_text.hpp"
 #include "measuring/selection.hpp"
 
 #include <algorithm>

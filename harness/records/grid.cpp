@@ -1,6 +1,7 @@
 #include "records/grid.hpp"
 
 #include "interface/errors.hpp"
+#include "interface/size_text.hpp"
 #include "words.hpp"
 
 #include <algorithm>

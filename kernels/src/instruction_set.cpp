@@ -1,3 +1,4 @@
+#include <weft/kernels/detail/vector_compiler.hpp>
 #include <weft/kernels/instruction_set.hpp>
 
 #include <array>

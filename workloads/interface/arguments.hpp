@@ -27,7 +27,7 @@ class Arguments {
   /// Whether the option has a value, or the flag was given.
   [[nodiscard]] bool has(std::string_view key) const { return values_.contains(key); }
   [[nodiscard]] const std::string& text(std::string_view key) const;
-  /// In the notation of `parse_size`.
+  /// Written like "1000", "40M" (k, M and G are powers of ten), "2^24" or "2^24-3".
   [[nodiscard]] std::uint64_t whole(std::string_view key, std::uint64_t least, std::uint64_t most) const;
   /// A finite number.
   [[nodiscard]] double real(std::string_view key) const;
@@ -35,8 +35,5 @@ class Arguments {
  private:
   std::map<std::string, std::string, std::less<>> values_;
 };
-
-/// Reads "1000", "40M" (k, M and G are powers of ten), "2^24" or "2^24-3". An InputError names `option`.
-[[nodiscard]] std::uint64_t parse_size(std::string_view text, std::string_view option);
 
 }  // namespace weft::workloads

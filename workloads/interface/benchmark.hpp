@@ -14,6 +14,7 @@
 
 namespace weft::workloads {
 
+/// The input that `--fill` asks for.
 enum class Fill : std::uint8_t { random, ones };
 
 /// What a benchmark is to compute. The variant is not part of it: one benchmark serves the rows of all four.

@@ -11,6 +11,7 @@ class Device;
 
 namespace weft::workloads {
 
+/// Where a row runs.
 enum class DeviceKind : std::uint8_t { cpu, cuda };
 
 /// Where a workload puts its launches.

@@ -1,6 +1,7 @@
 #include "render/command.hpp"
 
 #include "interface/errors.hpp"
+#include "interface/size_text.hpp"
 #include "render/cpu_frame.hpp"
 #include "render/image_file.hpp"
 #include "render/scene_file.hpp"

@@ -1,6 +1,7 @@
 #include "render/plan.hpp"
 
 #include "interface/errors.hpp"
+#include "interface/size_text.hpp"
 
 #include <string>
 

@@ -10,6 +10,7 @@
 #include "support/launch_and_sync.hpp"
 
 #include <weft/kernels/detail/scan_pass.hpp>
+#include <weft/kernels/detail/scan_rules.hpp>
 
 #include <fmt/core.h>
 

@@ -1,3 +1,4 @@
+#include <weft/kernels/detail/scan_rules.hpp>
 #include <weft/workloads/scan.hpp>
 
 #include "scan/block_chain.hpp"

@@ -3,6 +3,7 @@
 #include "scan/host_pipeline.hpp"
 #include "support/declared.hpp"
 
+#include <weft/kernels/detail/scan_rules.hpp>
 #include <weft/kernels/scan_cuda.hpp>
 
 namespace weft::workloads::detail {

@@ -1,6 +1,7 @@
 #include "stencil/command.hpp"
 
 #include "interface/errors.hpp"
+#include "interface/size_text.hpp"
 #include "stencil/cpu_stencil.hpp"
 #include "support/launch_and_sync.hpp"
 

@@ -4,6 +4,7 @@
 #include "simd/targets.hpp"
 
 #include <weft/kernels/detail/overlap.hpp>
+#include <weft/kernels/detail/scan_rules.hpp>
 
 #include <algorithm>
 #include <stdexcept>

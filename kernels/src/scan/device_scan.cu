@@ -1,3 +1,4 @@
+#include <weft/kernels/detail/scan_rules.hpp>
 #include <weft/kernels/scan_cuda.hpp>
 
 #include "scan/tile_scan.cuh"

@@ -2,6 +2,7 @@
 
 // The one-pass scan.
 
+#include <weft/kernels/detail/scan_rules.hpp>
 #include <weft/kernels/scan.hpp>
 
 #include "cuda/block.cuh"

@@ -15,6 +15,7 @@ using TaskID = int;
 class IRunnable {
  public:
   virtual ~IRunnable() = default;
+  /// Called once for each `task_id` below `num_total_tasks`, possibly from several threads at once.
   virtual void runTask(int task_id, int num_total_tasks) = 0;
 };
 
@@ -53,6 +54,8 @@ class Adapter : public ITaskSystem {
 }  // namespace detail
 
 // NOLINTEND(readability-identifier-naming)
+
+// One class for each Variant.
 
 class TaskSystemSerial : public detail::Adapter {
  public:

@@ -50,7 +50,8 @@ class Launch {
   detail::Node* node_ = nullptr;
 };
 
-/// A launch with no tasks that any thread ends by hand. Only the first `set` or `fail` counts.
+/// A launch with no tasks that any thread ends by hand. Only the first `set` or `fail` counts. On an empty handle
+/// both throw `std::logic_error`.
 class Event : public Launch {
  public:
   Event() noexcept = default;

@@ -33,6 +33,7 @@ class Dependencies {
   Dependencies(std::vector<Launch> launches) noexcept : many_(std::move(launches)) {}
   Dependencies(const std::vector<Event>& events) : many_(events.begin(), events.end()) {}
 
+  /// Adds a launch, and keeps a handle to it.
   void push_back(Launch launch) {
     if (many_.empty() && few_count_ < few_.size()) {
       few_[few_count_++] = std::move(launch);

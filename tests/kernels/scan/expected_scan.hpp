@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/kernels/detail/scan_rules.hpp>
 #include <weft/kernels/scan.hpp>
 
 #include <gtest/gtest.h>

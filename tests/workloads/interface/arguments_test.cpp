@@ -1,6 +1,7 @@
 #include "interface/arguments.hpp"
 
 #include "interface/errors.hpp"
+#include "interface/size_text.hpp"
 
 #include <gmock/gmock.h>
 

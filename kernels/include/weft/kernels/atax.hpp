@@ -19,6 +19,7 @@ struct MatrixView {
   std::size_t stride = columns;  ///< Elements from one row to the next.
 
   [[nodiscard]] constexpr const T* row(std::size_t index) const noexcept { return data + index * stride; }
+  /// The rows, or the columns, from `begin` up to `end`.
   [[nodiscard]] constexpr MatrixView row_range(std::size_t begin, std::size_t end) const noexcept {
     return {row(begin), end - begin, columns, stride};
   }

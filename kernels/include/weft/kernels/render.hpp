@@ -45,6 +45,7 @@ struct Extent {
   int width = 1;
   int height = 1;
 
+  /// The floats in so many rows of the image, and in all of it.
   [[nodiscard]] constexpr std::size_t floats_in(int rows) const {
     return static_cast<std::size_t>(rows) * static_cast<std::size_t>(width) * channels;
   }
@@ -68,6 +69,7 @@ void draw_in_order(std::span<const Circle> circles, Extent extent, Range rows, s
 // The tiled renderer. Its bins are a bit for each circle in each row and each column of tiles, so their size does not
 // depend on how large the circles are. A tile's circles are those in both its row and its column.
 
+/// The tiles that `draw_tile` numbers.
 [[nodiscard]] TileGrid tile_grid(Extent extent);
 /// The size of `bins`.
 [[nodiscard]] std::size_t bin_words(std::size_t circles, Extent extent);

@@ -13,6 +13,7 @@
 
 namespace weft::kernels::render::gpu {
 
+/// The tiles that `draw_tiles` numbers. They need not be the CPU's.
 [[nodiscard]] TileGrid tile_grid(Extent extent);
 /// The size of `bins`. It is 0 for so few circles that each tile simply looks at them all.
 [[nodiscard]] std::size_t bin_words(std::size_t circles, Extent extent);

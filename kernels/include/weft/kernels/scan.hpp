@@ -22,19 +22,13 @@ concept Scannable = std::same_as<T, std::uint32_t> || std::same_as<T, std::uint6
 template <Scannable T>
 using ScanSum = std::conditional_t<std::is_floating_point_v<T>, double, T>;
 
-/// An element passes through at most so many float roundings on its way into a result, on the CPU and on CUDA.
-inline constexpr int scan_roundings = 48;
-
+/// What `scan_block` computes, and how.
 struct BlockScanOptions {
   ScanKind kind = ScanKind::exclusive;
   Stores stores = Stores::cached;
   /// At most `best_instruction_set()`.
   InstructionSet instruction_set = best_instruction_set();
 };
-
-/// Throws `std::invalid_argument` unless `output` is `input` itself, or as long and apart from it.
-template <Scannable T>
-void check_scan_spans(std::span<const T> input, std::span<const T> output);
 
 /// The sum of `input`, which it leaves in the cache for `scan_block`.
 template <Scannable T>

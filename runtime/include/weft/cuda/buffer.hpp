@@ -40,6 +40,7 @@ class Buffer {
   std::size_t size_ = 0;
 };
 
+/// Memory on the GPU, which the host cannot read.
 template <class T>
 using DeviceBuffer = Buffer<T, detail::Memory::device>;
 

@@ -18,9 +18,11 @@
 
 namespace weft::workloads {
 
+/// What can be sorted.
 template <class Key>
 concept SortKey = std::same_as<Key, std::uint32_t> || std::same_as<Key, std::int32_t> || std::same_as<Key, float>;
 
+/// Writes `keys` to `sorted` in ascending order.
 template <SortKey Key>
 Launch sort(TaskSystem& tasks, std::span<const std::type_identity_t<Key>> keys, std::span<Key> sorted,
             const LaunchOptions& options = {}, std::source_location where = std::source_location::current());

@@ -13,10 +13,12 @@
 
 namespace weft::workloads {
 
+/// Writes `keys` to `sorted` in ascending order.
 template <SortKey Key>
 Launch sort(cuda::Device& gpu, std::span<const std::type_identity_t<Key>> keys, std::span<Key> sorted,
             const LaunchOptions& options = {}, std::source_location where = std::source_location::current());
 
+/// Each value, such as an index, moves with its key. Those of equal keys keep their order.
 template <SortKey Key>
 Launch sort_by_key(cuda::Device& gpu, std::span<const std::type_identity_t<Key>> keys, std::span<Key> sorted_keys,
                    std::span<const std::uint32_t> values, std::span<std::uint32_t> sorted_values,
