@@ -22,6 +22,20 @@ function(weft_add_workload name)
   endif()
 endfunction()
 
+# Adds `source`, compiled with OpenMP, or the other file where there is none. No other file gets OpenMP's flags.
+function(weft_add_openmp_source source)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OTHERWISE" "")
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  if(NOT OpenMP_CXX_FOUND)
+    target_sources(weft_workloads PRIVATE ${arg_OTHERWISE})
+    return()
+  endif()
+  target_sources(weft_workloads PRIVATE ${source})
+  target_link_libraries(weft_workloads PRIVATE ${OpenMP_CXX_LIBRARIES})
+  separate_arguments(flags NATIVE_COMMAND "${OpenMP_CXX_FLAGS}")
+  set_source_files_properties(${source} TARGET_DIRECTORY weft_workloads PROPERTIES COMPILE_OPTIONS "${flags}")
+endfunction()
+
 add_subdirectory(files)
 add_subdirectory(support)
 

@@ -2,16 +2,7 @@ weft_add_workload(overhead
   SOURCES bulk.cpp graph.cpp overhead.cpp tally.cpp tbb_peers.cpp
   CUDA_SOURCES gpu_chain.cpp step_kernels.cu)
 
-find_package(OpenMP QUIET COMPONENTS CXX)
-if(OpenMP_CXX_FOUND)
-  target_sources(weft_workloads PRIVATE openmp_peers.cpp)
-  target_link_libraries(weft_workloads PRIVATE ${OpenMP_CXX_LIBRARIES})
-  separate_arguments(openmp_flags NATIVE_COMMAND "${OpenMP_CXX_FLAGS}")
-  set_source_files_properties(openmp_peers.cpp TARGET_DIRECTORY weft_workloads
-                              PROPERTIES COMPILE_OPTIONS "${openmp_flags}")
-else()
-  target_sources(weft_workloads PRIVATE openmp_absent.cpp)
-endif()
+weft_add_openmp_source(openmp_peers.cpp OTHERWISE openmp_absent.cpp)
 
 find_path(WEFT_TASKFLOW_INCLUDE_DIR taskflow/taskflow.hpp HINTS "${WEFT_LOCAL_PREFIX}/include")
 set(taskflow_4 "")
