@@ -1,19 +1,27 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# A GoogleTest program in bin/. Its CUDA_SOURCES are compiled only with a toolkit, and skip themselves with no GPU.
-function(weft_add_test target)
+# Adds the calling folder's files to a test program. CUDA_SOURCES are compiled only with a toolkit, and skip themselves
+# with no GPU.
+function(weft_extend_test target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;CUDA_SOURCES;LIBRARIES")
-  add_executable(${target} ${arg_SOURCES})
-  weft_configure(${target})
-  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
-  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
-  # Tests measure nothing, and compile in half the time.
-  target_compile_options(${target} PRIVATE "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>")
+  target_sources(${target} PRIVATE ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
   if(WEFT_HAS_CUDA AND arg_CUDA_SOURCES)
     target_sources(${target} PRIVATE ${arg_CUDA_SOURCES})
     target_link_libraries(${target} PRIVATE weft::cuda)
   endif()
+endfunction()
+
+# A GoogleTest program in bin/, with the arguments of weft_extend_test.
+function(weft_add_test target)
+  add_executable(${target})
+  weft_extend_test(${target} ${ARGN})
+  weft_configure(${target})
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+  target_link_libraries(${target} PRIVATE GTest::gmock GTest::gtest_main)
+  # Tests measure nothing, and compile in half the time.
+  target_compile_options(${target} PRIVATE "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>")
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 120)
 endfunction()
 
@@ -22,10 +30,11 @@ if(NOT WEFT_SANITIZE)
   add_subdirectory(examples)
 endif()
 if(WEFT_BUILD_WORKLOADS)
-  foreach(folder IN ITEMS kernels/saxpy kernels/scan kernels/render kernels/search
-                          workloads/interface workloads/files workloads/scheduler workloads/overhead
-                          workloads/saxpy workloads/scan workloads/sort workloads/render workloads/search
-                          workloads/atax workloads/stencil workloads/conv workloads/pipeline harness package)
+  # A folder that extends a program comes after the one that adds it.
+  foreach(folder IN ITEMS workloads/interface workloads/files workloads/scheduler workloads/overhead workloads/saxpy
+                          workloads/scan workloads/compaction workloads/sort workloads/render workloads/search
+                          workloads/atax workloads/stencil workloads/conv workloads/pipeline
+                          kernels/saxpy kernels/scan kernels/render kernels/search harness package)
     add_subdirectory(${folder})
   endforeach()
 endif()

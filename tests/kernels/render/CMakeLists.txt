@@ -1,1 +1,1 @@
-# These tests are part of weft_render_tests: see tests/workloads/render.
+weft_extend_test(weft_render_tests SOURCES drawing_test.cpp hard_scenes.cpp)

@@ -1,1 +1,1 @@
-# These files are part of weft_scan_tests: see tests/workloads/scan.
+weft_extend_test(weft_scan_tests SOURCES block_scan_test.cpp CUDA_SOURCES device_scan_test.cpp)

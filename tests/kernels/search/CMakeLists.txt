@@ -1,1 +1,1 @@
-# Its tests are part of the program in tests/workloads/search.
+weft_extend_test(weft_search_tests SOURCES plan_test.cpp)

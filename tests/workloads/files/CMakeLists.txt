@@ -1,4 +1,4 @@
-# The tests here are part of the programs in tests/workloads/interface and tests/workloads/search.
+weft_extend_test(weft_interface_tests SOURCES array_test.cpp output_file_test.cpp table_test.cpp)
 
 # With Clang, `--target weft_fuzz_files` builds the readers with libFuzzer and the sanitizers. docs/contributing.md has the recipe.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

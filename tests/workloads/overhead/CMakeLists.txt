@@ -1,4 +1,1 @@
-target_sources(weft_scheduling_tests PRIVATE overhead_test.cpp)
-if(WEFT_HAS_CUDA)
-  target_sources(weft_scheduling_tests PRIVATE overhead_gpu_test.cpp)
-endif()
+weft_extend_test(weft_scheduling_tests SOURCES overhead_test.cpp CUDA_SOURCES overhead_gpu_test.cpp)

@@ -1,6 +1,1 @@
-set(kernel_tests "${PROJECT_SOURCE_DIR}/tests/kernels/saxpy")
-target_sources(weft_scheduling_tests PRIVATE saxpy_test.cpp "${kernel_tests}/saxpy_test.cpp")
-target_link_libraries(weft_scheduling_tests PRIVATE weft::kernels)
-if(WEFT_HAS_CUDA)
-  target_sources(weft_scheduling_tests PRIVATE saxpy_gpu_test.cpp "${kernel_tests}/saxpy_gpu_test.cpp")
-endif()
+weft_extend_test(weft_scheduling_tests SOURCES saxpy_test.cpp CUDA_SOURCES saxpy_gpu_test.cpp LIBRARIES weft::kernels)

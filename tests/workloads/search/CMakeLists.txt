@@ -1,5 +1,5 @@
 weft_add_test(weft_search_tests
-  SOURCES search_test.cpp sharing_test.cpp ../../kernels/search/plan_test.cpp ../files/table_test.cpp
+  SOURCES search_test.cpp sharing_test.cpp
   CUDA_SOURCES gpu_search_test.cpp
   LIBRARIES weft::workloads weft::kernels)
 # The tests' own copies of the exact expression must round as the kernels' do.

@@ -1,4 +1,1 @@
-target_sources(weft_atax_stencil_tests PRIVATE stencil_test.cpp)
-if(WEFT_HAS_CUDA)
-  target_sources(weft_atax_stencil_tests PRIVATE stencil_gpu_test.cpp)
-endif()
+weft_extend_test(weft_atax_stencil_tests SOURCES stencil_test.cpp CUDA_SOURCES stencil_gpu_test.cpp)
