@@ -4,13 +4,13 @@ target_include_directories(weft_stand_in_gpu PUBLIC "${PROJECT_SOURCE_DIR}/tests
 target_link_libraries(weft_stand_in_gpu PUBLIC weft::runtime)
 
 weft_add_test(weft_runtime_tests
-  SOURCES classic_test.cpp device_test.cpp failure_test.cpp launch_test.cpp lifetime_test.cpp replay_test.cpp
-          settings_test.cpp stress_test.cpp wait_test.cpp
+  SOURCES classic_test.cpp deadlock_test.cpp device_test.cpp failure_test.cpp launch_test.cpp lifetime_test.cpp
+          replay_test.cpp scale_test.cpp scheduling_test.cpp settings_test.cpp stress_test.cpp wait_test.cpp
   LIBRARIES weft_stand_in_gpu)
 
 find_package(nlohmann_json 3 REQUIRED)
 weft_add_test(weft_diagnosis_tests
-  SOURCES diagnosis/missing_edge_test.cpp diagnosis/stall_test.cpp diagnosis/trace_test.cpp
+  SOURCES diagnosis/missing_edge_test.cpp diagnosis/shuffle_test.cpp diagnosis/stall_test.cpp diagnosis/trace_test.cpp
   LIBRARIES weft_stand_in_gpu nlohmann_json::nlohmann_json)
 target_compile_options(weft_diagnosis_tests PRIVATE -O0)
 

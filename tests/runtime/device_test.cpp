@@ -1,4 +1,4 @@
-// GPU edges, on the stand-in device. gpu_test.cu holds the same promises against a real one.
+// GPU edges, on the stand-in device. gpu_test.cpp holds the same promises against a real one.
 
 #include "device/device_queue.hpp"
 #include "runtime/fixture.hpp"

@@ -1,6 +1,5 @@
 #include "runtime/fixture.hpp"
 
-#include <pthread.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -95,79 +94,6 @@ TEST_P(Lifetime, AChildProcessGetsAClearError) {
   ASSERT_EQ(waitpid(child, &status, 0), child);
   EXPECT_EQ(status, 0);
   tasks().run(8, nothing);
-}
-
-/// Runs `body` on a thread with a stack of 256 KiB, which the threads that it starts get too.
-void on_small_stacks(const std::function<void()>& body) {
-  pthread_attr_t usual;
-  pthread_attr_t small;
-  pthread_getattr_default_np(&usual);
-  pthread_attr_init(&small);
-  pthread_attr_setstacksize(&small, sanitized ? 2 << 20 : 256 << 10);
-  ASSERT_EQ(pthread_setattr_default_np(&small), 0);
-  std::jthread(body).join();
-  pthread_setattr_default_np(&usual);
-  pthread_attr_destroy(&usual);
-  pthread_attr_destroy(&small);
-}
-
-class Scale : public SystemTest {
- protected:
-  /// Builds a chain behind an event, in which each closure holds the handle before it, and lets `end` end the event.
-  void expect_chain(const std::function<void(TaskSystem&, const Event&)>& end, Status status, std::size_t calls) {
-    on_small_stacks([&] {
-      TaskSystem system(options());
-      const Event gate = system.event();
-      std::size_t ran = 0;
-      Launch last = gate;
-      for (std::size_t i = 0; i < chain_length; ++i) {
-        last = system.launch(1, [&ran, last](std::size_t) { ++ran; }, {.after = {last}});
-      }
-      end(system, gate);
-      static_cast<void>(thrown<std::exception>([&] { system.wait(last); }));
-      EXPECT_EQ(last.status(), status);
-      EXPECT_EQ(ran, calls);
-    });
-  }
-
-  static constexpr std::size_t chain_length = scaled(1'000'000);
-};
-WEFT_RUN_UNDER(Scale, all_variants, 2);
-
-TEST_P(Scale, ALongChainNeedsNoStack) {
-  destroy();
-  expect_chain([](TaskSystem&, const Event& gate) { gate.set(); }, Status::done, chain_length);
-  expect_chain([](TaskSystem&, const Event& gate) { gate.fail(Boom()); }, Status::skipped, 0);
-  expect_chain([](TaskSystem& system, const Event& gate) { system.cancel(gate); }, Status::skipped, 0);
-}
-
-TEST_P(Scale, AChainOfDestructorsThatFailEventsNeedsNoStack) {
-  destroy();
-  on_small_stacks([&] {
-    TaskSystem system(options());
-    const std::exception_ptr error = std::make_exception_ptr(Boom());
-    const Event first = system.event();
-    Event last = first;
-    for (int stage = 0; stage < 5000; ++stage) {
-      const Event before = std::exchange(last, system.event());
-      std::shared_ptr<void> promise(nullptr, [last, error](void*) { last.fail(error); });
-      system.launch(1, [kept = std::move(promise)](std::size_t) {}, {.after = {before}});
-    }
-    first.fail(error);
-    EXPECT_THROW(system.wait(last), Boom);
-  });
-  EXPECT_THAT(log_book.take(), HasSubstr("more failures"));
-}
-
-TEST_P(Scale, CountsMoreThanTwoToThe32Tasks) {
-  if (sanitized) GTEST_SKIP() << "too slow under a sanitizer";
-  constexpr std::size_t edge = std::size_t{1} << 32;
-  constexpr std::size_t stride = std::size_t{1} << 20;
-  std::atomic<std::size_t> sum{0};
-  tasks().run(edge + 3, [&](std::size_t i) {
-    if (i % stride == 0 || i > edge) sum += i;
-  });
-  EXPECT_EQ(sum, stride * (4096 * 4097 / 2) + 2 * edge + 3);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 weft_add_test(weft_search_tests
-  SOURCES search_test.cpp sharing_test.cpp
+  SOURCES command_test.cpp search_test.cpp sharing_test.cpp
   CUDA_SOURCES gpu_search_test.cpp
   LIBRARIES weft::workloads weft::kernels)
 # The tests' own copies of the exact expression must round as the kernels' do.

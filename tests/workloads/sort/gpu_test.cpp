@@ -98,11 +98,16 @@ TEST_F(GpuSort, IsRightForNarrowKeys) {
   }
 }
 
-TEST_F(GpuSort, SplitIsRightForAnyBlockSize) {
-  expect_sorted_around(sorter(256), {1, 256});
-  expect_narrow_keys_sorted(sorter(33), {301});
-  for (const unsigned block_size : {1, 1024})
-    expect_sorted(sorter(block_size), SortCase::drawn(9001, true, block_size));
+// A split sort is three kernels for each bit of the key, so each block size is a test that a sanitizer can run alone.
+TEST_F(GpuSort, SplitIsRightInBlocksOf1) { expect_sorted(sorter(1), SortCase::drawn(9001, true, 1)); }
+
+TEST_F(GpuSort, SplitIsRightInBlocksOf33) { expect_narrow_keys_sorted(sorter(33), {301}); }
+
+TEST_F(GpuSort, SplitIsRightInBlocksOf256) { expect_sorted_around(sorter(256), {1, 256}); }
+
+TEST_F(GpuSort, SplitIsRightInBlocksOf1024) { expect_sorted(sorter(1024), SortCase::drawn(9001, true, 1024)); }
+
+TEST_F(GpuSort, SplitRefusesLargerBlocks) {
   EXPECT_THROW(expect_sorted(sorter(1025), {.size = 1}), std::invalid_argument);
 }
 
