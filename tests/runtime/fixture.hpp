@@ -1,6 +1,7 @@
 #pragma once
 
 #include "graph/node_pool.hpp"
+#include "support/thrown.hpp"
 #include "support/variants.hpp"
 
 #include <weft/weft.hpp>
@@ -45,17 +46,6 @@ inline constexpr auto explode = [](std::size_t) { throw Boom(); };
 template <class Condition>
 void await(Condition holds) {
   while (!holds()) std::this_thread::yield();
-}
-
-/// The message of the `Error` that `call` throws, or a note that it threw none.
-template <class Error, class Call>
-std::string thrown(Call call) {
-  try {
-    call();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "(nothing was thrown)";
 }
 
 /// Collects a TaskSystem's log.

@@ -55,7 +55,7 @@ class Memory : public SystemTest {};
 WEFT_RUN_UNDER(Memory, all_variants, 2);
 
 TEST_P(Memory, StaysFlatOverTenMillionLaunchesWithNoSync) {
-  const std::size_t rounds = scaled(1000);
+  constexpr std::size_t rounds = 1000;
   const std::ptrdiff_t before = bytes_held;
   std::size_t calls = 0;
   Launch last;
@@ -72,7 +72,7 @@ TEST_P(Memory, StaysFlatWhenATaskLaunchesAndWaitsWithNoThreadFree) {
   std::ptrdiff_t growth = 0;
   const Launch looper = tasks().launch(1, [&](std::size_t) {
     const std::ptrdiff_t before = bytes_held;
-    for (std::size_t i = 0; i < scaled(500'000); ++i) tasks().wait(tasks().launch(1, nothing));
+    for (std::size_t i = 0; i < 500'000; ++i) tasks().wait(tasks().launch(1, nothing));
     growth = bytes_held - before;
     finished = true;
   });

@@ -1,36 +1,28 @@
 #include "platform/cpu_limit.hpp"
 #include "runtime/fixture.hpp"
+#include "support/scratch_folder.hpp"
 
 #include <sched.h>
-#include <unistd.h>
 
 #include <cstdlib>
-#include <filesystem>
-#include <fstream>
 
 namespace weft::testing {
 namespace {
-
-namespace fs = std::filesystem;
 
 class Settings : public ::testing::Test {
  protected:
   void TearDown() override {
     for (const char* variable : variables_) unsetenv(variable);
-    fs::remove_all(root);
   }
   void set(const char* variable, const std::string& value) {
     setenv(variables_.emplace_back(variable), value.c_str(), 1);
-  }
-  void write(const std::string& path, const std::string& text) {
-    fs::create_directories(fs::path(root + path).parent_path());
-    std::ofstream(root + path) << text;
   }
   static std::string refusal(const Options& options = {}) {
     return thrown<std::invalid_argument>([&] { const TaskSystem tasks(options); });
   }
 
-  const std::string root = fs::temp_directory_path() / ("weft-settings-" + std::to_string(getpid()));
+  ScratchFolder folder;
+  const std::string root = folder.path(".");  ///< Of a made-up machine's /proc and /sys.
 
  private:
   std::vector<const char*> variables_;
@@ -56,8 +48,8 @@ TEST_F(Settings, AreRefusedByName) {
   EXPECT_THAT(refusal({.spin = std::chrono::microseconds(-1)}), HasSubstr("spin budget"));
   EXPECT_THAT(refusal({.log_file = "/dev/null/log"}), HasSubstr("cannot open the log file"));
   EXPECT_THAT(refusal({.stall_after = std::chrono::seconds(-1)}), HasSubstr("stall time in seconds must be"));
-  EXPECT_THAT(refusal({.graph_file = root + "/none/graph.dot"}), HasSubstr("cannot write the graph file"));
-  EXPECT_THAT(refusal({.trace = root + "/none/trace.json"}), HasSubstr("cannot write the trace"));
+  EXPECT_THAT(refusal({.graph_file = folder.path("none/graph.dot")}), HasSubstr("cannot write the graph file"));
+  EXPECT_THAT(refusal({.trace = folder.path("none/trace.json")}), HasSubstr("cannot write the trace"));
   for (const char* variable : {"WEFT_STALL_AFTER", "WEFT_REPORT_SIGNAL", "WEFT_CHECK_DEPS", "WEFT_SHUFFLE"}) {
     set(variable, "nan");
     EXPECT_THAT(refusal(), HasSubstr(std::string(variable) + " must be"));
@@ -70,42 +62,41 @@ TEST_F(Settings, AreRefusedByName) {
 }
 
 TEST_F(Settings, SendTheLogToAFile) {
-  write("/log", "earlier\n");
-  set("WEFT_LOG_FILE", root + "/log");
+  folder.write("log", "earlier\n");
+  set("WEFT_LOG_FILE", folder.path("log"));
   set("WEFT_LOG_LEVEL", "debug");
   TaskSystem().launch(1, explode, {.name = "{} %s"});
-  std::string text;
-  std::getline(std::ifstream(root + "/log"), text, '\0');
-  EXPECT_THAT(text, AllOf(::testing::StartsWith("earlier\n"), HasSubstr("started"), HasSubstr("launch '{} %s'")));
+  EXPECT_THAT(folder.read("log"),
+              AllOf(::testing::StartsWith("earlier\n"), HasSubstr("started"), HasSubstr("launch '{} %s'")));
 }
 
 TEST_F(Settings, ReadCgroupV2Quotas) {
-  write("/proc/self/mountinfo", "30 20 0:26 / /sys/fs/cgroup rw,nosuid shared:4 - cgroup2 cgroup2 rw\n");
-  write("/proc/self/cgroup", "0::/parent/child\n");
+  folder.write("proc/self/mountinfo", "30 20 0:26 / /sys/fs/cgroup rw,nosuid shared:4 - cgroup2 cgroup2 rw\n");
+  folder.write("proc/self/cgroup", "0::/parent/child\n");
   EXPECT_EQ(detail::cgroup_cpu_quota(root), std::nullopt);
-  write("/sys/fs/cgroup/parent/child/cpu.max", "max 100000\n");
+  folder.write("sys/fs/cgroup/parent/child/cpu.max", "max 100000\n");
   EXPECT_EQ(detail::cgroup_cpu_quota(root), std::nullopt);
-  write("/sys/fs/cgroup/parent/child/cpu.max", "650000 100000\n");
+  folder.write("sys/fs/cgroup/parent/child/cpu.max", "650000 100000\n");
   EXPECT_EQ(detail::cgroup_cpu_quota(root), 7);
-  write("/sys/fs/cgroup/parent/cpu.max", "300000 100000\n");
+  folder.write("sys/fs/cgroup/parent/cpu.max", "300000 100000\n");
   EXPECT_EQ(detail::cgroup_cpu_quota(root), 3);
   for (const char* garbage : {"", "lots", "100000 0", "-5 100000", "99999999999999999999999 1"}) {
-    write("/sys/fs/cgroup/parent/cpu.max", garbage);
+    folder.write("sys/fs/cgroup/parent/cpu.max", garbage);
     EXPECT_EQ(detail::cgroup_cpu_quota(root), 7) << garbage;
   }
-  write("/sys/fs/cgroup/cpu.max", "50000 100000\n");
+  folder.write("sys/fs/cgroup/cpu.max", "50000 100000\n");
   EXPECT_EQ(detail::usable_cpus(root), 1);
 }
 
 TEST_F(Settings, ReadCgroupV1QuotasInAContainer) {
-  write("/proc/self/mountinfo",
-        "31 20 0:27 /docker/abc /sys/fs/cgroup/cpuset rw - cgroup cgroup rw,cpuset\n"
-        "32 20 0:28 /docker/abc /sys/fs/cgroup/cpu,cpuacct rw - cgroup cgroup rw,cpu,cpuacct\n"
-        "garbage cgroup\n");
-  write("/proc/self/cgroup", "4:cpuset:/elsewhere\n3:cpu,cpuacct:/docker/abc/job\n");
+  folder.write("proc/self/mountinfo",
+               "31 20 0:27 /docker/abc /sys/fs/cgroup/cpuset rw - cgroup cgroup rw,cpuset\n"
+               "32 20 0:28 /docker/abc /sys/fs/cgroup/cpu,cpuacct rw - cgroup cgroup rw,cpu,cpuacct\n"
+               "garbage cgroup\n");
+  folder.write("proc/self/cgroup", "4:cpuset:/elsewhere\n3:cpu,cpuacct:/docker/abc/job\n");
   const auto set_quota = [&](const std::string& group, const char* quota) {
-    write("/sys/fs/cgroup/cpu,cpuacct" + group + "/cpu.cfs_quota_us", quota);
-    write("/sys/fs/cgroup/cpu,cpuacct" + group + "/cpu.cfs_period_us", "100000\n");
+    folder.write("sys/fs/cgroup/cpu,cpuacct" + group + "/cpu.cfs_quota_us", quota);
+    folder.write("sys/fs/cgroup/cpu,cpuacct" + group + "/cpu.cfs_period_us", "100000\n");
   };
   set_quota("/job", "-1\n");
   EXPECT_EQ(detail::cgroup_cpu_quota(root), std::nullopt);

@@ -10,6 +10,7 @@
 #include <map>
 #include <sstream>
 #include <string>
+#include <vector>
 
 namespace weft::testing {
 
@@ -21,15 +22,22 @@ inline workloads::Arguments arguments_of(const Flags& flags) {
   return arguments;
 }
 
+/// `flags`, and the default of each option that they leave out.
+inline workloads::Arguments arguments_with_defaults(const std::vector<workloads::Option>& options, Flags flags) {
+  for (const workloads::Option& option : options) {
+    const std::string long_name = option.names.substr(option.names.rfind(',') + 1);
+    if (!option.default_value.empty()) flags.try_emplace(long_name, option.default_value);
+  }
+  return arguments_of(flags);
+}
+
 /// What the command printed. A wrong result fails the test, and an InputError passes through.
-inline std::string call_command(const char* name, workloads::Context& context, Flags flags) {
+inline std::string call_command(const char* name, workloads::Context& context, const Flags& flags) {
   workloads::Registry registry = workloads::built_in_workloads();
   const workloads::Command& command = registry.command(name);
-  for (const workloads::Option& option : command.options) {
-    if (!option.default_value.empty()) flags.try_emplace(option.names, option.default_value);
-  }
+  const workloads::Arguments arguments = arguments_with_defaults(command.options, flags);
   std::ostringstream out;
-  EXPECT_TRUE((context.gpu != nullptr ? command.cuda : command.cpu)(arguments_of(flags), context, out)) << out.str();
+  EXPECT_TRUE((context.gpu != nullptr ? command.cuda : command.cpu)(arguments, context, out)) << out.str();
   return out.str();
 }
 

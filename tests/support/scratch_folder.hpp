@@ -22,7 +22,11 @@ class ScratchFolder {
   [[nodiscard]] std::string path(const std::string& name) const { return path_ + "/" + name; }
   [[nodiscard]] auto file_count() const { return std::distance(std::filesystem::directory_iterator(path_), {}); }
 
-  void write(const std::string& name, const std::string& text) const { std::ofstream(path(name)) << text; }
+  /// Makes the folders on the way too.
+  void write(const std::string& name, const std::string& text) const {
+    std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
+    std::ofstream(path(name)) << text;
+  }
   [[nodiscard]] std::string read(const std::string& name) const {
     std::ostringstream text;
     text << std::ifstream(path(name)).rdbuf();

@@ -1,4 +1,5 @@
 #include "kernels/scan/expected_scan.hpp"
+#include "kernels/scan/tile_size.hpp"
 #include "support/gpu.hpp"
 #include "support/gpu_timing.hpp"
 
@@ -56,16 +57,6 @@ class Scanner {
   ReferenceStream stream_;
 };
 
-/// The elements in a tile, found from where the scratch grows.
-template <class T>
-std::size_t tile_size() {
-  std::vector<std::size_t> steps;
-  for (std::size_t count = 1; steps.size() < 2; ++count) {
-    if (kernels::scan_scratch_bytes<T>(count) != kernels::scan_scratch_bytes<T>(count - 1)) steps.push_back(count);
-  }
-  return steps[1] - steps[0];
-}
-
 std::vector<std::uint32_t> scanned_repeatedly(std::vector<std::uint32_t> values, int times) {
   for (int i = 0; i < times; ++i) values = expected_scan<std::uint32_t>(values, ScanKind::inclusive);
   return values;
@@ -80,7 +71,7 @@ TYPED_TEST(GpuTileScan, MatchesTheStandardLibraryAroundEveryEdge) {
   using T = TypeParam;
   TaskSystem tasks({.variant = Variant::serial});
   cuda::Device gpu(tasks);
-  const std::size_t tile = tile_size<T>();
+  const std::size_t tile = tile_size_from(kernels::scan_scratch_bytes<T>);
   const Scanner scanner(gpu, 4 * tile);
   for (const std::size_t edge : {std::size_t{1}, std::size_t{4}, std::size_t{128}, tile / 8, tile, 3 * tile}) {
     for (const std::size_t size : {edge - 1, edge, edge + 1}) {
@@ -96,7 +87,7 @@ TEST(GpuScanScratch, ServesOtherSizesAndTypesWithLongLookBacks) {
   SKIP_WITHOUT_GPU();
   TaskSystem tasks({.variant = Variant::serial});
   cuda::Device gpu(tasks);
-  const std::size_t size = 140 * tile_size<std::uint64_t>() + 5;
+  const std::size_t size = 140 * tile_size_from(kernels::scan_scratch_bytes<std::uint64_t>) + 5;
   const Scanner scanner(gpu, size);
   ASSERT_TRUE(scanner.scans<std::uint64_t>(gpu, Placement::in_place(size, 0), ScanKind::exclusive));
   ASSERT_TRUE(scanner.scans<std::uint32_t>(gpu, Placement::in_place(3, 0), ScanKind::exclusive));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/driving.hpp"
+#include "support/random_values.hpp"
 
 #include <gtest/gtest.h>
 

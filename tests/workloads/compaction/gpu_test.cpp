@@ -1,5 +1,6 @@
 #include "support/gpu.hpp"
 #include "compaction/launches.hpp"
+#include "kernels/scan/tile_size.hpp"
 #include "support/rows.hpp"
 #include "support/variants.hpp"
 #include "workloads/compaction/selection_case.hpp"
@@ -13,15 +14,9 @@
 namespace weft::testing {
 namespace {
 
-/// The 32-bit elements in a tile, found from where the scratch grows.
+/// In 32-bit elements.
 std::size_t tile_size() {
-  std::vector<std::size_t> steps;
-  for (std::size_t count = 1; steps.size() < 2; ++count) {
-    if (kernels::select_scratch_bytes(4 * count) != kernels::select_scratch_bytes(4 * count - 4)) {
-      steps.push_back(count);
-    }
-  }
-  return steps[1] - steps[0];
+  return tile_size_from([](std::size_t count) { return kernels::select_scratch_bytes(4 * count); });
 }
 
 void expect_right_selections(TaskSystem& tasks, cuda::Device& gpu, const SelectionCase::Layout& layout, bool by_scan) {

@@ -1,4 +1,6 @@
 #include "interface/errors.hpp"
+#include "support/instruction_sets.hpp"
+#include "support/thrown.hpp"
 #include "support/variants.hpp"
 #include "workloads/conv/cases.hpp"
 
@@ -15,16 +17,6 @@ using kernels::InstructionSet;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using workloads::convolve;
-
-template <class Error>
-std::string refusal(const std::function<void()>& action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "accepted";
-}
 
 TEST(Conv, TheSerialCheckFollowsTheDefinition) {
   // Two planes of 2 x 3, and filters with a single tap set: it picks the neighbour on the tap's own side.
@@ -64,8 +56,7 @@ TEST(Conv, ThePlainLoopAgreesWithDouble) {
 }
 
 TEST(Conv, EveryInstructionSetAgreesWithDouble) {
-  for (const InstructionSet set : {InstructionSet::sse2, InstructionSet::avx2, InstructionSet::avx512}) {
-    if (set > kernels::best_instruction_set()) break;
+  for (const InstructionSet set : instruction_sets()) {
     for (const Problem& problem : awkward_problems()) {
       ConvCase tiled(problem);
       for (std::size_t tile = 0; tile < kernels::conv_tile_count(problem.sides); ++tile) {
@@ -107,11 +98,11 @@ TEST(Conv, RefusesOperandsThatDoNotFit) {
   std::vector<float> memory(100);
   const auto at = [&](std::size_t first, std::size_t count) { return std::span(memory).subspan(first, count); };
   const auto refusal_of = [&](const kernels::ConvOperands& bad) {
-    return refusal<std::invalid_argument>([&] {
+    return thrown<std::invalid_argument>([&] {
       tasks.wait(convolve(tasks, bad.input, bad.output, listed(bad.sides), bad.filter, listed(bad.filter_sides)));
     });
   };
-  EXPECT_EQ(refusal_of({at(0, 6), {1, 2, 3}, at(12, 3), {1, 1, 3}, at(6, 6)}), "accepted");
+  EXPECT_EQ(refusal_of({at(0, 6), {1, 2, 3}, at(12, 3), {1, 1, 3}, at(6, 6)}), "(nothing was thrown)");
   EXPECT_THAT(refusal_of({at(0, 6), {1, 2, 3}, at(12, 6), {1, 2, 3}, at(6, 6)}), HasSubstr("2 x 3, but each"));
   EXPECT_THAT(refusal_of({at(0, 6), {1, 2, 3}, at(12, 17), {17, 1, 1}, at(6, 6)}), HasSubstr("at most 15"));
   EXPECT_THAT(refusal_of({at(0, 6), {1, 2, 3}, at(12, 4), {1, 1, 3}, at(6, 6)}), HasSubstr("the filter has 4"));
@@ -142,7 +133,7 @@ class ConvCommand : public ::testing::Test {
   }
 
   std::string refusal_of(const std::string& input, const std::string& filter) {
-    return refusal<workloads::InputError>([&] { output_of(input, filter); });
+    return thrown<workloads::InputError>([&] { output_of(input, filter); });
   }
 
   TaskSystem tasks{{.threads = 2}};
@@ -170,7 +161,7 @@ TEST_F(ConvCommand, RefusesWhatDoesNotFitAndWritesNothing) {
   folder.save("4d.npy", {1, 1, 1, 2}, std::vector<float>{1, 2});
   folder.write("filter.txt", "1 2 3\n");
   const auto refusal_with = [&](const char* input, const char* algorithm) {
-    return refusal<workloads::InputError>([&] { folder.run(context, input, "filter.txt", "out.txt", algorithm); });
+    return thrown<workloads::InputError>([&] { folder.run(context, input, "filter.txt", "out.txt", algorithm); });
   };
   EXPECT_THAT(refusal_with("4d.npy", "tuned"), HasSubstr("at most 3 dimensions"));
   EXPECT_THAT(refusal_with("in.txt", "fft"), HasSubstr("tuned and naive"));

@@ -1,6 +1,5 @@
-#include "support/gpu.hpp"
-
 #include "interface/errors.hpp"
+#include "support/gpu_fixture.hpp"
 #include "support/variants.hpp"
 #include "workloads/conv/cases.hpp"
 
@@ -55,13 +54,8 @@ class OnDevice {
   cuda::DeviceBuffer<float> memory_;
 };
 
-class GpuConv : public ::testing::Test {
+class GpuConv : public GpuFixture {
  protected:
-  void SetUp() override {
-    SKIP_WITHOUT_GPU();
-    context.gpu = &gpu.emplace(tasks);
-  }
-
   void compute(ConvCase& on_host, Method method, std::size_t input_shift = 0, std::size_t output_shift = 0) {
     const OnDevice on_device(*gpu, on_host, input_shift, output_shift);
     tasks.wait(workloads::conv::launch(*gpu, method, on_device.operands()));
@@ -76,10 +70,6 @@ class GpuConv : public ::testing::Test {
     EXPECT_TRUE(tuned.is_right());
     EXPECT_TRUE(naive.output == tuned.output) << "seed " << problem.seed;
   }
-
-  TaskSystem tasks{{.threads = 3}};
-  std::optional<cuda::Device> gpu;
-  workloads::Context context{tasks};
 };
 
 TEST_F(GpuConv, AwkwardSidesAgreeWithDouble) {

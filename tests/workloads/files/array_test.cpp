@@ -2,13 +2,12 @@
 
 #include "files/table.hpp"
 #include "interface/errors.hpp"
+#include "support/file_size_limit.hpp"
 #include "support/scratch_folder.hpp"
 
 #include <gmock/gmock.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 
-#include <csignal>
 #include <random>
 #include <thread>
 
@@ -222,9 +221,7 @@ TEST_F(ArrayFile, ATableMayBeAnNpy) {
 
 TEST_F(ArrayFile, AFullDiskOrTooLittleMemoryLeavesTheEarlierOutput) {
   const auto copy = [&](const char* from, const char* to) {
-    const rlimit limit{4096, 4096};
-    setrlimit(RLIMIT_FSIZE, &limit);
-    std::signal(SIGXFSZ, SIG_IGN);
+    const testing::FileSizeLimit full_disk(4096);
     try {
       OutputFile output(folder.path(to));
       write_array(output, read_array(folder.path(from), {.types = sort_types}));

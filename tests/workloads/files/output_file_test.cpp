@@ -1,11 +1,11 @@
 #include "files/output_file.hpp"
 
 #include "interface/errors.hpp"
+#include "support/file_size_limit.hpp"
 #include "support/scratch_folder.hpp"
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -59,9 +59,7 @@ TEST_F(OutputFileTest, KeepsTheEarlierFileWhenKilled) {
 TEST_F(OutputFileTest, KeepsTheEarlierFileWhenAWriteFails) {
   folder.write("out", "old");
   const auto write_past_a_limit = [&] {
-    const rlimit limit{4096, 4096};
-    setrlimit(RLIMIT_FSIZE, &limit);
-    std::signal(SIGXFSZ, SIG_IGN);
+    const testing::FileSizeLimit full_disk(4096);
     try {
       write_whole(path, std::string(5000, 'x'));
     } catch (const InputError& error) {

@@ -1,6 +1,6 @@
 // What the dependency check sees of the public calls that make several launches.
 
-#include "support/driving.hpp"
+#include "support/wait_unseen.hpp"
 
 #include <weft/workloads/atax.hpp>
 #include <weft/workloads/render.hpp>

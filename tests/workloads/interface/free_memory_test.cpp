@@ -11,39 +11,34 @@ namespace {
 /// A made-up machine with 1000 KiB available.
 class FreeMemory : public ::testing::Test {
  protected:
-  FreeMemory() { write("proc/meminfo", "MemTotal: 4000 kB\nMemFree: 10 kB\nMemAvailable: 1000 kB\n"); }
+  FreeMemory() { root.write("proc/meminfo", "MemTotal: 4000 kB\nMemFree: 10 kB\nMemAvailable: 1000 kB\n"); }
 
-  void write(const std::string& name, const std::string& text) const {
-    std::filesystem::create_directories(std::filesystem::path(root_.path(name)).parent_path());
-    root_.write(name, text);
-  }
-  [[nodiscard]] std::size_t bytes() const { return free_memory(root_.path("")); }
+  [[nodiscard]] std::size_t bytes() const { return free_memory(root.path("")); }
 
- private:
-  testing::ScratchFolder root_;
+  testing::ScratchFolder root;
 };
 
 TEST_F(FreeMemory, IsWhatTheMachineHasAvailableUnderNoLimit) {
-  write("proc/self/cgroup", "0::/job\n");
-  write("sys/fs/cgroup/job/memory.max", "max\n");
+  root.write("proc/self/cgroup", "0::/job\n");
+  root.write("sys/fs/cgroup/job/memory.max", "max\n");
   EXPECT_EQ(bytes(), 1024000);
 }
 
 TEST_F(FreeMemory, IsWhatTheTightestGroupLeavesWithCachedFilesFree) {
-  write("proc/self/cgroup", "0::/user/job\n");
-  write("sys/fs/cgroup/user/job/memory.max", "8000\n");
-  write("sys/fs/cgroup/user/memory.max", "9000\n");
-  write("sys/fs/cgroup/user/memory.current", "5000\n");
-  write("sys/fs/cgroup/user/memory.stat", "anon 4700\ninactive_file 200\nactive_file 100\n");
+  root.write("proc/self/cgroup", "0::/user/job\n");
+  root.write("sys/fs/cgroup/user/job/memory.max", "8000\n");
+  root.write("sys/fs/cgroup/user/memory.max", "9000\n");
+  root.write("sys/fs/cgroup/user/memory.current", "5000\n");
+  root.write("sys/fs/cgroup/user/memory.stat", "anon 4700\ninactive_file 200\nactive_file 100\n");
   EXPECT_EQ(bytes(), 4300);
 }
 
 TEST_F(FreeMemory, FindsAContainersLimitInTheOlderHierarchy) {
-  write("proc/self/cgroup", "5:cpu:/\n4:memory:/docker/abc\n0::/\n");
-  write("sys/fs/cgroup/memory/memory.limit_in_bytes", "9000\n");
-  write("sys/fs/cgroup/memory/memory.usage_in_bytes", "2000\n");
+  root.write("proc/self/cgroup", "5:cpu:/\n4:memory:/docker/abc\n0::/\n");
+  root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "9000\n");
+  root.write("sys/fs/cgroup/memory/memory.usage_in_bytes", "2000\n");
   EXPECT_EQ(bytes(), 7000);
-  write("sys/fs/cgroup/memory/memory.usage_in_bytes", "9500\n");
+  root.write("sys/fs/cgroup/memory/memory.usage_in_bytes", "9500\n");
   EXPECT_EQ(bytes(), 0);
 }
 

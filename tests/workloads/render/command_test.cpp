@@ -2,16 +2,16 @@
 
 #include "interface/errors.hpp"
 #include "render/cpu_frame.hpp"
+#include "support/file_size_limit.hpp"
+#include "support/thrown.hpp"
 #include "support/variants.hpp"
 #include "workloads/render/driving.hpp"
 
 #include <gmock/gmock.h>
 #include <png.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 
 namespace weft::workloads::render {
 namespace {
@@ -30,7 +30,7 @@ MakeSlot painted_by(const std::function<void(std::uint32_t, Image&)>& paint) {
 
 class RenderCommand : public weft::testing::RenderFolder {
  protected:
-  bool run(const Given& given) { return render(command.cpu, {tasks}, given); }
+  bool run(const testing::Flags& given) { return render(command.cpu, {tasks}, given); }
 
   TaskSystem tasks{{.threads = 2}};
 };
@@ -78,7 +78,7 @@ TEST_F(RenderCommand, CheckFindsOneWrongValueAndWritesNoFile) {
 }
 
 TEST_F(RenderCommand, AFrameIsTheSameAloneAndInAnyAnimation) {
-  Given given{{"scene", "snow"}, {"--size", "70x40"}, {"--frames", "9:10"}, {"--output", "alone.ppm"}};
+  testing::Flags given{{"scene", "snow"}, {"--size", "70x40"}, {"--frames", "9:10"}, {"--output", "alone.ppm"}};
   ASSERT_TRUE(run(given));
   given["--frames"] = "7:10";
   given["--output"] = "a.ppm";
@@ -106,7 +106,7 @@ TEST_F(RenderCommand, ALaterFrameIsDrawnWhileAnEarlierOneIsUnfinished) {
 }
 
 TEST_F(RenderCommand, DrawsASceneFile) {
-  const Given given{
+  const testing::Flags given{
       {"--scene-file", folder.path("scene.csv")}, {"--size", "2x1"}, {"--check", ""}, {"--output", "a.ppm"}};
   folder.write("scene.csv", "x,y,radius,r,g,b,alpha\n0,0.5,0.3,1,0,0,1\n9,9,1,0,0,0,1\n0.6,0.6,0,0,0,0,1\n");
   ASSERT_TRUE(run(given));
@@ -131,28 +131,19 @@ TEST_F(RenderCommand, RefusesBadInputByName) {
       {"--frames", "3"},       {"--frames", "3:3"},
       {"--frames", "-1:2"},    {"--frames", "0:2^32"}};
   for (const auto& [key, value] : mistakes) {
-    Given given{{"scene", "rgb"}, {"--size", "8"}, {"--output", "a.png"}};
+    testing::Flags given{{"scene", "rgb"}, {"--size", "8"}, {"--output", "a.png"}};
     given[key] = value;
-    try {
-      run(given);
-      ADD_FAILURE() << key << ' ' << value << " was accepted";
-    } catch (const InputError& error) {
-      EXPECT_NE(std::string(error.what()).find(value), std::string::npos) << error.what();
-    }
+    EXPECT_THAT(testing::thrown<InputError>([&] { run(given); }), ::testing::HasSubstr(value)) << key;
   }
   EXPECT_EQ(folder.file_count(), 0);
 }
 
 TEST_F(RenderCommand, AFailedWriteIsReportedAndLeavesNoFile) {
-  rlimit usual{};
-  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &usual), 0);
-  const rlimit tiny{.rlim_cur = 50, .rlim_max = usual.rlim_max};
-  const auto usual_handler = std::signal(SIGXFSZ, SIG_IGN);
-  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &tiny), 0);
-  EXPECT_THROW(run({{"scene", "rgb"}, {"--size", "8"}, {"--output", "a.png"}}), InputError);
-  EXPECT_THROW(run({{"scene", "rgb"}, {"--size", "8"}, {"--output", "a.ppm"}}), InputError);
-  setrlimit(RLIMIT_FSIZE, &usual);
-  std::signal(SIGXFSZ, usual_handler);
+  {
+    const testing::FileSizeLimit full_disk(50);
+    EXPECT_THROW(run({{"scene", "rgb"}, {"--size", "8"}, {"--output", "a.png"}}), InputError);
+    EXPECT_THROW(run({{"scene", "rgb"}, {"--size", "8"}, {"--output", "a.ppm"}}), InputError);
+  }
   EXPECT_EQ(folder.file_count(), 0);
 }
 

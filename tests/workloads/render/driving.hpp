@@ -4,11 +4,11 @@
 
 #include "interface/registry.hpp"
 #include "render/benchmark_input.hpp"
+#include "support/command.hpp"
 #include "support/scratch_folder.hpp"
 
 #include <gtest/gtest.h>
 
-#include <map>
 #include <sstream>
 #include <string>
 
@@ -47,18 +47,10 @@ inline void expect_quick_rows_correct(workloads::Context& context, std::uint64_t
 /// A folder for the command's files, removed afterwards.
 class RenderFolder : public ::testing::Test {
  protected:
-  using Given = std::map<std::string, std::string>;
-
   /// Runs `run` with the command's defaults under `given`. The output's name is taken to lie in the folder.
-  bool render(const workloads::Command::Run& run, workloads::Context context, const Given& given) {
-    workloads::Arguments arguments;
-    for (const workloads::Option& option : command.options) {
-      if (!option.default_value.empty()) {
-        arguments.set(option.names.substr(option.names.rfind(',') + 1), option.default_value);
-      }
-    }
-    for (const auto& [key, value] : given) arguments.set(key, key == "--output" ? folder.path(value) : value);
-    return run(arguments, context, printed);
+  bool render(const workloads::Command::Run& run, workloads::Context context, Flags given) {
+    given["--output"] = folder.path(given.at("--output"));
+    return run(arguments_with_defaults(command.options, std::move(given)), context, printed);
   }
 
   ScratchFolder folder;

@@ -92,7 +92,7 @@ TEST_F(GpuRenderCommand, ChecksAndWritesAnImage) {
   SKIP_WITHOUT_GPU();
   TaskSystem tasks;
   cuda::Device gpu(tasks);
-  Given given{{"scene", "pattern"}, {"--size", "201x99"}, {"--check", ""}, {"--output", "a.ppm"}};
+  testing::Flags given{{"scene", "pattern"}, {"--size", "201x99"}, {"--check", ""}, {"--output", "a.ppm"}};
   ASSERT_TRUE(render(command.cuda, {tasks, &gpu}, given)) << printed.str();
   EXPECT_EQ(folder.read("a.ppm").size(), std::string("P6\n201 99\n255\n").size() + 201 * 99 * 3);
 
@@ -105,7 +105,7 @@ TEST_F(GpuRenderCommand, SnowMovesAsItDoesOnTheCpu) {
   for (const Variant variant : weft::testing::all_variants) {
     TaskSystem tasks({.variant = variant, .threads = 2});
     cuda::Device gpu(tasks);
-    const Given given{
+    const testing::Flags given{
         {"scene", "snow"}, {"--size", "90x70"}, {"--frames", "998:1003"}, {"--check", ""}, {"--output", "a.ppm"}};
     ASSERT_TRUE(render(command.cuda, {tasks, &gpu}, given)) << printed.str();
     EXPECT_EQ(folder.file_count(), 5);

@@ -2,8 +2,9 @@
 
 #include "interface/errors.hpp"
 #include "render/scene_file.hpp"
+#include "support/thrown.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <algorithm>
 #include <array>
@@ -90,12 +91,9 @@ TEST(RenderSceneFile, WhatCannotBeDrawnIsRefusedWithItsLine) {
       {"y x radius r g b\n0 0 1 0 0 0 1", "line 1: the header has 6 names for 7 columns"},
       {"Dear reader", "line 1: text but no numbers"}};
   for (const auto& [text, cause] : files) {
-    try {
-      circles_in(text);
-      ADD_FAILURE() << text << " was accepted";
-    } catch (const InputError& error) {
-      EXPECT_TRUE(std::string(error.what()).starts_with(std::string("scene.txt, ") + cause)) << error.what();
-    }
+    EXPECT_THAT(testing::thrown<InputError>([&] { circles_in(text); }),
+                ::testing::StartsWith(std::string("scene.txt, ") + cause))
+        << text;
   }
 }
 

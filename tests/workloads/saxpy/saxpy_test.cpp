@@ -3,6 +3,7 @@
 #include "interface/errors.hpp"
 #include "kernels/saxpy/saxpy_case.hpp"
 #include "saxpy/host_arrays.hpp"
+#include "support/command.hpp"
 #include "support/every_side.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/variants.hpp"
@@ -89,25 +90,18 @@ TEST_F(Saxpy, TakesItsPlaceInAUsersGraph) {
 TEST_F(Saxpy, TheCommandWritesItsResultOrLeavesTheEarlierOne) {
   const testing::ScratchFolder folder;
   const auto result = [&](const char* a, const char* x, const char* y) -> std::string {
-    Arguments arguments;
-    arguments.set("-a", a);
-    for (const auto& [name, text] : {std::pair{"x", x}, {"y", y}}) {
-      folder.write(name, text);
-      arguments.set(std::string("--") + name, folder.path(name));
-    }
-    arguments.set("--output", folder.path("out"));
-    try {
-      built_in_workloads().command("saxpy").cpu(arguments, context, std::cout);
-      return folder.read("out");
-    } catch (const InputError& error) {
-      return error.what();
-    }
+    folder.write("x", x);
+    folder.write("y", y);
+    const std::string said = testing::run_command(
+        "saxpy", context,
+        {{"-a", a}, {"--x", folder.path("x")}, {"--y", folder.path("y")}, {"--output", folder.path("out")}});
+    return said.empty() ? folder.read("out") : said;
   };
   EXPECT_EQ(result("2", "", ""), "");
   EXPECT_EQ(result("-1", "1 2\n", "1,inf\n"), "0\ninf\n");
   EXPECT_EQ(result("2", "1;2;0,25", "y\n10\n20\n30\n"), "12\n24\n30.5\n");
-  EXPECT_TRUE(result("2", "1 2", "1 2 3").starts_with("x and y must have one length"));
-  EXPECT_TRUE(result("1e39", "1", "1").starts_with("-a must be in the range of a float"));
+  EXPECT_TRUE(result("2", "1 2", "1 2 3").starts_with("refused: x and y must have one length"));
+  EXPECT_TRUE(result("1e39", "1", "1").starts_with("refused: -a must be in the range of a float"));
   EXPECT_EQ(folder.read("out"), "12\n24\n30.5\n");
 }
 

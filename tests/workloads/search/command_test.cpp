@@ -1,7 +1,6 @@
 // `weft search` in one process: its files, its options, and what it prints.
 
-#include "interface/errors.hpp"
-#include "interface/registry.hpp"
+#include "support/command.hpp"
 #include "search/instances.hpp"
 #include "search/sha256.hpp"
 #include "support/progress_bar.hpp"
@@ -42,36 +41,22 @@ TEST(Search, Sha256GivesThePublishedDigests) {
 
 class SearchCommand : public ::testing::Test {
  protected:
-  SearchCommand() {
-    for (const workloads::Option& option : command.options) {
-      if (!option.default_value.empty()) arguments.set(option.names, option.default_value);
-    }
-    arguments.set("--output", folder.path("out.txt"));
-  }
-
   void give(const std::string& constraints, const std::string& grid) {
     folder.write("disp.txt", constraints);
     folder.write("grid.txt", grid);
-    arguments.set("--constraints", folder.path("disp.txt"));
-    arguments.set("--grid", folder.path("grid.txt"));
+    flags["--constraints"] = folder.path("disp.txt");
+    flags["--grid"] = folder.path("grid.txt");
   }
 
   /// What it prints, or the message it is refused with.
   std::string run(Variant variant = Variant::serial) {
     TaskSystem tasks({.variant = variant, .threads = 2});
     Context context{tasks};
-    std::ostringstream out;
-    try {
-      EXPECT_TRUE(command.cpu(arguments, context, out));
-    } catch (const workloads::InputError& error) {
-      return error.what();
-    }
-    return out.str();
+    return run_command("search", context, flags);
   }
 
   ScratchFolder folder;
-  workloads::Command command = workloads::built_in_workloads().command("search");
-  workloads::Arguments arguments;
+  Flags flags{{"--output", folder.path("out.txt")}};
 };
 
 std::string repeated(const std::string& line, int times) {
@@ -88,9 +73,9 @@ TEST_F(SearchCommand, WritesTheBuiltInAnswerUnderEveryVariant) {
 }
 
 TEST_F(SearchCommand, ReadsFilesAndPrintsAsPrintfDoes) {
-  arguments.set("--kk", "0.5");
+  flags["--kk"] = "0.5";
   for (const char* const algorithm : {"pruned", "streams", "batched", "managed"}) {
-    arguments.set("--algorithm", algorithm);
+    flags["--algorithm"] = algorithm;
     for (const char* const grid : {"-1 1.1 1\n1 -1 -0.5\n", "Step,Start,End\n1,-1,1.1\n-0.5,1,-1\n"}) {
       give("1 1 0 1\n", grid);
       EXPECT_EQ(run(), "result pnts: 5\n");
@@ -134,15 +119,15 @@ TEST_F(SearchCommand, RefusesBadFilesWithTheirLine) {
 }
 
 TEST_F(SearchCommand, RefusesBadOptions) {
-  const workloads::Arguments good = arguments;
+  const Flags good = flags;
   for (const auto& [option, value] :
        {std::pair{"--kk", "-1"}, {"--streams", "0"}, {"--algorithm", "x"}, {"--grid", "g"}, {"--devices", "0"}}) {
-    arguments = good;
-    arguments.set(option, value);
+    flags = good;
+    flags[option] = value;
     EXPECT_THAT(run(), HasSubstr(option));
   }
   give("1 0 1\n", "0 1 1\n");
-  arguments.set("--output", folder.path("grid.txt"));
+  flags["--output"] = folder.path("grid.txt");
   EXPECT_THAT(run(), HasSubstr("would replace the input file"));
 }
 

@@ -5,6 +5,7 @@
 #include "search/instances.hpp"
 #include "search/rank_protocol.hpp"
 #include "search/schedule.hpp"
+#include "support/command.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/variants.hpp"
 #include "workloads/search/search_checks.hpp"
@@ -184,11 +185,8 @@ TEST(SearchSharing, RanksGiveThePlainLoopsHits) {
 
 TEST(SearchSharing, ARankThatFailsHalfwayEndsTheJobAndLeavesNoFile) {
   const ScratchFolder folder;
-  workloads::Arguments arguments;
-  for (const workloads::Option& option : command_options()) {
-    if (!option.default_value.empty()) arguments.set(option.names, option.default_value);
-  }
-  arguments.set("--output", folder.path("out.txt"));
+  const workloads::Arguments arguments =
+      arguments_with_defaults(command_options(), {{"--output", folder.path("out.txt")}});
   for (const int failing : {0, 2}) {
     StandInJob::run(3, [&](Ranks& ranks) {
       TaskSystem tasks({.variant = Variant::sleep, .threads = 1});
@@ -199,8 +197,9 @@ TEST(SearchSharing, ARankThatFailsHalfwayEndsTheJobAndLeavesNoFile) {
       };
       std::ostringstream out;
       const auto run = [&] {
-        run_command(arguments, {tasks}, out, &ranks,
-                    [&](Version version, Capacity) { return Workers{gated_worker(tasks, version, gate)}; });
+        workloads::search::run_command(arguments, {tasks}, out, &ranks, [&](Version version, Capacity) {
+          return Workers{gated_worker(tasks, version, gate)};
+        });
       };
       if (rank == 0) {
         EXPECT_THAT(run, ThrowsMessage<std::runtime_error>(failing == 0 ? "a fault" : "rank 2: a fault"));

@@ -1,17 +1,15 @@
-#include "driving.hpp"
 #include "interface/errors.hpp"
 #include "sort/cpu_sort.hpp"
 #include "sort/problem.hpp"
-#include "sort_case.hpp"
+#include "support/file_size_limit.hpp"
 #include "support/variants.hpp"
+#include "workloads/sort/driving.hpp"
+#include "workloads/sort/sort_case.hpp"
 
 #include <weft/kernels/detail/textbook.hpp>
 #include <weft/workloads/sort.hpp>
 
 #include <gmock/gmock.h>
-#include <sys/resource.h>
-
-#include <csignal>
 
 namespace weft::testing {
 namespace {
@@ -133,7 +131,7 @@ TEST(SortRows, AreRightUnderEveryVariant) {
   for (const Variant variant : all_variants) {
     TaskSystem tasks({.variant = variant, .threads = 2, .check_deps = true});
     workloads::Context context{tasks};
-    for (const std::uint64_t size : {0, 1, 1021}) expect_right_rows(size, context);
+    for (const std::uint64_t size : {0, 1, 1021}) expect_right_sort_rows(size, context);
     EXPECT_EQ(tasks.missing_edges(), 0);
   }
 }
@@ -187,15 +185,11 @@ TEST(SortCommand, KeepsTheEarlierKeysIfTheValuesCannotBeWritten) {
   const ScratchFolder folder;
   folder.write("keys", "2\n1\n");
   folder.write("sorted", "earlier");
-  rlimit usual{};
-  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &usual), 0);
-  const rlimit below_a_header{64, usual.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &below_a_header), 0);
-  EXPECT_THROW(run_sort_command(folder, context, {{"--values-output", folder.path("moved.npy")}}),
-               workloads::InputError);
-  setrlimit(RLIMIT_FSIZE, &usual);
-  std::signal(SIGXFSZ, handler);
+  {
+    const FileSizeLimit below_a_header(64);
+    EXPECT_THROW(run_sort_command(folder, context, {{"--values-output", folder.path("moved.npy")}}),
+                 workloads::InputError);
+  }
   EXPECT_EQ(folder.read("sorted"), "earlier");
   EXPECT_EQ(folder.file_count(), 2);
 }

@@ -11,7 +11,7 @@
 
 namespace weft::testing {
 
-inline void expect_right_rows(std::uint64_t size, workloads::Context& context) {
+inline void expect_right_sort_rows(std::uint64_t size, workloads::Context& context) {
   workloads::Registry registry = workloads::built_in_workloads();
   const auto rows_of = [&](const char* test) {
     return context.gpu == nullptr ? registry.test(test).cpu : registry.test(test).cuda;

@@ -1,13 +1,11 @@
-#include "support/gpu.hpp"
-#include "driving.hpp"
 #include "sort/cuda_sort.hpp"
-#include "sort_case.hpp"
+#include "support/gpu_fixture.hpp"
 #include "support/variants.hpp"
+#include "workloads/sort/driving.hpp"
+#include "workloads/sort/sort_case.hpp"
 
 #include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/workloads/sort_cuda.hpp>
-
-#include <optional>
 
 namespace weft::testing {
 namespace {
@@ -21,25 +19,17 @@ constexpr std::size_t large_tile = 15872;
 constexpr std::size_t pair_tile = 5632;
 constexpr std::size_t large_pair_tile = 11520;
 
-class GpuSort : public ::testing::Test {
+class GpuSort : public GpuFixture {
  protected:
-  void SetUp() override {
-    SKIP_WITHOUT_GPU();
-    gpu_.emplace(tasks_);
-  }
-
-  TaskSystem& tasks() { return tasks_; }
-  cuda::Device& gpu() { return *gpu_; }
-
   DeviceWords uploaded(const Words& words) {
-    DeviceWords buffer = gpu().device_buffer<std::uint32_t>(words.size());
-    tasks_.wait(gpu().upload(words, buffer.span()));
+    DeviceWords buffer = gpu->device_buffer<std::uint32_t>(words.size());
+    tasks.wait(gpu->upload(words, buffer.span()));
     return buffer;
   }
 
   Words downloaded(const DeviceWords& buffer, const Launch& after = {}) {
     Words words(buffer.size());
-    tasks_.wait(gpu().download(buffer.span(), std::span(words), {.after = {after}}));
+    tasks.wait(gpu->download(buffer.span(), std::span(words), {.after = {after}}));
     return words;
   }
 
@@ -48,26 +38,22 @@ class GpuSort : public ::testing::Test {
     return [this, split_block_size](const SortCase& one, Words& memory) {
       const DeviceWords buffer = uploaded(memory);
       const SortJob job = one.job_in(buffer.span());
-      const auto plan = split_block_size == 0 ? kernels::plan_device_sort(job, gpu().ordinal())
+      const auto plan = split_block_size == 0 ? kernels::plan_device_sort(job, gpu->ordinal())
                                               : kernels::plan_device_split_sort(job, split_block_size);
-      const sorting::Scratch scratch = sorting::device_scratch(gpu(), plan.scratch_bytes);
-      const Launch spoiled = gpu().launch([&](cudaStream_t stream) {
+      const sorting::Scratch scratch = sorting::device_scratch(*gpu, plan.scratch_bytes);
+      const Launch spoiled = gpu->launch([&](cudaStream_t stream) {
         if (plan.scratch_bytes != 0) cudaMemsetAsync(scratch.get(), 0x5A, plan.scratch_bytes, stream);
       });
-      memory = downloaded(buffer, sorting::launch_plan(gpu(), job, plan, scratch, {.after = {spoiled}}));
+      memory = downloaded(buffer, sorting::launch_plan(*gpu, job, plan, scratch, {.after = {spoiled}}));
     };
   }
 
   /// From this size on, a sort takes that large tile.
   std::size_t least_size_for(std::size_t tile) {
     int multiprocessors = 0;
-    cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, gpu().ordinal());
+    cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, gpu->ordinal());
     return tile * multiprocessors;
   }
-
- private:
-  TaskSystem tasks_{{.threads = 3}};
-  std::optional<cuda::Device> gpu_;
 };
 
 TEST_F(GpuSort, IsRightAroundEveryEdge) {
@@ -119,11 +105,11 @@ TEST_F(GpuSort, RunsSeveralAtOnceThroughThePublicFunctions) {
   const SortJob a = pairs.job_in(buffers[0].span());
   const SortJob b = keys.job_in(buffers[1].span());
   const SortJob c = narrow.job_in(buffers[2].span());
-  Event start = tasks().event();
+  Event start = tasks.event();
   const std::array sorts{
-      workloads::sort_by_key(gpu(), a.keys, a.sorted_keys, a.values, a.sorted_values, {.after = {start}}),
-      workloads::sort(gpu(), b.keys, b.sorted_keys, {.after = {start}}),
-      workloads::sort_narrow(tasks(), gpu(), c.keys, c.sorted_keys, c.key_bits, {.after = {start}})};
+      workloads::sort_by_key(*gpu, a.keys, a.sorted_keys, a.values, a.sorted_values, {.after = {start}}),
+      workloads::sort(*gpu, b.keys, b.sorted_keys, {.after = {start}}),
+      workloads::sort_narrow(tasks, *gpu, c.keys, c.sorted_keys, c.key_bits, {.after = {start}})};
   start.set();
   EXPECT_TRUE(downloaded(buffers[0], sorts[0]) == pairs.expected_from(pairs.input()));
   EXPECT_TRUE(downloaded(buffers[1], sorts[1]) == keys.expected_from(keys.input()));
@@ -134,11 +120,11 @@ TEST_F(GpuSort, FailsAndKeepsTheKeysIfOneIsWiderThanPromised) {
   for (const unsigned key_bits : {3, 20}) {
     const Words keys{5, 1 << 30, 2};
     const DeviceWords buffer = uploaded(keys);
-    EXPECT_THROW(tasks().wait(workloads::sort_narrow(tasks(), gpu(), buffer.span(), buffer.span(), key_bits)),
+    EXPECT_THROW(tasks.wait(workloads::sort_narrow(tasks, *gpu, buffer.span(), buffer.span(), key_bits)),
                  std::invalid_argument);
     EXPECT_TRUE(std::ranges::is_permutation(downloaded(buffer), keys));
     const DeviceWords narrow = uploaded({7, 0, 3});
-    const Launch next = workloads::sort_narrow(tasks(), gpu(), narrow.span(), narrow.span(), key_bits);
+    const Launch next = workloads::sort_narrow(tasks, *gpu, narrow.span(), narrow.span(), key_bits);
     EXPECT_EQ(downloaded(narrow, next), (Words{0, 3, 7}));
   }
 }
@@ -149,7 +135,7 @@ TEST(GpuSortRows, AndTheCommandAreRightUnderEveryVariant) {
     TaskSystem tasks({.variant = variant, .threads = 2, .check_deps = true});
     cuda::Device gpu(tasks);
     workloads::Context context{tasks, &gpu};
-    for (const std::uint64_t size : {0, 100'003}) expect_right_rows(size, context);
+    for (const std::uint64_t size : {0, 100'003}) expect_right_sort_rows(size, context);
     expect_files_sorted(context);
     EXPECT_EQ(tasks.missing_edges(), 0);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "stencil/steps.hpp"
-#include "support/driving.hpp"
+#include "support/random_values.hpp"
 
 #include <gtest/gtest.h>
 

@@ -2,6 +2,7 @@
 #include "stencil/cuda_stencil.hpp"
 #include "support/command.hpp"
 #include "support/every_side_on_gpu.hpp"
+#include "support/gpu_fixture.hpp"
 #include "support/scratch_folder.hpp"
 #include "workloads/stencil/grid.hpp"
 
@@ -31,17 +32,7 @@ void expect_right(Context& context, Grid<T>& grid, const std::optional<CudaMetho
                            : "public");
 }
 
-class GpuStencil : public ::testing::Test {
- protected:
-  void SetUp() override {
-    SKIP_WITHOUT_GPU();
-    context.gpu = &gpu.emplace(tasks);
-  }
-
-  TaskSystem tasks{{.threads = 3}};
-  std::optional<cuda::Device> gpu;
-  Context context{tasks};
-};
+using GpuStencil = testing::GpuFixture;
 
 constexpr std::array all_kernels{StencilKernel::tuned, StencilKernel::naive, StencilKernel::shared};
 

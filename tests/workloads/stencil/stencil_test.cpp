@@ -3,8 +3,10 @@
 #include "stencil/host_grids.hpp"
 #include "support/command.hpp"
 #include "support/every_side.hpp"
+#include "support/instruction_sets.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/variants.hpp"
+#include "support/wait_unseen.hpp"
 #include "workloads/stencil/grid.hpp"
 
 #include <weft/workloads/stencil.hpp>
