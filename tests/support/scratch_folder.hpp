@@ -32,6 +32,12 @@ class ScratchFolder {
     text << std::ifstream(path(name)).rdbuf();
     return text.str();
   }
+  /// Reads a file and removes it, so that a later run cannot pass on this one's output.
+  [[nodiscard]] std::string take(const std::string& name) const {
+    std::string text = read(name);
+    if (!std::filesystem::remove(path(name))) throw std::runtime_error("there is no " + path(name));
+    return text;
+  }
 
  private:
   std::string path_;

@@ -218,13 +218,15 @@ TEST_P(Stalls, CanBeAskedForWhileWorkRaces) {
   TaskSystem tasks({.variant = GetParam(), .threads = 3});
   EXPECT_THAT(tasks.report(), StartsWith("report: nothing is pending"));
   StandInGpu gpu(tasks);
+  std::atomic<bool> is_racing{false};
   const std::jthread launcher([&] {
-    while (!released) {
+    for (; !released; is_racing = true) {
       const Launch nested =
           tasks.launch(3, [&](std::size_t) { tasks.run(4, nothing, {.name = std::string(99, 'x')}); });
       tasks.wait(gpu.kernel([] {}, {.name = "second", .after = {gpu.kernel([] {}, {.after = {nested}})}}));
     }
   });
+  await([&] { return is_racing.load(); });
   for (int i = 0; i < 4; ++i) EXPECT_THAT(tasks.report(), StartsWith("report: "));
   released = true;
 }

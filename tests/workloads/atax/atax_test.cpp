@@ -177,7 +177,7 @@ TEST(AtaxRows, ADatasetSetsTheSizeAndTheValues) {
 TEST_F(Atax, TheCommandMultipliesUsersFiles) {
   for (const char* algorithm : {"tuned", "atomic"}) {
     EXPECT_EQ(run_on("1,2,3\n4,5,6\n", "1 0 2\n", {{"--algorithm", algorithm}}), "");
-    EXPECT_EQ(folder.read("y"), "71\n94\n117\n");
+    EXPECT_EQ(folder.take("y"), "71\n94\n117\n");
   }
   EXPECT_EQ(run_on("1\n2\n", "3\n", {{"--type", "float"}}), "");
   EXPECT_EQ(folder.read("y"), "15\n");

@@ -129,6 +129,7 @@ class ConvCommand : public ::testing::Test {
     folder.write("filter.txt", filter);
     folder.run(context, "in.txt", "filter.txt", "out.txt");
     const auto output = workloads::read_array(folder.path("out.txt"), {.types = workloads::types_of<float>});
+    std::filesystem::remove(folder.path("out.txt"));
     return {output.values<float>().begin(), output.values<float>().end()};
   }
 

@@ -88,8 +88,9 @@ TEST_F(RenderCommand, AFrameIsTheSameAloneAndInAnyAnimation) {
     TaskSystem other({.variant = variant, .threads = 2});
     ASSERT_TRUE(render(command.cpu, {other}, given)) << printed.str();
     EXPECT_EQ(folder.file_count(), 4);
-    EXPECT_TRUE(folder.read("a_0009.ppm") == folder.read("alone_0009.ppm"));
-    EXPECT_FALSE(folder.read("a_0009.ppm") == folder.read("a_0008.ppm"));
+    const std::string last = folder.take("a_0009.ppm");
+    EXPECT_TRUE(last == folder.read("alone_0009.ppm"));
+    EXPECT_FALSE(last == folder.take("a_0008.ppm"));
   }
 }
 

@@ -109,7 +109,7 @@ TEST_F(GpuRenderCommand, SnowMovesAsItDoesOnTheCpu) {
         {"scene", "snow"}, {"--size", "90x70"}, {"--frames", "998:1003"}, {"--check", ""}, {"--output", "a.ppm"}};
     ASSERT_TRUE(render(command.cuda, {tasks, &gpu}, given)) << printed.str();
     EXPECT_EQ(folder.file_count(), 5);
-    EXPECT_NE(folder.read("a_0998.ppm"), folder.read("a_1002.ppm"));
+    EXPECT_NE(folder.take("a_0998.ppm"), folder.take("a_1002.ppm"));
   }
 }
 

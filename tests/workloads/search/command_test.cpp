@@ -68,7 +68,7 @@ std::string repeated(const std::string& line, int times) {
 TEST_F(SearchCommand, WritesTheBuiltInAnswerUnderEveryVariant) {
   for (const Variant variant : all_variants) {
     EXPECT_EQ(run(variant), "result pnts: 11608\n");
-    EXPECT_EQ(sha256(folder.read("out.txt")), workloads::search::built_in_instance().sha256);
+    EXPECT_EQ(sha256(folder.take("out.txt")), workloads::search::built_in_instance().sha256);
   }
 }
 
@@ -80,7 +80,7 @@ TEST_F(SearchCommand, ReadsFilesAndPrintsAsPrintfDoes) {
       give("1 1 0 1\n", grid);
       EXPECT_EQ(run(), "result pnts: 5\n");
       EXPECT_EQ(
-          folder.read("out.txt"),
+          folder.take("out.txt"),
           "-1.000000\t1.000000\n-1.000000\t0.500000\n0.000000\t0.500000\n0.000000\t0.000000\n0.000000\t-0.500000\n");
     }
   }
@@ -90,7 +90,7 @@ TEST_F(SearchCommand, AnAxisWithNoValuesGivesAnEmptyFile) {
   for (const char* const grid : {"1 1 1\n", "5 1 1\n"}) {
     give("1 0 100\n", grid);
     EXPECT_EQ(run(), "result pnts: 0\n");
-    EXPECT_EQ(std::filesystem::file_size(folder.path("out.txt")), 0);
+    EXPECT_EQ(folder.take("out.txt"), "");
   }
 }
 
@@ -126,6 +126,7 @@ TEST_F(SearchCommand, RefusesBadOptions) {
     flags[option] = value;
     EXPECT_THAT(run(), HasSubstr(option));
   }
+  flags = good;
   give("1 0 1\n", "0 1 1\n");
   flags["--output"] = folder.path("grid.txt");
   EXPECT_THAT(run(), HasSubstr("would replace the input file"));

@@ -40,6 +40,7 @@ mv results/points.txt built_in.txt
 
 for count in 1 2 3; do
   ranks $count "${search[@]}"
+  expect test $status = 0
   expect test "$(<out)" = "result pnts: 11608"
   expect cmp built_in.txt results/points.txt
 done
@@ -50,6 +51,7 @@ files=(--grid grid.txt --constraints - --algorithm streams)
 run "${search[@]}" "${files[@]}" <<<'1 1 0 10000'
 mv results/points.txt all.txt
 ranks 3 "${search[@]}" "${files[@]}" <<<'1 1 0 10000'
+expect test $status = 0
 expect test "$(<out)" = "result pnts: 360000"
 expect cmp all.txt results/points.txt
 

@@ -44,20 +44,20 @@ inline void expect_files_sorted(workloads::Context& context) {
   folder.write("values", "10\n20\n5000000000\n40\n50\n");
   for (const char* algorithm : {"tuned", "split"}) {
     run_sort_command(folder, context, {{"--algorithm", algorithm}, {"--values-output", moved}});
-    EXPECT_EQ(folder.read("sorted"), "-2147483648\n-1\n3\n3\n2147483647\n");
-    EXPECT_EQ(folder.read("moved"), "1\n4\n0\n2\n3\n");
+    EXPECT_EQ(folder.take("sorted"), "-2147483648\n-1\n3\n3\n2147483647\n");
+    EXPECT_EQ(folder.take("moved"), "1\n4\n0\n2\n3\n");
   }
   run_sort_command(folder, context,
                    {{"--values", folder.path("values")}, {"--values-type", "int64"}, {"--values-output", moved}});
-  EXPECT_EQ(folder.read("moved"), "20\n50\n10\n5000000000\n40\n");
+  EXPECT_EQ(folder.take("moved"), "20\n50\n10\n5000000000\n40\n");
 
   folder.write("keys", "1.5\nnan\n0\n-inf\n-0.0\n-2.25\n");
   run_sort_command(folder, context, {{"--type", "float"}, {"--values-output", moved}});
-  EXPECT_EQ(folder.read("moved"), "3\n5\n4\n2\n0\n1\n");
+  EXPECT_EQ(folder.take("moved"), "3\n5\n4\n2\n0\n1\n");
 
   folder.write("keys", "4294967295\n7\n");
   run_sort_command(folder, context, {{"--type", "uint32"}});
-  EXPECT_EQ(folder.read("sorted"), "7\n4294967295\n");
+  EXPECT_EQ(folder.take("sorted"), "7\n4294967295\n");
 }
 
 }  // namespace weft::testing

@@ -168,6 +168,7 @@ TEST_F(Stencil, TheCommandStepsAUsersGrid) {
     ASSERT_EQ(result.shape(), (Shape{5, 7, 9}));
     std::ranges::copy(result.values<float>(), grid.output.begin());
     grid.expect_right(algorithm);
+    std::filesystem::remove(folder.path("out.npy"));
   }
 }
 
