@@ -10,7 +10,8 @@ weft_add_test(weft_runtime_tests
 
 find_package(nlohmann_json 3 REQUIRED)
 weft_add_test(weft_diagnosis_tests
-  SOURCES diagnosis/missing_edge_test.cpp diagnosis/shuffle_test.cpp diagnosis/stall_test.cpp diagnosis/trace_test.cpp
+  SOURCES diagnosis/graph_file_test.cpp diagnosis/missing_edge_test.cpp diagnosis/shuffle_test.cpp
+          diagnosis/stall_test.cpp diagnosis/trace_test.cpp
   LIBRARIES weft_stand_in_gpu nlohmann_json::nlohmann_json)
 target_compile_options(weft_diagnosis_tests PRIVATE -O0)
 

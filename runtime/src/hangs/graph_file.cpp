@@ -1,13 +1,17 @@
 #include "hangs/findings.hpp"
 #include "text.hpp"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
+#include <csignal>
 #include <filesystem>
-#include <fstream>
 #include <set>
+#include <sstream>
 #include <system_error>
 
 namespace weft::detail {
@@ -18,6 +22,8 @@ namespace fs = std::filesystem;
 /// Graphviz takes minutes over a few thousand.
 constexpr std::size_t most_drawn = 1000;
 constexpr std::size_t longest_path_drawn = 200;
+/// How long the report waits for room in a full pipe.
+constexpr int pipe_patience_ms = 1000;
 
 constexpr std::array standing_names{"waiting", "not set", "ready", "running", "needs a stream", "on the device"};
 
@@ -64,6 +70,52 @@ void write_dot(std::ostream& out, const Findings& findings) {
   out << "}\n";
 }
 
+/// While it lives, a write by this thread to a pipe whose reader has left fails, and does not end the process.
+class PipeSignalMute {
+ public:
+  PipeSignalMute() noexcept {
+    sigemptyset(&pipe_signal_);
+    sigaddset(&pipe_signal_, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &pipe_signal_, &usual_);
+  }
+  PipeSignalMute(const PipeSignalMute&) = delete;
+  PipeSignalMute& operator=(const PipeSignalMute&) = delete;
+  ~PipeSignalMute() {
+    const timespec at_once{};
+    if (sigismember(&usual_, SIGPIPE) == 0) sigtimedwait(&pipe_signal_, nullptr, &at_once);
+    pthread_sigmask(SIG_SETMASK, &usual_, nullptr);
+  }
+
+ private:
+  sigset_t pipe_signal_{};
+  sigset_t usual_{};
+};
+
+/// Returns 0 or an `errno`, which is EPIPE for a pipe whose reader has left or has stopped reading.
+int write_while_read(int file, std::string_view text) {
+  const PipeSignalMute mute;
+  while (!text.empty()) {
+    if (const ssize_t written = write(file, text.data(), text.size()); written >= 0) {
+      text.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {
+      pollfd room{.fd = file, .events = POLLOUT, .revents = 0};
+      if (poll(&room, 1, pipe_patience_ms) == 0) return EPIPE;
+    } else if (errno != EINTR) {
+      return errno;
+    }
+  }
+  return 0;
+}
+
+/// The report comes after this, so it must not block on a pipe. One with no reader gives EPIPE too.
+std::error_code save_without_blocking(const std::string& path, std::string_view text) {
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0666);
+  int error = file < 0 ? errno : write_while_read(file, text);
+  if (file >= 0 && close(file) != 0 && error == 0) error = errno;
+  if (std::error_code ignored; error == ENXIO && fs::is_fifo(path, ignored)) error = EPIPE;
+  return {error, std::generic_category()};
+}
+
 }  // namespace
 
 void write_graph_file(const Findings& findings, const std::string& path) {
@@ -74,15 +126,15 @@ void write_graph_file(const Findings& findings, const std::string& path) {
   const bool in_place = fs::exists(status) && !fs::is_regular_file(status);
   const std::string draft =
       in_place ? path : path + "." + std::to_string(getpid()) + "-" + std::to_string(drafts++) + ".part";
-  std::ofstream out(draft);
-  out.imbue(std::locale::classic());
-  write_dot(out, findings);
-  out.close();
-  error = out ? std::error_code() : std::error_code(errno, std::generic_category());
+  std::ostringstream dot;
+  dot.imbue(std::locale::classic());
+  write_dot(dot, findings);
+  error = save_without_blocking(draft, dot.view());
   if (!error && !in_place) fs::rename(draft, path, error);
   if (!error) return;
   if (!in_place) unlink(draft.c_str());
-  throw std::system_error(error, "cannot write the graph file '" + path + "'");
+  const char* cause = error == std::errc::broken_pipe ? ", since nothing is reading it" : "";
+  throw std::system_error(error, "cannot write the graph file '" + path + "'" + cause);
 }
 
 }  // namespace weft::detail
