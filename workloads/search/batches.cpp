@@ -120,11 +120,9 @@ class Driver {
       hit_count_ += hits.size();
       change([&] { schedule_.written(hits.size()); });
     };
-    last_write_ = tasks_.launch(1, std::move(write),
-                                {.name = launch_name("write", released.batch),
-                                 .after = {last_write_},
-                                 .priority = Priority::high,
-                                 .writes = {std::span(&hit_count_, 1)}});
+    last_write_ = tasks_.launch(
+        1, std::move(write),
+        {.name = launch_name("write", released.batch), .after = {last_write_}, .priority = Priority::high});
     launches_.push_back(last_write_);
   }
 

@@ -31,17 +31,14 @@ class CpuBufferSearcher final : public Searcher {
   Launch search(const Context& context, const Plan& plan, const Batch& batch, std::size_t slot,
                 const Dependencies& after) override {
     Tally& tally = slots_[slot].tally = {};
-    return launch_parts(
-        context.tasks, plan, batch.points,
-        [&plan, &tally, buffer = hits(slot)](Range part) { plan.find(part, buffer, tally); },
-        {.name = launch_name("search", batch), .after = after, .reads = {plan.tables()}, .writes = results(slot)});
+    return launch_parts(context.tasks, plan, batch.points,
+                        [&plan, &tally, buffer = hits(slot)](Range part) { plan.find(part, buffer, tally); },
+                        {.name = launch_name("search", batch), .after = after});
   }
 
   [[nodiscard]] Findings decode(Range batch, std::size_t slot) const override {
     return decode_buffer(batch, hits(slot), slots_[slot].tally);
   }
-
-  [[nodiscard]] std::vector<Region> results(std::size_t slot) const override { return {hits(slot)}; }
 
  private:
   struct Slot {
@@ -62,22 +59,17 @@ class CpuFlagSearcher final : public Searcher {
 
   [[nodiscard]] std::uint64_t batch_work(const Context& /*context*/) const override { return most_flagged_points; }
 
-  Launch search(const Context& context, const Plan& plan, const Batch& batch, std::size_t slot,
+  Launch search(const Context& context, const Plan& plan, const Batch& batch, std::size_t /*slot*/,
                 const Dependencies& after) override {
     const auto flag = [&plan, flags = flags_.get(), first = batch.points.begin](Range part) {
       plan.flag(part, {flags + (part.begin - first), part.end - part.begin});
     };
-    return launch_parts(
-        context.tasks, plan, batch.points, flag,
-        {.name = launch_name("search", batch), .after = after, .reads = {plan.tables()}, .writes = results(slot)});
+    return launch_parts(context.tasks, plan, batch.points, flag,
+                        {.name = launch_name("search", batch), .after = after});
   }
 
   [[nodiscard]] Findings decode(Range batch, std::size_t /*slot*/) const override {
     return decode_flags(batch, flags_.get(), capacity().hits);
-  }
-
-  [[nodiscard]] std::vector<Region> results(std::size_t /*slot*/) const override {
-    return {std::span(flags_.get(), most_flagged_points)};
   }
 
  private:

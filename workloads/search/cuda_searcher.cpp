@@ -55,7 +55,7 @@ class CudaBufferSearcher final : public CudaSearcher {
         [this, &plan, points = batch.points, &own](cudaStream_t stream) { enqueue(plan, points, own, stream); },
         {.name = launch_name("search", batch),
          .after = after,
-         .reads = {plan.tables(), tables()},
+         .reads = {tables()},
          .writes = {own.parts.host(), own.parts.device(), own.hits.device(), own.tally.device()}});
     if (version() == Version::managed) return searched;
 
@@ -114,8 +114,7 @@ class CudaFlagSearcher final : public CudaSearcher {
       cuda::check(flag_points(plan, points, tables().data(), flags, stream), "flagging points");
     };
     const Launch searched = context.gpu->launch(
-        flag,
-        {.name = launch_name("search", batch), .after = after, .reads = {plan.tables(), tables()}, .writes = {flags}});
+        flag, {.name = launch_name("search", batch), .after = after, .reads = {tables()}, .writes = {flags}});
     return context.gpu->launch(
         [this, count = flags.size()](cudaStream_t stream) { flags_.download(count, stream); },
         {.name = launch_name("copy", batch), .after = {searched}, .reads = {flags}, .writes = results(slot)});

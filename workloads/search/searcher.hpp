@@ -57,8 +57,9 @@ class Searcher {
                                       const Dependencies& after) = 0;
   /// Once the slot's search has ended.
   [[nodiscard]] virtual Findings decode(Range batch, std::size_t slot) const = 0;
-  /// The host memory that `decode` reads.
-  [[nodiscard]] virtual std::vector<Region> results(std::size_t slot) const = 0;
+  /// The host memory that `decode` reads, for the dependency check. A search declares none of its stack or heap: an
+  /// unrelated call may get that address next, and would seem to lack an edge.
+  [[nodiscard]] virtual std::vector<Region> results(std::size_t /*slot*/) const { return {}; }
 
  private:
   Version version_;

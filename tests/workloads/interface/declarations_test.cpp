@@ -4,6 +4,7 @@
 
 #include <weft/workloads/atax.hpp>
 #include <weft/workloads/render.hpp>
+#include <weft/workloads/search.hpp>
 #include <weft/workloads/sort.hpp>
 #include <weft/workloads/stencil.hpp>
 
@@ -24,12 +25,19 @@ struct PublicCall {
   Launch (*launch)(TaskSystem&, std::span<float> output, const LaunchOptions&);
 };
 
-const std::array<PublicCall, 4> public_calls{{
+const std::array<PublicCall, 5> public_calls{{
     {"atax", [](TaskSystem& tasks, std::span<float> output,
                 const LaunchOptions& options) { return atax(tasks, zeros, zeros, output, options); }},
     {"draw_circles",
      [](TaskSystem& tasks, std::span<float> output, const LaunchOptions& options) {
        return draw_circles(tasks, one_circle, {8, 8}, output, options);
+     }},
+    {"grid_search",
+     [](TaskSystem& tasks, std::span<float> output, const LaunchOptions& options) {
+       const std::vector<GridAxis> axes{{.start = 0, .step = 1, .count = 10}};
+       const std::vector<GridConstraint> seven{{.coefficients = {1}, .target = 7, .tolerance = 0}};
+       const auto keep = [output](std::span<const double> point) { output[0] = static_cast<float>(point[0]); };
+       return grid_search(tasks, axes, seven, keep, options);
      }},
     {"sort", [](TaskSystem& tasks, std::span<float> output,
                 const LaunchOptions& options) { return sort<float>(tasks, zeros, output, options); }},

@@ -42,7 +42,6 @@ class GatedSearcher final : public Searcher {
     return inner_->search(context, plan, batch, slot, all);
   }
   [[nodiscard]] Findings decode(Range batch, std::size_t slot) const override { return inner_->decode(batch, slot); }
-  [[nodiscard]] std::vector<Region> results(std::size_t slot) const override { return inner_->results(slot); }
 
  private:
   std::unique_ptr<Searcher> inner_;
@@ -251,7 +250,6 @@ class LoadingSearcher final : public Searcher {
     return {};
   }
   [[nodiscard]] Findings decode(Range /*batch*/, std::size_t /*slot*/) const override { return {}; }
-  [[nodiscard]] std::vector<Region> results(std::size_t /*slot*/) const override { return {}; }
 
  private:
   bool* is_loaded_;
