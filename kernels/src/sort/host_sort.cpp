@@ -7,13 +7,18 @@
 #include "sort/split.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
+#include <utility>
 
 namespace weft::kernels {
 namespace {
 
 /// An array of this size would not stay in the caches anyway.
 constexpr std::size_t streaming_size = std::size_t{1} << 21;
+
+/// Below this size one task sorts faster than a launch for each step and the buffers of a LineScatter do.
+constexpr std::size_t small_size = 16384;
 
 /// An array cut into nearly equal parts, each of fewer than 2^32 keys.
 class Parts {
@@ -125,6 +130,35 @@ SortPlan plan_radix_sort(const SortJob& job, std::size_t threads) {
   return plan;
 }
 
+SortPlan plan_small_sort(const SortJob& job) {
+  SortPlan plan;
+  const Passes passes(job, digit_bits, plan.scratch_bytes);
+  const auto sort = [=, key_bits = job.key_bits](std::byte* scratch, std::size_t /*part*/) {
+    std::array<std::array<std::uint32_t, digit_values>, key_digits> slots{};
+    std::uint32_t seen = 0;
+    const PassArrays input = passes.arrays(0, scratch);
+    for (const std::uint32_t key : std::span(input.keys, input.size)) {
+      const std::uint32_t ordinal = input.read_as.ordinal(key);
+      seen |= ordinal;
+      for (unsigned place = 0; place < key_digits; ++place) ++slots[place][digit_of(ordinal, place)];
+    }
+    check_key_bits(seen, key_bits);
+    for (unsigned place = 0; place < passes.count(); ++place) {
+      const PassArrays arrays = passes.arrays(place, scratch);
+      auto& next_slot = slots[place];
+      for (std::uint32_t smaller = 0; std::uint32_t& count : next_slot) smaller += std::exchange(count, smaller);
+      for (std::size_t i = 0; i < arrays.size; ++i) {
+        const std::uint32_t ordinal = arrays.read_as.ordinal(arrays.keys[i]);
+        const std::uint32_t slot = next_slot[digit_of(ordinal, place)]++;
+        arrays.sorted_keys[slot] = arrays.written_as.key(ordinal);
+        if (arrays.values != nullptr) arrays.sorted_values[slot] = arrays.values[i];
+      }
+    }
+  };
+  plan.steps.push_back({"sort", 1, sort});
+  return plan;
+}
+
 /// Writes the stretch of the sorted keys from `begin` up to `end`, given how often each key occurs.
 void write_runs(std::span<const std::size_t> totals, std::uint32_t* sorted, std::size_t begin, std::size_t end) {
   std::size_t run_end = 0;
@@ -180,7 +214,8 @@ SortPlan plan_sort(const SortJob& job, std::size_t threads) {
   // With far more bins than keys, clearing and reading the bins takes longer than the passes.
   const bool counts =
       job.values.empty() && job.key_bits <= most_counted_bits && job.keys.size() * 4 >> job.key_bits > 0;
-  return counts ? plan_counting_sort(job, threads) : plan_radix_sort(job, threads);
+  if (counts) return plan_counting_sort(job, threads);
+  return job.keys.size() < small_size ? plan_small_sort(job) : plan_radix_sort(job, threads);
 }
 
 SortPlan plan_split_sort(const SortJob& job, std::size_t threads) {

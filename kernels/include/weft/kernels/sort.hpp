@@ -38,7 +38,7 @@ struct SortPlan {
 };
 
 /// A radix sort, a byte a pass, for so many threads. Narrow keys with no values are counted instead. Its first step
-/// calls `check_key_bits` and writes only scratch. Throws `std::invalid_argument` for a malformed job.
+/// calls `check_key_bits` before it writes anything but scratch. Throws `std::invalid_argument` for a malformed job.
 [[nodiscard]] SortPlan plan_sort(const SortJob& job, std::size_t threads);
 
 }  // namespace weft::kernels
