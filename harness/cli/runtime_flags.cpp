@@ -43,7 +43,9 @@ std::vector<workloads::Option> runtime_flags() {
       {"--runtime",
        "serial, spawn, spin or sleep; for run and sweep, also all. Default: WEFT_RUNTIME, else sleep (run: all)"},
       {"-n,--threads", "1 to 4096. Default: WEFT_THREADS, else the CPUs that this process may use"},
-      {"--device", "auto, cpu or cuda. Default: auto, which uses a GPU where there is one"},
+      {"--device",
+       "auto, cpu or cuda. Default: auto, which adds the GPU's rows, and uses the GPU for a file only where that is "
+       "faster"},
       {"--log-level", "trace, debug, info, warn, error or off. Default: WEFT_LOG_LEVEL, else warn"},
       {"--log-file", "The file that the log is appended to. Default: WEFT_LOG_FILE, else standard error"},
       {"--stall-after",

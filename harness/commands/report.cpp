@@ -10,7 +10,9 @@ ExitStatus report(const Invocation& invocation) {
   if (invocation.operands.empty()) {
     throw workloads::InputError("report needs a file that --json wrote; see 'weft report --help'");
   }
-  workloads::OutputFile page(invocation.arguments.text("--output"));
+  const std::string& output = invocation.arguments.text("--output");
+  for (const std::string& path : invocation.operands) workloads::require_input_kept(path, output);
+  workloads::OutputFile page(output);
   std::vector<SavedRun> runs;
   runs.reserve(invocation.operands.size());
   for (const std::string& path : invocation.operands) runs.push_back(read_saved_run(path));

@@ -42,12 +42,13 @@ std::byte* allocate(std::size_t bytes) {
 
 std::string_view type_name(ElementType type) { return type_names.at(static_cast<std::size_t>(type)); }
 
-ElementType type_named(std::string_view name) {
+ElementType type_named(std::string_view name, std::string_view flag) {
   if (name == "float32") return ElementType::float32;
   if (name == "float64") return ElementType::float64;
   const auto* const found = std::ranges::find(type_names, name);
   if (found == type_names.end()) {
-    throw InputError("--type: there is no type '" + std::string(name) + "'; they are named like int32, uint64, float");
+    throw InputError(std::string(flag) + ": there is no type '" + std::string(name) +
+                     "'; they are named like int32, uint64, float");
   }
   return static_cast<ElementType>(found - type_names.begin());
 }

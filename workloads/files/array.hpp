@@ -96,7 +96,8 @@ struct ArrayRequest {
   std::optional<ElementType> type{};
   /// The number of dimensions, or 0 for any. One row or one column counts as a vector. Text has one or two.
   std::size_t rank = 0;
-  bool allows_non_finite = false;  ///< NaN and infinities.
+  bool allows_non_finite = false;    ///< NaN and infinities.
+  std::string type_flag = "--type";  ///< The option that sets `type`, for messages.
 };
 
 /// Throws an InputError if both options name standard input, which can be read only once.
@@ -104,7 +105,7 @@ void require_separate_inputs(const Arguments& arguments, const std::string& one,
 
 /// The option `--type`, with no default.
 [[nodiscard]] Option type_option(std::span<const ElementType> types);
-[[nodiscard]] std::optional<ElementType> wanted_type(const Arguments& arguments);
+[[nodiscard]] std::optional<ElementType> wanted_type(const Arguments& arguments, const std::string& flag = "--type");
 
 /// Reads .npy or text, told apart by content (docs/files.md has the rules). "-" is standard input. Whatever is
 /// malformed, out of range or too large is an InputError that names the file, the line or index, and the cause.

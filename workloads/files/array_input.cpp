@@ -32,10 +32,11 @@ void give_rank(Array& array, std::size_t rank) {
 Array read_text(InputFile file, const ArrayRequest& request) {
   const bool has_choice = !request.type && request.types.size() > 1;
   Array array =
-      parse_text(std::move(file), {.type = request.type.value_or(request.types.front()),
-                                   .allows_non_finite = request.allows_non_finite,
-                                   .is_vector = request.rank == 1,
-                                   .advice = has_choice ? " (--type takes " + listed(request.types) + ")" : ""})
+      parse_text(std::move(file),
+                 {.type = request.type.value_or(request.types.front()),
+                  .allows_non_finite = request.allows_non_finite,
+                  .is_vector = request.rank == 1,
+                  .advice = has_choice ? " (" + request.type_flag + " takes " + listed(request.types) + ")" : ""})
           .values;
   if (request.rank == 0 && array.shape().back() <= 1) array.reshape({array.size()});
   return array;
@@ -43,7 +44,7 @@ Array read_text(InputFile file, const ArrayRequest& request) {
 
 Array read_stream(InputStream input, const ArrayRequest& request) {
   if (request.type && std::ranges::count(request.types, *request.type) == 0) {
-    throw InputError("--type: this command takes " + listed(request.types) + ", not " +
+    throw InputError(request.type_flag + ": this command takes " + listed(request.types) + ", not " +
                      std::string(type_name(*request.type)));
   }
   Array array = is_npy(input) ? converted(read_npy(input), request) : read_text(std::move(input).rest(), request);
@@ -64,9 +65,9 @@ Option type_option(std::span<const ElementType> types) {
                   std::string(type_name(types.front())) + " for text"};
 }
 
-std::optional<ElementType> wanted_type(const Arguments& arguments) {
-  if (!arguments.has("--type")) return std::nullopt;
-  return type_named(arguments.text("--type"));
+std::optional<ElementType> wanted_type(const Arguments& arguments, const std::string& flag) {
+  if (!arguments.has(flag)) return std::nullopt;
+  return type_named(arguments.text(flag), flag);
 }
 
 Array read_array(const std::string& path, const ArrayRequest& request) {

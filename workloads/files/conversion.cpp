@@ -92,9 +92,9 @@ std::vector<ElementType> candidates(ElementType own, const ArrayRequest& request
   return types;
 }
 
-std::string cause_of(Fit fit, ElementType type) {
+std::string cause_of(Fit fit, ElementType type, const std::string& flag) {
   const std::string name(type_name(type));
-  if (fit == Fit::rounded) return "has more digits than " + name + "; pass --type " + name + " to round it";
+  if (fit == Fit::rounded) return "has more digits than " + name + "; pass " + flag + " " + name + " to round it";
   return fit == Fit::fractional ? "is not a whole number, as " + name + " needs" : "is out of the range of " + name;
 }
 
@@ -104,15 +104,18 @@ Array converted(Array array, const ArrayRequest& request) {
   if (is_floating(array.type()) && !request.allows_non_finite) refuse_non_finite(array);
   const Fit tolerated = request.type || request.types.size() == 1 ? Fit::rounded : Fit::exact;
   const std::vector<ElementType> types = candidates(array.type(), request);
-  Misfit last;
+  Misfit furthest;  // The value that rules out the last type left.
+  ElementType last_left = types.front();
   for (const ElementType type : types) {
     if (type == array.type()) return array;
     Array result(type, array.shape(), array.name());
     const std::optional<Misfit> misfit = convert(array, result, tolerated);
     if (!misfit) return result;
-    last = *misfit;
+    if (misfit->index < furthest.index) continue;
+    furthest = *misfit;
+    last_left = type;
   }
-  refuse_value(array, last.index, cause_of(last.fit, types.back()));
+  refuse_value(array, furthest.index, cause_of(furthest.fit, last_left, request.type_flag));
 }
 
 }  // namespace weft::workloads

@@ -12,8 +12,8 @@ enum class ElementType : std::uint8_t { int8, uint8, int16, uint16, int32, uint3
 /// As `--type` spells it: "int32", "uint64", "float", "double".
 [[nodiscard]] std::string_view type_name(ElementType type);
 
-/// Also takes NumPy's "float32" and "float64". Throws an InputError for any other name.
-[[nodiscard]] ElementType type_named(std::string_view name);
+/// Also takes NumPy's "float32" and "float64". Any other name is an InputError that blames `flag`.
+[[nodiscard]] ElementType type_named(std::string_view name, std::string_view flag = "--type");
 
 [[nodiscard]] constexpr bool is_floating(ElementType type) { return type >= ElementType::float32; }
 

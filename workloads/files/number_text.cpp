@@ -137,7 +137,7 @@ NumberText read_number(std::string_view cell) {
 }
 
 bool resembles_number(std::string_view word) {
-  constexpr std::array<std::string_view, 5> missing{"NA", "N/A", "null", "None", "?"};
+  constexpr std::array<std::string_view, 8> missing{"NA", "N/A", "n.a.", "<NA>", "null", "nil", "None", "?"};
   if (read_number(word).kind != Kind::other || begins_with_formula_error(word)) return true;
   if (std::ranges::any_of(missing, [&](std::string_view sign) { return equals_ignoring_case(word, sign); })) {
     return true;

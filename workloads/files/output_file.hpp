@@ -1,5 +1,7 @@
 #pragma once
 
+#include "interface/arguments.hpp"
+
 #include <cstddef>
 #include <span>
 #include <string>
@@ -7,10 +9,15 @@
 
 namespace weft::workloads {
 
+/// Throws an InputError if both options are given and lead to one file, however they spell it.
+void require_separate_outputs(const Arguments& arguments, const std::string& one, const std::string& other);
+/// For an output of another kind than its input. Throws an InputError if it would replace that.
+void require_input_kept(const std::string& input, const std::string& output);
+
 /// A file that appears whole or not at all. Until `commit`, an earlier file of that name is untouched, whatever happens
 /// to the process. Every member throws an InputError that names the file and the cause.
 ///
-/// "-" is standard output. That, a device or a pipe is written as it goes.
+/// "-" is standard output. That, a descriptor such as /dev/stderr, a device or a pipe is written as it goes.
 class OutputFile {
  public:
   /// Fails now, before any work is done, if the file cannot be made.

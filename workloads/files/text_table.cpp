@@ -25,6 +25,12 @@ struct Excerpt {
 bool is_number(std::string_view cell) { return read_number(cell).kind != Kind::other; }
 bool is_filled(std::string_view cell) { return !cell.empty(); }
 
+/// In a title these are punctuation or prose. With nothing else on their line, they stand for missing values.
+bool is_placeholder(std::string_view word) {
+  constexpr std::array<std::string_view, 5> placeholders{"-", "--", "\u2014", ".", "missing"};
+  return std::ranges::any_of(placeholders, [&](std::string_view sign) { return equals_ignoring_case(word, sign); });
+}
+
 /// The runs of a line between separators of any kind. A comma parts them only if `separator` says so.
 Cells words_of(std::string_view content, Separator separator) {
   const std::string_view between = separator == Separator::comma ? " \t;|\"," : " \t;|\"";
@@ -128,7 +134,8 @@ class TableParser {
   void refuse_if_data(Excerpt content) const {
     for (const Separator separator : {separator_, separator_of(content.text)}) {
       const Cells words = words_of(content.text, separator);
-      const std::size_t likely = std::ranges::count_if(words, resembles_number);
+      const bool is_missing_row = words.size() == columns_ && std::ranges::all_of(words, is_placeholder);
+      const std::size_t likely = is_missing_row ? words.size() : std::ranges::count_if(words, resembles_number);
       const bool has_shape = words.size() == columns_ && std::ranges::any_of(words, is_number);
       const bool is_mostly_numbers = 2 * likely >= std::max(columns_, words.size()) || likely == words.size();
       if (likely == 0 || !(has_shape || is_mostly_numbers || likely >= columns_)) continue;

@@ -74,6 +74,7 @@ std::uint64_t Arguments::whole(std::string_view key, std::uint64_t least, std::u
 
 double Arguments::real(std::string_view key) const {
   std::string_view rest = text(key);
+  if (!rest.starts_with("+-")) skip(rest, "+");
   const auto value = take_number<double>(rest);
   if (value && rest.empty() && std::isfinite(*value)) return *value;
   refuse(key, text(key), "a finite number");

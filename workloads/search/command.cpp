@@ -13,7 +13,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <filesystem>
 #include <optional>
 
 namespace weft::workloads::search {
@@ -35,13 +34,7 @@ Problem problem_of(const Arguments& arguments) {
   const std::string& constraints = arguments.text("--constraints");
   const std::string& grid = arguments.text("--grid");
   require_separate_inputs(arguments, "--constraints", "--grid");
-  const std::string& output = arguments.text("--output");
-  for (const std::string& input : {constraints, grid}) {
-    std::error_code unreadable;
-    if (std::filesystem::equivalent(input, output, unreadable)) {
-      throw InputError("the output would replace the input file '" + input + "'");
-    }
-  }
+  for (const std::string& input : {constraints, grid}) require_input_kept(input, arguments.text("--output"));
   const Table constraint_table = read_table(constraints);
   return problem_from(constraint_table, read_table(grid), kk);
 }

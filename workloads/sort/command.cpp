@@ -9,7 +9,6 @@
 #include <weft/kernels/detail/textbook.hpp>
 
 #include <algorithm>
-#include <filesystem>
 #include <numeric>
 #include <optional>
 
@@ -19,21 +18,11 @@ namespace {
 constexpr auto key_types = types_of<std::int32_t, std::uint32_t, float>;
 constexpr auto value_types = types_of<std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, float, double>;
 
-bool name_one_file(const std::string& a, const std::string& b) {
-  const auto resolved = [](const std::string& path) {
-    std::error_code error;
-    const auto found = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
-    return error ? std::filesystem::path(path) : found;
-  };
-  return resolved(a) == resolved(b);
-}
-
 void check_value_options(const Arguments& arguments) {
-  if (!arguments.has("--values-output")) {
-    if (arguments.has("--values")) throw InputError("--values needs --values-output, for the sorted values");
-  } else if (name_one_file(arguments.text("--output"), arguments.text("--values-output"))) {
-    throw InputError("--output and --values-output both name " + arguments.text("--output"));
+  if (arguments.has("--values") && !arguments.has("--values-output")) {
+    throw InputError("--values needs --values-output, for the sorted values");
   }
+  require_separate_outputs(arguments, "--output", "--values-output");
   if (!arguments.has("--values")) {
     if (arguments.has("--values-type")) throw InputError("--values-type needs --values");
   } else {
@@ -43,9 +32,11 @@ void check_value_options(const Arguments& arguments) {
 
 std::optional<Array> read_values(const Arguments& arguments, const Array& keys) {
   if (!arguments.has("--values")) return std::nullopt;
-  ArrayRequest request{.types = value_types, .rank = 1, .allows_non_finite = true};
-  if (arguments.has("--values-type")) request.type = type_named(arguments.text("--values-type"));
-  Array values = read_array(arguments.text("--values"), request);
+  Array values = read_array(arguments.text("--values"), {.types = value_types,
+                                                         .type = wanted_type(arguments, "--values-type"),
+                                                         .rank = 1,
+                                                         .allows_non_finite = true,
+                                                         .type_flag = "--values-type"});
   if (values.size() != keys.size()) {
     throw InputError(keys.name() + " has " + std::to_string(keys.size()) + " keys, but " + values.name() + " has " +
                      std::to_string(values.size()) + " values");

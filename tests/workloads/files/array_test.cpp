@@ -175,6 +175,8 @@ TEST_F(ArrayFile, AnNpyChangesTypeButNotValueUnlessAsked) {
   EXPECT_EQ(reading(npy("'<i8'", "(1,)", bytes_of({1L << 31})), sort), "uint32 [1] 2147483648");
   EXPECT_THAT(reading(npy("'<i8'", "(1, 2)", bytes_of({0L, 1L << 32})), sort),
               HasSubstr("f, index [0, 1]: 4294967296 is out of"));
+  EXPECT_EQ(reading(npy("'<i8'", "(2,)", bytes_of({-1L, 1L << 31})), sort),
+            "f, index [1]: 2147483648 is out of the range of int32");
   EXPECT_EQ(reading(npy("'<u4'", "(1,)", bytes_of({1})), {.types = types_of<std::int32_t, std::int64_t>}),
             "int64 [1] 1");
   const std::string doubles = npy("'<f8'", "(2,)", bytes_of({2.0, 0.1}));

@@ -100,6 +100,32 @@ TEST_F(OutputFileTest, TakesADashForStandardOutput) {
   EXPECT_EQ(::testing::internal::GetCapturedStdout(), "abc");
 }
 
+TEST_F(OutputFileTest, AppendsThroughADescriptorThatAppends) {
+  folder.write("log", "earlier");
+  const int log = open(folder.path("log").c_str(), O_WRONLY | O_APPEND);
+  const std::string name = "/dev/fd/" + std::to_string(log);
+  fs::create_symlink(name, path);
+  write_whole(name, ", by name");
+  write_whole(path, ", by link");
+  close(log);
+  EXPECT_EQ(folder.read("log"), "earlier, by name, by link");
+}
+
+TEST_F(OutputFileTest, TwoOutputsMustBeTwoFiles) {
+  fs::create_symlink("out", folder.path("link"));
+  const auto require_separate = [](const std::string& one, const std::string& other) {
+    Arguments arguments;
+    arguments.set("--one", one);
+    arguments.set("--other", other);
+    require_separate_outputs(arguments, "--one", "--other");
+  };
+  EXPECT_THROW(require_separate(path, folder.path("./out")), InputError);
+  EXPECT_THROW(require_separate(path, folder.path("link")), InputError);
+  EXPECT_THROW(require_separate("-", "/dev/stdout"), InputError);
+  EXPECT_NO_THROW(require_separate("-", "/dev/stderr"));
+  EXPECT_NO_THROW(require_separate(path, folder.path("other")));
+}
+
 TEST_F(OutputFileTest, RefusesAnImpossibleNameAtOnce) {
   folder.write("file", "");
   fs::create_symlink("loop", folder.path("loop"));

@@ -58,7 +58,8 @@ TEST(Arguments, HoldsWholeNumbersToTheirBounds) {
 
 TEST(Arguments, ReadsOnlyFiniteReals) {
   EXPECT_EQ(with_x("-2.5e-1").real("--x"), -0.25);
-  for (const std::string text : {"", "nan", "inf", "1e999", "0,3", "1x"}) {
+  EXPECT_EQ(with_x("+2").real("--x"), 2);
+  for (const std::string text : {"", "+-2", "nan", "inf", "1e999", "0,3", "1x"}) {
     EXPECT_THAT([&] { return with_x(text).real("--x"); },
                 is_refused_with("--x must be a finite number, not '" + text + "'"));
   }

@@ -30,10 +30,12 @@ CaseSorter planned_by(kernels::SortPlan (*make_plan)(const SortJob&, std::size_t
 }
 
 TEST(Sort, IsRightAroundEveryEdge) {
-  expect_sorted_around(planned_by(kernels::plan_sort), {1, 4, 16, 32, 256, 256 * 16, 256 * 32, 2 * 32768, 3 * 32768});
+  expect_sorted_around(planned_by(kernels::plan_sort), {1, 4, 16, 32, 256, 256 * 16, 16384, 2 * 32768, 3 * 32768});
 }
 
-TEST(Sort, IsRightForEveryPatternAndType) { expect_every_pattern_sorted(planned_by(kernels::plan_sort), 9001); }
+TEST(Sort, IsRightForEveryPatternAndType) {
+  for (const std::size_t size : {901, 17'001}) expect_every_pattern_sorted(planned_by(kernels::plan_sort), size);
+}
 
 TEST(Sort, KeepsEqualKeysInOrderAcrossTasks) {
   for (const Keys pattern : {Keys::equal, Keys::extremes, Keys::sorted}) {
@@ -42,7 +44,7 @@ TEST(Sort, KeepsEqualKeysInOrderAcrossTasks) {
 }
 
 TEST(Sort, IsRightForNarrowKeys) {
-  expect_narrow_keys_sorted(planned_by(kernels::plan_sort), {1, 100, 8191, 8192});
+  expect_narrow_keys_sorted(planned_by(kernels::plan_sort), {1, 100, 8191, 8192, 16384});
   for (const unsigned key_bits : {2, 15}) {
     expect_sorted(planned_by(kernels::plan_sort), {.size = 400'001, .key_bits = key_bits, .keys_in_place = true});
   }
@@ -173,7 +175,11 @@ TEST(SortCommand, NamesTheCauseAndKeepsTheEarlierOutput) {
   };
   expect_refused({{"--values", folder.path("values")}}, "needs --values-output");
   expect_refused({{"--values", folder.path("values")}, {"--values-output", folder.path("moved")}}, "has 3 values");
-  expect_refused({{"--values-output", folder.path("./sorted")}}, "both name");
+  expect_refused({{"--values-output", folder.path("./sorted")}}, "cannot both write");
+  expect_refused({{"--values", folder.path("sorted")}, {"--values-output", "-"}, {"--values-type", "real"}},
+                 "--values-type: there is no type 'real'");
+  folder.write("values", "0.5\n2\n");
+  expect_refused({{"--values", folder.path("values")}, {"--values-output", "-"}}, "(--values-type takes int32");
   expect_refused({{"--values-type", "float"}}, "needs --values");
   expect_refused({{"--algorithm", "bubble"}}, "no algorithm 'bubble'");
   expect_refused({{"--type", "int64"}}, "int64");
