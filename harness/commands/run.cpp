@@ -26,7 +26,7 @@ std::optional<SavedRun> read_baseline(const Invocation& invocation, const Machin
 ExitStatus run(const workloads::Registry& registry, const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   Bench bench(invocation);
-  std::vector<Job> jobs = plan_jobs(registry, invocation, bench.machine().gpus);
+  std::vector<Job> jobs = plan_jobs(select_tests(registry, invocation), invocation, bench.machine().gpus);
   if (arguments.has("--reference-exe")) assign_reference_exe(arguments.text("--reference-exe"), jobs);
   const std::optional<SavedRun> baseline = read_baseline(invocation, bench.machine());
 

@@ -24,25 +24,15 @@ using workloads::Test;
 bool has_size(const Test& test) { return !test.size_unit.empty(); }
 bool has_block_size(const Test& test) { return std::ranges::count(test.options, block_size_option, key_of) > 0; }
 
-/// Every test named in full must fit `flag`, and some selected one.
-void require_fit(const Registry& registry, const Invocation& invocation, const std::string& flag,
-                 bool (*fits)(const Test&)) {
+/// Says which tests stay the same along the axis of `flag`.
+void note_misfits(std::span<const Selected> selection, const Invocation& invocation, const std::string& flag,
+                  bool (*fits)(const Test&)) {
   if (!invocation.arguments.has(flag)) return;
-  std::string fault = "no selected test takes " + flag;
-  for (const Selected& selected : select_tests(registry, invocation)) {
-    if (fits(*selected.test)) {
-      fault.clear();
-    } else if (selected.is_named) {
-      fault = selected.test->name + " takes no " + flag;
-      break;
-    }
-  }
-  if (fault.empty()) return;
   std::vector<std::string> names;
-  for (const Test& test : registry.tests) {
-    if (fits(test)) names.push_back(test.name);
+  for (const Selected& selected : selection) {
+    if (!fits(*selected.test)) names.push_back(selected.test->name);
   }
-  throw InputError(fault + (names.empty() ? "" : "; these do: " + joined(names)));
+  if (!names.empty()) invocation.console.err << "weft: " << flag << " changes nothing in " << joined(names) << "\n";
 }
 
 /// Each of `points` with `key` set to each value that `flag` lists.
@@ -65,8 +55,9 @@ std::string subject_of(const Job& job) {
 }
 
 std::vector<Job> plan_sweep(const Registry& registry, const Invocation& invocation, const Gpus& gpus) {
-  require_fit(registry, invocation, "--sizes", has_size);
-  require_fit(registry, invocation, "--block-sizes", has_block_size);
+  const std::vector<Selected> selection = select_tests(registry, invocation);
+  note_misfits(selection, invocation, "--sizes", has_size);
+  note_misfits(selection, invocation, "--block-sizes", has_block_size);
   std::vector<Arguments> points = varied({invocation.arguments}, "--sizes", "--size");
   points = varied(varied(points, "--block-sizes", block_size_option), "--threads", "--threads");
 
@@ -76,7 +67,7 @@ std::vector<Job> plan_sweep(const Registry& registry, const Invocation& invocati
   std::set<std::string> planned;  // A test that lacks an axis is the same all along it.
   for (const Arguments& point : points) {
     if (point.has("--threads")) runtime.threads = workloads::parse_size(point.text("--threads"), "--threads");
-    for (const Job& job : plan_jobs(registry, {point, invocation.operands, runtime, invocation.console}, gpus)) {
+    for (const Job& job : plan_jobs(selection, {point, invocation.operands, runtime, invocation.console}, gpus)) {
       if (planned.insert(subject_of(job) + " " + std::to_string(job.input.size)).second) jobs.push_back(job);
     }
   }
@@ -103,9 +94,7 @@ std::vector<Result> work_through(const std::vector<Job>& jobs, const Bench& benc
 ExitStatus sweep(const Registry& registry, const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   if (invocation.operands.empty()) throw InputError("sweep needs a test; see 'weft list'");
-  if (arguments.has("--csv") && arguments.has("--json") && arguments.text("--csv") == arguments.text("--json")) {
-    throw InputError("--csv and --json cannot both write to '" + arguments.text("--csv") + "'");
-  }
+  workloads::require_separate_outputs(arguments, "--csv", "--json");
   Bench bench(invocation);
   const std::vector<Job> jobs = plan_sweep(registry, invocation, bench.machine().gpus);
   std::optional<workloads::OutputFile> csv;

@@ -3,7 +3,6 @@
 #include "cli/choice.hpp"
 #include "cli/command_line.hpp"
 #include "interface/size_text.hpp"
-#include "measuring/selection.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -90,9 +89,9 @@ bool is_hindered(const Job& job) { return !job.obstacle.empty(); }
 
 }  // namespace
 
-std::vector<Job> plan_jobs(const workloads::Registry& registry, const Invocation& invocation, const Gpus& gpus) {
+std::vector<Job> plan_jobs(std::span<const Selected> selection, const Invocation& invocation, const Gpus& gpus) {
   std::vector<Job> plan;
-  for (const Selected& selected : select_tests(registry, invocation)) {
+  for (const Selected& selected : selection) {
     std::vector<Job> jobs = jobs_of(selected, invocation, asked_algorithms(invocation.arguments));
     if (jobs.empty()) jobs = jobs_of(selected, invocation, {});
     for (Job& job : jobs) {

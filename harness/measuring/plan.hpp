@@ -4,13 +4,15 @@
 #include "interface/registry.hpp"
 #include "machine/gpus.hpp"
 #include "measuring/job.hpp"
+#include "measuring/selection.hpp"
 
+#include <span>
 #include <vector>
 
 namespace weft::harness {
 
-/// The jobs that `weft run` was asked for, in the table's order. Throws InputError for what no test can do.
-[[nodiscard]] std::vector<Job> plan_jobs(const workloads::Registry& registry, const Invocation& invocation,
+/// The jobs of the selected tests, in the table's order. A test ignores the flags that it lacks.
+[[nodiscard]] std::vector<Job> plan_jobs(std::span<const Selected> selection, const Invocation& invocation,
                                          const Gpus& gpus);
 
 }  // namespace weft::harness

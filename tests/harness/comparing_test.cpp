@@ -94,10 +94,14 @@ TEST_F(Comparing, ASweepCrossesItsAxesAndWritesCsv) {
   EXPECT_THAT(err, HasSubstr("[6/6] sum"));
 }
 
-TEST_F(Comparing, ASweepRefusesWhatItCannotVaryAndFailsOnAWrongResult) {
+TEST_F(Comparing, ASweepRunsATestOnceAlongAnAxisThatItLacks) {
+  ASSERT_EQ(sweep({"fixed", "--sizes", "2..8", "--block-sizes", "16..64", "--threads", "1..2"}), 0) << err;
+  EXPECT_EQ(rows({"threads"}), (Lines{"1", "2"}));
+  EXPECT_EQ(err, "weft: --sizes changes nothing in fixed\nweft: --block-sizes changes nothing in fixed\n");
+}
+
+TEST_F(Comparing, ASweepRefusesBadUsageAndFailsOnAWrongResult) {
   expect_refusal({"sweep"}, "sweep needs a test");
-  expect_refusal({"sweep", "fixed", "--block-sizes", "16"}, "fixed takes no --block-sizes; these do: sum");
-  expect_refusal({"sweep", "f*", "--sizes", "16"}, "no selected test takes --sizes; these do: sum");
   expect_refusal({"sweep", "sum", "--sizes", "1", "--size", "2"}, "give either --sizes or --size");
   expect_refusal({"sweep", "sum", "--csv", "-", "--json", "-"}, "--csv and --json cannot both");
   for (const char* threads : {"0,1", "1..8192"}) expect_refusal({"sweep", "sum", "-n", threads}, "--threads must be");
@@ -171,6 +175,8 @@ TEST_F(Comparing, TheReportPlotsASweepAndKeepsTextAsText) {
   sum.types = {markup};
   ASSERT_EQ(sweep({"=*", "--sizes", "0,1..4,3", "-n", "1"}), 0) << err;
   std::filesystem::rename(folder.path("rows.json"), folder.path(markup));
+  expect_refusal({"report", folder.path(markup), "-o", folder.path(std::string("./") + markup)},
+                 "would replace the input file");
   ASSERT_EQ(weft({"report", folder.path(markup), "-o", folder.path("page")}), 0) << err;
   const std::string page = folder.read("page");
   EXPECT_THAT(page, Not(HasSubstr("<script")));

@@ -27,7 +27,7 @@ struct Plant {
   [[nodiscard]] static workloads::Reference reference(std::string name, double ms, int& output);
 };
 
-/// Runs the whole program on planted tests, with no `WEFT_` variable set.
+/// Runs the whole program on planted tests, and unsets the variables that these tests set.
 class Program : public ::testing::Test {
  protected:
   void SetUp() override;
