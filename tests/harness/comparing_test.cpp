@@ -176,7 +176,7 @@ TEST_F(Comparing, TheReportPlotsASweepAndKeepsTextAsText) {
   ASSERT_EQ(sweep({"=*", "--sizes", "0,1..4,3", "-n", "1"}), 0) << err;
   std::filesystem::rename(folder.path("rows.json"), folder.path(markup));
   expect_refusal({"report", folder.path(markup), "-o", folder.path(std::string("./") + markup)},
-                 "would replace the input file");
+                 "the output would replace the input file");
   ASSERT_EQ(weft({"report", folder.path(markup), "-o", folder.path("page")}), 0) << err;
   const std::string page = folder.read("page");
   EXPECT_THAT(page, Not(HasSubstr("<script")));
