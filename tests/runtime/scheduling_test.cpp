@@ -29,6 +29,24 @@ TEST_P(Threaded, ProgressWithNobodyWaiting) {
   EXPECT_EQ(last.status(), Status::done);
 }
 
+TEST_P(Threaded, LetAChainedTaskBeCancelledWhileItRuns) {
+  const Event gate = tasks().event();
+  std::atomic<bool> is_running{false};
+  const auto hold = [&](std::size_t) {
+    is_running = true;
+    await([&] { return !is_running; });
+  };
+  const Launch second = tasks().launch(1, hold, {.after = {tasks().launch(1, nothing, {.after = {gate}})}});
+  gate.set();
+  await([&] { return is_running.load(); });
+  tasks().cancel(second);
+  const Launch third = tasks().launch(1, nothing, {.after = {second}});
+  EXPECT_EQ(second.status(), Status::pending);
+  is_running = false;
+  EXPECT_THROW(tasks().wait(third), Cancelled);
+  EXPECT_EQ(second.status(), Status::cancelled);
+}
+
 TEST_P(Threaded, LeaveNoCrowdOfExitingThreads) {
   static std::atomic<std::size_t> alive{0};
   struct Presence {
@@ -96,6 +114,29 @@ TEST_P(Stealing, FinishesTheSliceOfAThreadThatIsStuck) {
     ++done;
   });
   EXPECT_EQ(done, count);
+}
+
+TEST_P(Stealing, RunsEachTaskOnceWhileAWorkerComesAndGoes) {
+  constexpr int launches = 100;
+  std::vector<int> calls(64);
+  const auto run_short_launches = [&] {
+    for (int i = 0; i < launches; ++i) tasks().run(calls.size() - i % 2, [&](std::size_t task) { ++calls[task]; });
+  };
+  for (int round = 0; round < 5; ++round) {
+    std::atomic<bool> is_away{false};
+    const Launch errand = tasks().launch(1, [&](std::size_t) {
+      is_away = true;
+      await([&] { return !is_away; });
+    });
+    await([&] { return is_away.load(); });
+    run_short_launches();
+    is_away = false;
+    run_short_launches();
+    tasks().wait(errand);
+  }
+  EXPECT_EQ(calls.back(), 5 * launches);
+  calls.pop_back();
+  EXPECT_THAT(calls, Each(10 * launches));
 }
 
 TEST(Serial, RunsInLaunchOrderOnTheThreadThatWaits) {

@@ -161,6 +161,19 @@ TEST_P(Stalls, FitAScreenHoweverMuchIsPending) {
   EXPECT_THAT(dot, ContainsRegex("n[0-9]+ -> n[0-9]+ .color=red"));
 }
 
+TEST_P(Stalls, ShowAChainedTaskAsRunning) {
+  const ScratchFolder folder;
+  TaskSystem tasks({.variant = GetParam(), .threads = 2, .graph_file = folder.path("pending.dot")});
+  const Event gate = tasks.event();
+  const Launch first = tasks.launch(1, nothing, {.after = {gate}});
+  const Launch second = tasks.launch(1, [&](std::size_t) { report = tasks.report(); }, {.name = "b", .after = {first}});
+  tasks.launch(1, nothing, {.name = "c", .after = {second}});
+  gate.set();
+  tasks.sync();
+  EXPECT_THAT(folder.read("pending.dot"),
+              AllOf(ContainsRegex("'b' [^\n]*: running"), ContainsRegex("'c' [^\n]*: waiting")));
+}
+
 TEST_P(Stalls, ComeEverMoreRarelyAndCallBackThroughout) {
   LogBook log_book;
   std::atomic<int> calls{0};
