@@ -22,12 +22,14 @@ class Tail {
 
   /// Null when it does not fit.
   [[nodiscard]] void* take(std::size_t bytes) noexcept {
-    if (bytes > Node::tail_size - used_) return nullptr;
+    if (bytes > Node::tail_size - used_) [[unlikely]] {
+      return nullptr;
+    }
     const std::size_t rounded = (bytes + alignof(Edge) - 1) / alignof(Edge) * alignof(Edge);
     return node_.tail.data() + std::exchange(used_, used_ + rounded);
   }
 
-  Layout layout;  ///< Written to the node in one piece: updating bit-fields in memory stalls the processor.
+  Layout layout;  ///< Written to the node at the end.
 
  private:
   Node& node_;
@@ -57,11 +59,11 @@ Node& blank_node(std::uint64_t owner, const Blueprint& blueprint) {
 void store_closure(Node& node, Tail& tail, const Closure& closure) {
   const ClosureType* type = closure.type;
   if (type == nullptr) return;
-  if (type->construct == nullptr) {
+  if (type->construct == nullptr) [[unlikely]] {
     ::new (tail.take(sizeof(void*))) void*(closure.source);
-  } else if (type->size <= Node::tail_size - sizeof(Edge) && type->alignment <= Node::tail_alignment) {
+  } else if (type->size <= Node::tail_size - sizeof(Edge) && type->alignment <= Node::tail_alignment) [[likely]] {
     type->construct(tail.take(type->size), closure.source);
-    tail.layout.closure_in_tail = 1;
+    tail.layout.add(Layout::closure_in_tail);
   } else {
     ::new (tail.take(sizeof(void*))) void*(new_closure(closure));
   }
@@ -71,22 +73,33 @@ void store_closure(Node& node, Tail& tail, const Closure& closure) {
 void store_edges(Node& node, Tail& tail, std::size_t count, Edge* lent) {
   if (count == 0) return;
   if (count > Layout::max_edges) throw std::length_error("a launch cannot depend on more than 2^29 - 1 others");
-  void* room = lent != nullptr ? lent : tail.take(count * sizeof(Edge));
+  void* room = lent;
+  if (room == nullptr) [[likely]] {
+    room = tail.take(count * sizeof(Edge));
+  }
   if (room == nullptr) {
     room = allocate_edges(count);
-    tail.layout.owns_edges = 1;
+    tail.layout.add(Layout::owns_edges);
   }
   node.edges = static_cast<Edge*>(room);
-  tail.layout.edge_count = count & Layout::max_edges;
-  for (Edge& edge : std::span(node.edges, count)) ::new (&edge) Edge{nullptr, &node, nullptr};
+  tail.layout.add(static_cast<std::uint32_t>(count));
+  for (std::size_t i = 0; i < count; ++i) ::new (static_cast<Edge*>(room) + i) Edge{nullptr, &node, nullptr};
 }
 
 void store_name(Node& node, Tail& tail, const std::string& name) {
   if (name.empty()) return;
+  // Copying a fixed length needs no call.
+  constexpr std::size_t short_name = 16;
+  if (name.size() < short_name && name.capacity() + 1 >= short_name) [[likely]] {
+    if (void* room = tail.take(short_name)) [[likely]] {
+      node.name = static_cast<const char*>(std::memcpy(room, name.c_str(), short_name));
+      return;
+    }
+  }
   void* room = tail.take(name.size() + 1);
   if (room == nullptr) {
     room = new char[name.size() + 1];
-    tail.layout.owns_name = 1;
+    tail.layout.add(Layout::owns_name);
   }
   node.name = static_cast<const char*>(std::memcpy(room, name.c_str(), name.size() + 1));
 }
@@ -128,7 +141,7 @@ bool extend_chain(Lane& lane, Node& node, std::uint64_t id, Node& predecessor) n
 std::uint32_t link_edges(Node& node, std::span<const Launch> after) noexcept {
   // Once the last edge is linked the node may run and free its edges, so count in locals.
   Edge* edge = node.edges;
-  std::uint32_t unlinked = node.layout.edge_count;
+  std::uint32_t unlinked = node.layout.edge_count();
   for (const Launch& launch : after) {
     Node* predecessor = Handles::node(launch);
     if (unlinked == 0) break;
@@ -165,7 +178,7 @@ Launch add_launch(Lane& lane, const Blueprint& blueprint) {
   for (const Launch& launch : blueprint.after) {
     Node* predecessor = own_node(core, launch);
     const Phase phase = predecessor != nullptr ? predecessor->phase() : Phase::done;
-    if (!has_ended(phase)) {
+    if (!has_ended(phase)) [[likely]] {
       ++unfinished;
       last_unfinished = predecessor;
     } else if (phase != Phase::done && failed == nullptr) {
@@ -178,7 +191,7 @@ Launch add_launch(Lane& lane, const Blueprint& blueprint) {
     Tail tail(node);
     store_closure(node, tail, blueprint.closure);
     store_edges(node, tail, unfinished, blueprint.lent_edges);
-    if (blueprint.lent_edges != nullptr) {
+    if (blueprint.lent_edges != nullptr) [[unlikely]] {
       node.name = blueprint.name.c_str();
     } else {
       store_name(node, tail, blueprint.name);
@@ -196,12 +209,14 @@ Launch add_launch(Lane& lane, const Blueprint& blueprint) {
     node.is_unset = true;
     ++core.unset_events;
   }
-  if (!blueprint.after.empty()) lane.recent_nodes.add(&node);
+  // A plain chain has no use for older nodes.
+  if (blueprint.after.size() > 1) lane.recent_nodes.add(&node);
   Launch handle = Handles::adopt(node);
   const std::uint64_t id = next_node_id(core.is_serial());
   if (unfinished == 1 && !blueprint.held && failed == nullptr && extend_chain(lane, node, id, *last_unfinished)) {
     return handle;
   }
+  if (blueprint.after.size() == 1) lane.recent_nodes.add(&node);
   node.epoch = blueprint.kind == Kind::event ? nullptr : &enter_epoch(lane);
   lane.tell(&Observer::launched, WeakNode{&node, id}, blueprint);
 
@@ -215,7 +230,7 @@ Launch add_launch(Lane& lane, const Blueprint& blueprint) {
 
   // With neither an edge nor a hold, one count of our own takes the node through the usual path.
   const std::uint32_t own_count = unfinished == 0 && !blueprint.held ? 1 : 0;
-  node.pending.store(node.layout.edge_count + own_count + (blueprint.held ? 1 : 0), relaxed);
+  node.pending.store(node.layout.edge_count() + own_count + (blueprint.held ? 1 : 0), relaxed);
   node.state.store(State(id, Phase::waiting), std::memory_order_release);
   if (failed != nullptr) inherit_failure(node, *failed);
   if (const std::uint32_t ours = own_count + link_edges(node, blueprint.after); ours != 0) count_down(lane, node, ours);
@@ -265,9 +280,9 @@ void delete_closure(const ClosureType& type, void* closure) noexcept {
 void destroy_closure(Node& node) noexcept {
   const ClosureType* type = node.closure_type;
   if (type == nullptr || type->construct == nullptr) return;
-  if (node.layout.closure_in_tail && type->destroy == nullptr) return;
+  if (node.layout.has(Layout::closure_in_tail) && type->destroy == nullptr) return;
   node.closure_type = nullptr;
-  if (node.layout.closure_in_tail) {
+  if (node.layout.has(Layout::closure_in_tail)) {
     type->destroy(node.closure());
   } else {
     delete_closure(*type, node.closure());
@@ -275,8 +290,8 @@ void destroy_closure(Node& node) noexcept {
 }
 
 void free_spill(Node& node) noexcept {
-  if (node.layout.owns_edges) free_edges(node.edges, node.layout.edge_count);
-  if (node.layout.owns_name) delete[] node.name;
+  if (node.layout.has(Layout::owns_edges)) free_edges(node.edges, node.layout.edge_count());
+  if (node.layout.has(Layout::owns_name)) delete[] node.name;
 }
 
 }  // namespace weft::detail

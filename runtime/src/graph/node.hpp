@@ -110,13 +110,20 @@ struct Offload {
 };
 
 /// Where a node's closure, edges and name are.
-struct Layout {
-  static constexpr std::size_t max_edges = (1U << 29) - 1;
+class Layout {
+ public:
+  static constexpr std::uint32_t max_edges = (1U << 29) - 1;
+  static constexpr std::uint32_t closure_in_tail = 1U << 29;  ///< Otherwise the tail begins with the closure's address.
+  static constexpr std::uint32_t owns_edges = 1U << 30;       ///< They are from `allocate_edges`.
+  static constexpr std::uint32_t owns_name = 1U << 31;
 
-  std::uint32_t edge_count : 29 = 0;
-  std::uint32_t closure_in_tail : 1 = 0;  ///< Otherwise the tail begins with the closure's address.
-  std::uint32_t owns_edges : 1 = 0;       ///< They are from `allocate_edges`.
-  std::uint32_t owns_name : 1 = 0;
+  /// Takes a flag or, once, the number of edges.
+  void add(std::uint32_t bits) noexcept { bits_ |= bits; }
+  [[nodiscard]] bool has(std::uint32_t flag) const noexcept { return (bits_ & flag) != 0; }
+  [[nodiscard]] std::uint32_t edge_count() const noexcept { return bits_ & max_edges; }
+
+ private:
+  std::uint32_t bits_ = 0;
 };
 
 struct alignas(cache_line) Node {
@@ -156,7 +163,7 @@ struct alignas(cache_line) Node {
   [[nodiscard]] WeakNode weak() noexcept { return {this, state.load(std::memory_order_relaxed).id()}; }
   [[nodiscard]] bool is_single_task() const noexcept { return kind == Kind::tasks && count == 1; }
   [[nodiscard]] void* closure() noexcept {
-    return layout.closure_in_tail ? tail.data() : *std::launder(reinterpret_cast<void**>(tail.data()));
+    return layout.has(Layout::closure_in_tail) ? tail.data() : *std::launder(reinterpret_cast<void**>(tail.data()));
   }
 };
 
@@ -165,24 +172,16 @@ static_assert(sizeof(Node) == 3 * cache_line);
 /// Holds a node's lock. It is false, and holds nothing, if the launch has ended.
 class NodeLock {
  public:
-  [[gnu::always_inline]] explicit NodeLock(Node& node) noexcept : NodeLock(node.weak()) {}
+  [[gnu::always_inline]] explicit NodeLock(Node& node) noexcept : state_(node.state.load(std::memory_order_acquire)) {
+    acquire({&node, state_.id()});
+  }
   [[gnu::always_inline]] explicit NodeLock(WeakNode weak) noexcept
       : state_(weak.node->state.load(std::memory_order_acquire)) {
-    Backoff backoff;
-    for (State seen = state_; seen.id() == weak.id && seen.phase() != Phase::free && !has_ended(seen.phase());) {
-      if (seen.is_locked()) [[unlikely]] {
-        backoff.pause();
-        seen = weak.node->state.load(std::memory_order_acquire);
-      } else if (weak.node->state.compare_exchange_weak(seen, seen.locked(), std::memory_order_acquire)) [[likely]] {
-        state_ = seen;
-        node_ = weak.node;
-        return;
-      }
-    }
+    acquire(weak);
   }
   NodeLock(const NodeLock&) = delete;
   NodeLock& operator=(const NodeLock&) = delete;
-  ~NodeLock() {
+  [[gnu::always_inline]] ~NodeLock() {
     if (node_ != nullptr) node_->state.store(state_, std::memory_order_release);
     if (to_wake_ != nullptr) to_wake_->wake();
   }
@@ -199,6 +198,20 @@ class NodeLock {
   }
 
  private:
+  [[gnu::always_inline]] void acquire(WeakNode weak) noexcept {
+    Backoff backoff;
+    for (State seen = state_; seen.id() == weak.id && seen.phase() != Phase::free && !has_ended(seen.phase());) {
+      if (seen.is_locked()) [[unlikely]] {
+        backoff.pause();
+        seen = weak.node->state.load(std::memory_order_acquire);
+      } else if (weak.node->state.compare_exchange_weak(seen, seen.locked(), std::memory_order_acquire)) [[likely]] {
+        state_ = seen;
+        node_ = weak.node;
+        return;
+      }
+    }
+  }
+
   State state_;
   Node* node_ = nullptr;
   Parker* to_wake_ = nullptr;
@@ -214,7 +227,7 @@ class NodeLock {
 /// Calls `visit(WeakNode)` for each predecessor that a locked node still waits for.
 template <class Visit>
 void for_each_predecessor(const Node& node, Visit visit) {
-  for (const Edge& edge : std::span(node.edges, node.layout.edge_count)) {
+  for (const Edge& edge : std::span(node.edges, node.layout.edge_count())) {
     Node* predecessor = edge.predecessor.load(std::memory_order_acquire);
     if (predecessor == nullptr) continue;
     const std::uint64_t id = predecessor->state.load(std::memory_order_acquire).id();

@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t page_bytes = 4096;
 constexpr std::size_t nodes_per_page = page_bytes / sizeof(Node);
 constexpr std::size_t pages_per_slab = 63;
+constexpr std::uint32_t whole_page = (1U << nodes_per_page) - 1;
 
 struct Slab;
 
@@ -51,7 +52,7 @@ void add_slab() {
   }();
   auto* slab = new Slab;
   for (Page& page : slab->pages) page.slab = slab;
-  slab->is_free.fill((1U << nodes_per_page) - 1);
+  slab->is_free.fill(whole_page);
   const std::scoped_lock lock(depot.lock);
   slab->older = depot.newest.load(relaxed);
   depot.newest.store(slab, std::memory_order_release);
@@ -65,6 +66,10 @@ std::size_t take_stock(std::span<Node*> room) noexcept {
     for (std::size_t page = 0; page < pages_per_slab; ++page) {
       std::uint32_t bits = slab->is_free[page];
       if (bits == 0) continue;
+      if (bits == whole_page && room.size() - taken >= nodes_per_page) {
+        for (Node& node : slab->pages[page].nodes) room[taken++] = &node;
+        bits = 0;
+      }
       for (; bits != 0 && taken < room.size(); bits &= bits - 1) {
         room[taken++] = &slab->pages[page].nodes[static_cast<std::size_t>(std::countr_zero(bits))];
       }

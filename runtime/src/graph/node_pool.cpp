@@ -72,17 +72,22 @@ void prefetch_node(const Magazine& magazine, std::size_t ahead) noexcept {
   if (ahead < magazine.size) prefetch_for_write(magazine.nodes[magazine.size - 1 - ahead], sizeof(Node));
 }
 
+[[gnu::noinline]] void refill_magazine() {
+  if (cache.magazine == nullptr) make_magazine();
+  Magazine& magazine = *cache.magazine;
+  const std::span<Node*> fresh = take_nodes(std::span(magazine.nodes).first(batch));
+  std::ranges::reverse(fresh);
+  magazine.size = fresh.size();
+  for (std::size_t ahead = 0; ahead < prefetch_distance; ++ahead) prefetch_node(magazine, ahead);
+}
+
 }  // namespace
 
 Node& allocate_node() {
-  if (cache.magazine == nullptr) make_magazine();
-  Magazine& magazine = *cache.magazine;
-  if (magazine.size == 0) [[unlikely]] {
-    const std::span<Node*> fresh = take_nodes(std::span(magazine.nodes).first(batch));
-    std::ranges::reverse(fresh);
-    magazine.size = fresh.size();
-    for (std::size_t ahead = 0; ahead < prefetch_distance; ++ahead) prefetch_node(magazine, ahead);
+  if (cache.magazine == nullptr || cache.magazine->size == 0) [[unlikely]] {
+    refill_magazine();
   }
+  Magazine& magazine = *cache.magazine;
   prefetch_node(magazine, prefetch_distance);
   return *magazine.nodes[--magazine.size];
 }

@@ -12,11 +12,14 @@ namespace weft::detail {
 /// So each new launch fetches a few older ones back. A line that never left costs nothing.
 class RecentNodes {
  public:
+  RecentNodes() noexcept { ring_.fill(this); }
+
   void add(const void* node) noexcept {
+    const std::size_t next = next_++;
     for (std::size_t age = 64; age <= ring_.size(); age *= 2) {
-      if (const void* older = ring_[(next_ - age) % ring_.size()]) prefetch_for_write(older);
+      prefetch_for_write(ring_[(next - age) % ring_.size()]);
     }
-    ring_[next_++ % ring_.size()] = node;
+    ring_[next % ring_.size()] = node;
   }
 
  private:

@@ -38,7 +38,13 @@ Node* join(Lane& lane, Opening opening, const Reach& reach) noexcept {
 void prefetch_successor(const Node& node) noexcept {
   const auto* edge = reinterpret_cast<const std::byte*>(node.successors.load(relaxed));
   if (edge == nullptr) return;
-  prefetch_for_write(edge - (sizeof(Node) - cache_line), sizeof(Node));
+  const std::byte* successor = edge - (sizeof(Node) - cache_line);
+  prefetch_for_write(successor, sizeof(Node));
+  // One launch is not time enough for the fetch. A chain that was made in one go lies in address order, though.
+  constexpr std::size_t lead = 6;
+  if (reinterpret_cast<std::uintptr_t>(edge) - reinterpret_cast<std::uintptr_t>(&node) < 2 * sizeof(Node)) {
+    prefetch_for_write(successor + lead * sizeof(Node), sizeof(Node));
+  }
 }
 
 void run_alone(Lane& lane, Node& node) noexcept {
