@@ -34,11 +34,11 @@ Node* join(Lane& lane, Opening opening, const Reach& reach) noexcept {
   }
 }
 
-/// The next launch of a chain is probably in its launcher's cache. Its first edge lies in its last line.
+/// The next launch of a chain is probably in its launcher's cache. Its first edge lies less than a line into its tail.
 void prefetch_successor(const Node& node) noexcept {
   const auto* edge = reinterpret_cast<const std::byte*>(node.successors.load(relaxed));
   if (edge == nullptr) return;
-  const std::byte* successor = edge - (sizeof(Node) - cache_line);
+  const std::byte* successor = edge - offsetof(Node, tail);
   prefetch_for_write(successor, sizeof(Node));
   // One launch is not time enough for the fetch. A chain that was made in one go lies in address order, though.
   constexpr std::size_t lead = 6;
