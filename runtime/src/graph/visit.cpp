@@ -104,7 +104,7 @@ bool Visit::work_as_opener() noexcept {
       if (!had_guests || opening_.ticket.priority() == Priority::high) close();
       return true;
     }
-    note_deserted_slices();
+    if (!outranked_) note_deserted_slices();
   }
   steal();
   if (!all_done()) return false;
