@@ -1,4 +1,5 @@
 #include "hangs/findings.hpp"
+#include "platform/spinning.hpp"
 #include "text.hpp"
 
 #include <fcntl.h>
@@ -22,8 +23,8 @@ namespace fs = std::filesystem;
 /// Graphviz takes minutes over a few thousand.
 constexpr std::size_t most_drawn = 1000;
 constexpr std::size_t longest_path_drawn = 200;
-/// How long the report waits for room in a full pipe.
-constexpr int pipe_patience_ms = 1000;
+/// How long the report waits for a pipe to take the whole graph.
+constexpr std::chrono::seconds pipe_patience{1};
 
 constexpr std::array standing_names{"waiting", "not set", "ready", "running", "needs a stream", "on the device"};
 
@@ -77,29 +78,36 @@ class PipeSignalMute {
     sigemptyset(&pipe_signal_);
     sigaddset(&pipe_signal_, SIGPIPE);
     pthread_sigmask(SIG_BLOCK, &pipe_signal_, &usual_);
+    sigset_t pending{};
+    sigpending(&pending);
+    was_pending_ = sigismember(&pending, SIGPIPE) == 1;
   }
   PipeSignalMute(const PipeSignalMute&) = delete;
   PipeSignalMute& operator=(const PipeSignalMute&) = delete;
   ~PipeSignalMute() {
     const timespec at_once{};
-    if (sigismember(&usual_, SIGPIPE) == 0) sigtimedwait(&pipe_signal_, nullptr, &at_once);
+    if (!was_pending_) sigtimedwait(&pipe_signal_, nullptr, &at_once);
     pthread_sigmask(SIG_SETMASK, &usual_, nullptr);
   }
 
  private:
   sigset_t pipe_signal_{};
   sigset_t usual_{};
+  bool was_pending_ = false;  ///< Then it is the program's own.
 };
 
-/// Returns 0 or an `errno`, which is EPIPE for a pipe whose reader has left or has stopped reading.
+/// Returns 0 or an `errno`, which is EPIPE for a pipe whose reader has left or is too slow.
 int write_while_read(int file, std::string_view text) {
   const PipeSignalMute mute;
+  const auto deadline = Clock::now() + pipe_patience;
   while (!text.empty()) {
     if (const ssize_t written = write(file, text.data(), text.size()); written >= 0) {
       text.remove_prefix(static_cast<std::size_t>(written));
     } else if (errno == EAGAIN) {
+      const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
+      if (left <= 0) return EPIPE;
       pollfd room{.fd = file, .events = POLLOUT, .revents = 0};
-      if (poll(&room, 1, pipe_patience_ms) == 0) return EPIPE;
+      poll(&room, 1, static_cast<int>(left));
     } else if (errno != EINTR) {
       return errno;
     }
@@ -133,7 +141,7 @@ void write_graph_file(const Findings& findings, const std::string& path) {
   if (!error && !in_place) fs::rename(draft, path, error);
   if (!error) return;
   if (!in_place) unlink(draft.c_str());
-  const char* cause = error == std::errc::broken_pipe ? ", since nothing is reading it" : "";
+  const char* cause = error == std::errc::broken_pipe ? ", since nothing is reading it in time" : "";
   throw std::system_error(error, "cannot write the graph file '" + path + "'" + cause);
 }
 

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <csignal>
+
 namespace weft::testing {
 namespace {
 
@@ -42,7 +44,8 @@ class GraphPipe : public ::testing::Test {
     return log_book.take();
   }
   void expect_report_without_graph() {
-    EXPECT_THAT(log_of_report(), HasSubstr("cannot write the graph file '" + path + "', since nothing is reading it"));
+    EXPECT_THAT(log_of_report(),
+                HasSubstr("cannot write the graph file '" + path + "', since nothing is reading it in time"));
   }
 
   ScratchFolder folder;
@@ -57,13 +60,32 @@ TEST_F(GraphPipe, WhoseReaderTakesNothingIsGivenUp) {
   expect_report_without_graph();
 }
 
-TEST_F(GraphPipe, WhoseReaderLeavesDoesNotEndTheProcess) {
+TEST_F(GraphPipe, WhoseReaderIsSlowIsGivenUp) {
   open_reader();
-  const std::jthread leaver([&] {
-    await_data();
-    close_reader();
+  const std::jthread dawdler([&](const std::stop_token& stop) {
+    std::array<char, 4096> page{};
+    while (!stop.stop_requested()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(300));
+      [[maybe_unused]] const ssize_t size = read(reader, page.data(), page.size());
+    }
   });
   expect_report_without_graph();
+}
+
+TEST_F(GraphPipe, WhoseReaderLeavesDoesNotEndTheProcess) {
+  sigset_t pipe_signal{};
+  sigemptyset(&pipe_signal);
+  sigaddset(&pipe_signal, SIGPIPE);
+  for (const int how : {SIG_UNBLOCK, SIG_BLOCK}) {
+    pthread_sigmask(how, &pipe_signal, nullptr);
+    open_reader();
+    const std::jthread leaver([&] {
+      await_data();
+      close_reader();
+    });
+    expect_report_without_graph();
+    pthread_sigmask(SIG_UNBLOCK, &pipe_signal, nullptr);
+  }
 }
 
 TEST_F(GraphPipe, ThatIsReadGetsTheWholeGraph) {
