@@ -129,16 +129,20 @@ TEST_F(GpuSort, FailsAndKeepsTheKeysIfOneIsWiderThanPromised) {
   }
 }
 
-TEST(GpuSortRows, AndTheCommandAreRightUnderEveryVariant) {
+// A test for each variant, so that a sanitizer can run them side by side.
+using GpuSortRows = ::testing::TestWithParam<Variant>;
+
+INSTANTIATE_TEST_SUITE_P(, GpuSortRows, ::testing::ValuesIn(all_variants),
+                         [](const auto& variant) { return std::string(to_string(variant.param)); });
+
+TEST_P(GpuSortRows, AndTheCommandAreRight) {
   SKIP_WITHOUT_GPU();
-  for (const Variant variant : all_variants) {
-    TaskSystem tasks({.variant = variant, .threads = 2, .check_deps = true});
-    cuda::Device gpu(tasks);
-    workloads::Context context{tasks, &gpu};
-    for (const std::uint64_t size : {0, 100'003}) expect_right_sort_rows(size, context);
-    expect_files_sorted(context);
-    EXPECT_EQ(tasks.missing_edges(), 0);
-  }
+  TaskSystem tasks({.variant = GetParam(), .threads = 2, .check_deps = true});
+  cuda::Device gpu(tasks);
+  workloads::Context context{tasks, &gpu};
+  for (const std::uint64_t size : {0, 100'003}) expect_right_sort_rows(size, context);
+  expect_files_sorted(context);
+  EXPECT_EQ(tasks.missing_edges(), 0);
 }
 
 TEST(GpuHugeSort, IsRightPastWhatOneLookBackCounts) {
