@@ -155,6 +155,20 @@ TEST_P(DeviceEdges, StartABranchOnceItsOwnPredecessorHasPassed) {
   tasks().sync();
 }
 
+TEST_P(DeviceEdges, EndALaunchWhileTheNextCallbackBlocks) {
+  // A closure with a destructor would need a thread to end, and there may be only one.
+  const auto hold = [](void* flag) { await([&] { return static_cast<std::atomic<bool>*>(flag)->load(); }); };
+  const Launch first = gpu.paced_kernel(hold, &release);
+  Status seen = Status::pending;
+  tasks().wait(gpu.launch(
+      [&](Stream) {
+        release = true;
+        await([&] { return (seen = first.status()) != Status::pending; });
+      },
+      {.after = {first}}));
+  EXPECT_EQ(seen, Status::done);
+}
+
 TEST_P(DeviceEdges, LetAClosuresDestructorWaitForTheDevice) {
   bool inner_ran = false;
   std::shared_ptr<void> guard(nullptr, [&](void*) { tasks().wait(gpu.kernel([&] { inner_ran = true; })); });

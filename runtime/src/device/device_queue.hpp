@@ -155,6 +155,8 @@ class DeviceQueue : public Service {
   alignas(line_pair) std::atomic<std::uint32_t> chained_{0};  ///< Written under the mutex.
   alignas(line_pair) std::atomic<bool> has_news_{false};      ///< Something changed that the watcher has not seen.
   std::atomic<bool> stopping_{false};
+  /// A hint for the pace of polls: threads that enqueue at once overwrite each other's.
+  alignas(line_pair) std::atomic<bool> is_enqueueing_{false};
   alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next two.
   std::vector<Node*> to_release_;
   DeviceClock clock_;

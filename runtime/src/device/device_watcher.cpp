@@ -3,6 +3,7 @@
 
 #include "device/device_queue.hpp"
 
+#include "device/poll_pacing.hpp"
 #include "graph/ending.hpp"
 #include "platform/jitter.hpp"
 
@@ -25,29 +26,6 @@ Nanoseconds nap_after(Nanoseconds quiet) noexcept {
   return std::max(std::clamp(quiet / 8, shortest, middling), std::min(quiet / 24, longest));
 }
 
-/// Tells when a thread is enqueueing a long chain. A query contends with it for the driver's lock, so the watcher then
-/// polls only once in several windows.
-class BurstDetector {
- public:
-  [[nodiscard]] bool lets_poll(Clock::time_point now, const std::atomic<std::uint32_t>& chained) noexcept {
-    constexpr Nanoseconds window = microseconds(20);
-    constexpr std::uint32_t shortest_burst = 6;
-    constexpr unsigned windows_per_poll = 5;
-    if (now < window_end_) return burst_ < shortest_burst;
-    window_end_ = now + window;
-    const std::uint32_t count = chained.load(std::memory_order_relaxed);
-    const std::uint32_t fresh = count - std::exchange(count_, count);
-    burst_ = fresh < 2 ? 0 : std::min(burst_ + fresh, shortest_burst);
-    return burst_ < shortest_burst || ++windows_ % windows_per_poll == 0;
-  }
-
- private:
-  Clock::time_point window_end_;
-  std::uint32_t count_ = 0;
-  std::uint32_t burst_ = 0;
-  unsigned windows_ = 0;
-};
-
 }  // namespace
 
 void DeviceQueue::watch() noexcept {
@@ -59,11 +37,14 @@ void DeviceQueue::watch() noexcept {
   const SpinPolicy& spin = core_.settings.spin;
   auto last_change = Clock::now();
   BurstDetector bursts;
+  RightOfWay right_of_way;
   while (!stopping_.load()) {
     const auto now = Clock::now();
     if (!bursts.lets_poll(now, chained_)) {
       last_change = now;
       core_.expect_news(now);
+      spin.pause();
+    } else if (!right_of_way.lets_poll(now, is_enqueueing_.load(relaxed))) {
       spin.pause();
     } else if (poll(lane)) {
       last_change = Clock::now();

@@ -74,6 +74,7 @@ void DeviceQueue::enqueue(GpuLaunch& launch) {
   Stream* stream = take_stream(launch);
   if (stream == nullptr) return;
 
+  is_enqueueing_.store(true, relaxed);
   launch.prefetch_followers();
   static_cast<void>(api_->take_last_error());  // What other code left on this thread is not this launch's fault.
   std::exception_ptr thrown;
@@ -87,6 +88,7 @@ void DeviceQueue::enqueue(GpuLaunch& launch) {
   const bool run_goes_on = !thrown && launch_error == DeviceApi::success && has_only_an_alike_follower(launch);
   const bool is_marked = !run_goes_on || stream->must_mark;
   const DeviceApi::Code record_error = is_marked ? api_->record(launch.marker, stream->handle) : DeviceApi::success;
+  is_enqueueing_.store(false, relaxed);
   jitter();
   if (record_error == DeviceApi::success) {
     hand_to_watcher(launch, *stream, is_marked, run_goes_on);

@@ -1,0 +1,56 @@
+#pragma once
+
+// When a GPU's watcher holds back its polls. A query contends for the driver's lock with a thread that enqueues, and
+// slows each of its calls by about a microsecond. Both rules only delay a poll, by a bounded time.
+
+#include "platform/spinning.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <utility>
+
+namespace weft::detail {
+
+/// Gives way to a callback that is running, and to the next of its chain. That costs a lone launch nothing, because no
+/// kernel ends within `gap` of its call.
+class RightOfWay {
+ public:
+  static constexpr Nanoseconds gap{3'000};
+  static constexpr Nanoseconds longest_yield{20'000};
+
+  [[nodiscard]] bool lets_poll(Clock::time_point now, bool is_enqueueing) noexcept {
+    if (is_enqueueing) clear_from_ = now + gap;
+    if (now < clear_from_ && now - last_poll_ < longest_yield) return false;
+    last_poll_ = now;
+    return true;
+  }
+
+ private:
+  Clock::time_point clear_from_;
+  Clock::time_point last_poll_;
+};
+
+/// Tells when a thread is enqueueing a long chain. The watcher then polls only once in several windows.
+class BurstDetector {
+ public:
+  [[nodiscard]] bool lets_poll(Clock::time_point now, const std::atomic<std::uint32_t>& chained) noexcept {
+    constexpr Nanoseconds window = std::chrono::microseconds(20);
+    constexpr std::uint32_t shortest_burst = 6;
+    constexpr unsigned windows_per_poll = 5;
+    if (now < window_end_) return burst_ < shortest_burst;
+    window_end_ = now + window;
+    const std::uint32_t count = chained.load(std::memory_order_relaxed);
+    const std::uint32_t fresh = count - std::exchange(count_, count);
+    burst_ = fresh < 2 ? 0 : std::min(burst_ + fresh, shortest_burst);
+    return burst_ < shortest_burst || ++windows_ % windows_per_poll == 0;
+  }
+
+ private:
+  Clock::time_point window_end_;
+  std::uint32_t count_ = 0;
+  std::uint32_t burst_ = 0;
+  unsigned windows_ = 0;
+};
+
+}  // namespace weft::detail
