@@ -99,7 +99,7 @@ __global__ void __launch_bounds__(TileShape::threads, TileShape::resident_blocks
   };
 
   // Draw a tile, and meanwhile prefetch as the scan does.
-  Slice(first_of(blockIdx.x), size).prefetch(picker.input);
+  if (gridDim.x >= TileShape::least_prefetching_tiles) Slice(first_of(blockIdx.x), size).prefetch(picker.input);
   const Ticket ticket = block_ticket(chain);
   const std::int64_t first = first_of(ticket.tile);
 

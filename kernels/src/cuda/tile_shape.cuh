@@ -29,6 +29,9 @@ struct TileShape {
   static constexpr int resident_blocks = 3;
 #endif
 
+  /// A prefetch keeps memory busy while tickets are drawn. With fewer tiles it only delays the copy behind it.
+  static constexpr unsigned least_prefetching_tiles = 256;
+
   /// Tiles begin on an array's cache lines, so the first may begin up to a line before it.
   static constexpr std::size_t alignment = 128;
 

@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(TileShape::threads, TileShape::resident_blocks
   };
 
   // Draw a tile. Tickets come close to the blocks' own order, so what one block prefetches another soon needs.
-  slice_of(blockIdx.x).prefetch(input);
+  if (gridDim.x >= TileShape::least_prefetching_tiles) slice_of(blockIdx.x).prefetch(input);
   const Ticket ticket = block_ticket(chain);
   const Slice slice = slice_of(ticket.tile);
 

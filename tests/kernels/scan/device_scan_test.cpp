@@ -83,6 +83,17 @@ TYPED_TEST(GpuTileScan, MatchesTheStandardLibraryAroundEveryEdge) {
   }
 }
 
+TYPED_TEST(GpuTileScan, IsRightWithEnoughTilesToPrefetch) {
+  SKIP_WITHOUT_GPU();
+  using T = TypeParam;
+  TaskSystem tasks({.variant = Variant::serial});
+  cuda::Device gpu(tasks);
+  const std::size_t size = prefetching_tiles * tile_size_from(kernels::scan_scratch_bytes<T>) + 5;
+  const Scanner scanner(gpu, size);
+  ASSERT_TRUE(scanner.scans<T>(gpu, Placement::in_place(size, 1), ScanKind::inclusive));
+  ASSERT_TRUE(scanner.scans<T>(gpu, Placement::apart(size, 1, 0), ScanKind::exclusive));
+}
+
 TEST(GpuScanScratch, ServesOtherSizesAndTypesWithLongLookBacks) {
   SKIP_WITHOUT_GPU();
   TaskSystem tasks({.variant = Variant::serial});

@@ -5,6 +5,9 @@
 
 namespace weft::testing {
 
+/// As `TileShape::least_prefetching_tiles`.
+inline constexpr std::size_t prefetching_tiles = 256;
+
 /// The elements in a device kernel's tile, found from where `scratch_bytes(elements)` grows.
 template <class ScratchBytes>
 std::size_t tile_size_from(ScratchBytes scratch_bytes) {

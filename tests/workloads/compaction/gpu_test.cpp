@@ -63,6 +63,13 @@ TEST(GpuSelect, IsRightWithLongLookBacksAndTilesThatPickAllOrNothing) {
   expect_right_selections(tasks, gpu, {70 * tile_size() + 5, 3, 1, 2 * tile_size()}, false);
 }
 
+TEST(GpuSelect, IsRightWithEnoughTilesToPrefetch) {
+  SKIP_WITHOUT_GPU();
+  TaskSystem tasks({.variant = Variant::serial});
+  cuda::Device gpu(tasks);
+  expect_right_selections(tasks, gpu, {prefetching_tiles * tile_size() + 5, 3, 1, 7}, false);
+}
+
 // With few zeros a tile writes over the end of the one before it, and there are more tiles than can run at once.
 TEST(GpuHugeSelect, CompactsInPlaceOverTheTileBefore) {
   SKIP_WITHOUT_GPU();
