@@ -5,7 +5,8 @@ target_link_libraries(weft_stand_in_gpu PUBLIC weft::runtime)
 
 weft_add_test(weft_runtime_tests
   SOURCES classic_test.cpp deadlock_test.cpp device_test.cpp failure_test.cpp launch_test.cpp lifetime_test.cpp
-          replay_test.cpp scale_test.cpp scheduling_test.cpp settings_test.cpp stress_test.cpp wait_test.cpp
+          poll_pacing_test.cpp replay_test.cpp scale_test.cpp scheduling_test.cpp settings_test.cpp stress_test.cpp
+          wait_test.cpp
   LIBRARIES weft_stand_in_gpu)
 
 find_package(nlohmann_json 3 REQUIRED)

@@ -30,6 +30,7 @@ struct TileShape {
 #endif
 
   /// A prefetch keeps memory busy while tickets are drawn. With fewer tiles it only delays the copy behind it.
+  /// The tests have a copy, in `tests/kernels/scan/tile_size.hpp`.
   static constexpr unsigned least_prefetching_tiles = 256;
 
   /// Tiles begin on an array's cache lines, so the first may begin up to a line before it.
