@@ -44,11 +44,13 @@ void DeviceQueue::watch() noexcept {
       last_change = now;
       core_.expect_news(now);
       spin.pause();
-    } else if (!right_of_way.lets_poll(now, is_enqueueing_.load(relaxed))) {
-      spin.pause();
-    } else if (poll(lane)) {
+      continue;
+    }
+    const bool gives_way = !right_of_way.lets_poll(now, is_enqueueing_.load(relaxed));
+    const Nanoseconds quiet = now - last_change;
+    if (!gives_way && poll(lane)) {
       last_change = Clock::now();
-    } else if (const Nanoseconds quiet = now - last_change; quiet < 2 * spin.budget || has_news_.load()) {
+    } else if (gives_way || quiet < 2 * spin.budget || has_news_.load()) {
       spin.pause();
     } else if (watched_.empty()) {
       watcher_parker_.park();
