@@ -1,6 +1,7 @@
 #include "cli/timeout.hpp"
 
 #include "cli/subcommand.hpp"
+#include "interface/arguments.hpp"
 #include "interface/errors.hpp"
 #include "machine/environment.hpp"
 
@@ -8,6 +9,16 @@
 #include <cstdlib>
 
 namespace weft::harness {
+namespace {
+
+Seconds unflagged_stall_time() {
+  const char* const name = "WEFT_STALL_AFTER";
+  workloads::Arguments setting;
+  setting.set(name, variable(name).value_or("10"));
+  return Seconds(setting.real(name));
+}
+
+}  // namespace
 
 void end_process_after(Options& options, double seconds) {
   constexpr double longest = 999'999;  // That of `stall_after`, which may be set to it.
@@ -17,8 +28,7 @@ void end_process_after(Options& options, double seconds) {
   const Seconds timeout(seconds);
 
   // The library calls back only once it has reported a stall, so that must not come later.
-  const Seconds unflagged(std::atof(variable("WEFT_STALL_AFTER").value_or("10").c_str()));
-  const Seconds stall_after = options.stall_after.value_or(unflagged);
+  const Seconds stall_after = options.stall_after ? *options.stall_after : unflagged_stall_time();
   if (stall_after == Seconds::zero() || stall_after > timeout) options.stall_after = timeout;
 
   options.stall_callback = [timeout](Seconds length) {

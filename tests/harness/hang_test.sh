@@ -44,6 +44,8 @@ timeout() {
   grep -q "read the queue.*color=red" "$folder/graph"
   expect 2 "more than 0 seconds" hang event --timeout 0
   expect 2 "timeout must be .* at most" hang event --timeout 1e9 --stall-after 0
+  WEFT_STALL_AFTER=soon expect 2 "WEFT_STALL_AFTER must be .*, not 'soon'" hang event --timeout 0.3
+  WEFT_STALL_AFTER=soon expect 3 "no progress for 0.3 s" hang blocked --timeout 0.3 --stall-after 5
 
   "$weft" hang event --timeout 60 --stall-after 50 --log-level debug --log-file "$folder/log" &
   until grep -qs "started: variant sleep" "$folder/log"; do sleep 0.05; done

@@ -1,5 +1,6 @@
 #include "search/ranks.hpp"
 
+#include "interface/arguments.hpp"
 #include "interface/errors.hpp"
 
 #include <dlfcn.h>
@@ -7,6 +8,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <limits>
 #include <memory>
 #include <string_view>
 
@@ -22,7 +24,11 @@ std::string environment(const char* variable) {
 // set too, and is one process.
 int launched_size() {
   for (const char* const variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const std::string value = environment(variable); !value.empty()) return std::atoi(value.c_str());
+    const std::string value = environment(variable);
+    if (value.empty()) continue;
+    Arguments setting;
+    setting.set(variable, value);
+    return static_cast<int>(setting.whole(variable, 0, std::numeric_limits<int>::max()));
   }
   return 1;
 }

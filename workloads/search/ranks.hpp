@@ -44,7 +44,7 @@ class Ranks {
 extern "C" Ranks* weft_join_mpi_job();
 
 /// This process's job, which the first call joins. Null unless a launcher started several ranks. Throws an InputError
-/// if it did and MPI cannot be had.
+/// if it did and MPI cannot be had, or if its count of ranks is no number.
 [[nodiscard]] Ranks* launched_ranks();
 
 /// A rank's share of its machine's cores, at least 1. `usable` is the thread count that it would take if it were alone.

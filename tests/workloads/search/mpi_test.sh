@@ -38,6 +38,10 @@ expect test $status = 0
 expect lacks libmpi err
 mv results/points.txt built_in.txt
 
+run env PMI_SIZE=many "${search[@]}"
+expect test $status = 2
+expect grep -q "PMI_SIZE must be .*, not 'many'" err
+
 for count in 1 2 3; do
   ranks $count "${search[@]}"
   expect test $status = 0
