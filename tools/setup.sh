@@ -9,7 +9,7 @@ deps=$root/.deps
 program_packages=(g++:g++ cmake:cmake ninja-build:ninja libtbb-dev libspdlog-dev libcli11-dev nlohmann-json3-dev
   libpng-dev)
 test_packages=(libgtest-dev libgmock-dev spin:spin libopenmpi-dev openmpi-bin)
-lint_packages=(clang-format-19:clang-format-19 clang-tidy-19:clang-tidy-19 libomp-19-dev shellcheck:shellcheck)
+lint_packages=(clang-format-22:clang-format-22 clang-tidy-22:clang-tidy-22 libomp-22-dev shellcheck:shellcheck)
 
 say() { printf 'weft: %s\n' "$*" >&2; }
 

@@ -1,4 +1,4 @@
-find_program(WEFT_CLANG NAMES clang++-19)
+find_program(WEFT_CLANG NAMES clang++-22 clang++-19)
 
 function(weft_add_package_test name script)
   add_test(NAME Package.${name}

@@ -13,7 +13,8 @@ constexpr std::size_t band_rows = 4;
 /// A dot product moves from its vector of T to a double after this many vectors.
 constexpr std::size_t run_vectors = 128;
 /// The processor's own prefetcher stops at the end of a page.
-constexpr std::size_t prefetch_bytes = 1024;
+template <class T>
+constexpr std::size_t prefetch_distance = 1024 / sizeof(T);
 
 /// One pass along the columns. It takes the dot products of `Dotted` rows with x, and meanwhile adds `Added` other
 /// rows to the sums, so that the work on rows that are in the cache hides behind the wait for those that are not.
@@ -44,7 +45,7 @@ struct Pass {
       typename V::Vector products[band_rows] = {};
       for (const std::size_t end = std::min(whole, j + run_vectors * V::lanes); j < end; j += V::lanes) {
         for (std::size_t r = 0; r != Dotted; ++r) {
-          __builtin_prefetch(dotted + r * rows.stride + j + prefetch_bytes / sizeof(T));
+          __builtin_prefetch(dotted + r * rows.stride + j + prefetch_distance<T>);
           products[r] += *V::at(dotted + r * rows.stride + j) * *V::at(factors + j);
         }
         if constexpr (Added > 0) {

@@ -45,7 +45,7 @@ __device__ T sum_over_warps(T value, int first, int count, int& turn) {
 
 template <class T>
 __device__ bool has_all_bits_set(T value) {
-  return __builtin_bit_cast(std::conditional_t < sizeof(T) == 4, std::int32_t, std::int64_t >, value) == -1;
+  return __builtin_bit_cast(std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>, value) == -1;
 }
 
 /// Turns the dot product of this block's slice of a row into that of the whole row. Each block posts its own and waits

@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::size_t line_bytes = 64;
 /// The processor's own prefetcher stops at the end of a page.
-constexpr std::size_t prefetch_bytes = 2048;
+template <class T>
+constexpr std::size_t prefetch_distance = 2048 / sizeof(T);
 
 /// Copies the border rows among those asked for, and calls `inner(from, to, cells)` on the run of rows between them.
 template <class T, class Inner>
@@ -59,7 +60,7 @@ WEFT_INLINED inline void run_of_rows(const T* from, T* to, std::size_t cells, st
   one_by_one(0, head);
   for (std::size_t i = head; i < tail; i += V::lanes) {
     const T* const cell = from + i;
-    __builtin_prefetch(cell + plane + prefetch_bytes / sizeof(T));
+    __builtin_prefetch(cell + plane + prefetch_distance<T>);
     typename V::Vector result =
         stencil_weight<T> * (*V::at(cell - 1) + *V::at(cell + 1) + *V::at(cell - columns) + *V::at(cell + columns) +
                              *V::at(cell - plane) + *V::at(cell + plane));

@@ -25,7 +25,7 @@ struct PublicCall {
   Launch (*launch)(TaskSystem&, std::span<float> output, const LaunchOptions&);
 };
 
-const std::array<PublicCall, 5> public_calls{{
+constexpr std::array<PublicCall, 5> public_calls{{
     {"atax", [](TaskSystem& tasks, std::span<float> output,
                 const LaunchOptions& options) { return atax(tasks, zeros, zeros, output, options); }},
     {"draw_circles",

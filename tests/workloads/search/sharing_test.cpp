@@ -26,7 +26,8 @@ using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
 constexpr Capacity small{.slots = 2, .hits = 300};
-const Problem sparse = problem_of({{0, 1, 1000}, {0, 1, 1000}}, {{{1, -1}, 0, 0}});
+
+Problem sparse_problem() { return problem_of({{0, 1, 1000}, {0, 1, 1000}}, {{{1, -1}, 0, 0}}); }
 
 /// A CPU searcher whose every batch first calls `gate`, and waits for the launch that it returns.
 class GatedSearcher final : public Searcher {
@@ -117,6 +118,7 @@ void expect_plain_hits_of_ranks(int size, Variant variant, const Problem& proble
 }
 
 TEST(SearchSchedule, HandsOutNoMoreWhileTooManyHitsWait) {
+  const Problem sparse = sparse_problem();
   const Plan plan(sparse, Method::exhaustive);
   Schedule schedule(plan, whole(sparse), {.batch_work = 10, .buffer_hits = 10});
   const Batch oldest = *schedule.next();
@@ -150,15 +152,15 @@ TEST(SearchSharing, WorkersRunAheadOfOneThatIsHeldUp) {
       return Launch{};
     };
     expect_plain_hits(
-        {gated_worker(tasks, version, [&] { return Launch(released); }), gated_worker(tasks, version, count)}, sparse,
-        "held up");
+        {gated_worker(tasks, version, [&] { return Launch(released); }), gated_worker(tasks, version, count)},
+        sparse_problem(), "held up");
   }
 }
 
 TEST(SearchSharing, RanksRunAheadOfOneThatIsHeldUp) {
   for (const int slow_rank : {0, 1}) {
     std::atomic<int> taken = 0;
-    expect_plain_hits_of_ranks(3, Variant::sleep, sparse, [&](TaskSystem& tasks, int rank) {
+    expect_plain_hits_of_ranks(3, Variant::sleep, sparse_problem(), [&](TaskSystem& tasks, int rank) {
       return gated_worker(tasks, Version::pruned, [&, rank] {
         if (rank != slow_rank) ++taken;
         const auto hold = [&](std::size_t) {
