@@ -36,6 +36,7 @@ weft_add_library(runtime
   src/platform/cpu_limit.cpp
   src/platform/parker.cpp
   src/platform/thread_load.cpp
+  src/ranges.cpp
   src/replay/gpu_fusion.cpp
   src/replay/recorder.cpp
   src/replay/recording.cpp

@@ -52,6 +52,8 @@ void abandon(std::shared_ptr<detail::Core> core) {
 
 }  // namespace
 
+const LaunchOptions detail::no_options{};
+
 TaskSystem::TaskSystem(const Options& options) : core_(detail::Core::open(options)) {}
 
 TaskSystem::~TaskSystem() {

@@ -23,7 +23,7 @@ struct ListedLaunch {
 };
 }  // namespace detail
 
-/// The launches that a launch depends on: a braced list or a vector. Up to four need no allocation.
+/// The launches that a launch depends on: a braced list, a vector or a span. Up to four need no allocation.
 class Dependencies {
  public:
   Dependencies() noexcept = default;
@@ -32,6 +32,14 @@ class Dependencies {
   }
   Dependencies(std::vector<Launch> launches) noexcept : many_(std::move(launches)) {}
   Dependencies(const std::vector<Event>& events) : many_(events.begin(), events.end()) {}
+  template <std::derived_from<Launch> Handle, std::size_t Extent>
+  Dependencies(std::span<Handle, Extent> launches) {
+    if (launches.size() > few_.size()) {
+      many_.assign(launches.begin(), launches.end());
+    } else {
+      for (const Launch& launch : launches) push_back(launch);
+    }
+  }
 
   /// Adds a launch, and keeps a handle to it.
   void push_back(Launch launch) {
@@ -81,5 +89,11 @@ struct LaunchOptions {
   std::vector<Region> reads{};
   std::vector<Region> writes{};
 };
+
+namespace detail {
+/// The default options of the calls that recurse, where making and destroying a temporary would cost as much as the
+/// call.
+extern const LaunchOptions no_options;
+}  // namespace detail
 
 }  // namespace weft

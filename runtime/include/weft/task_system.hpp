@@ -1,18 +1,24 @@
 #pragma once
 
 #include <weft/detail/closure.hpp>
+#include <weft/detail/join.hpp>
+#include <weft/detail/range_bodies.hpp>
 #include <weft/graph.hpp>
 #include <weft/launch.hpp>
 #include <weft/launch_options.hpp>
 #include <weft/options.hpp>
+#include <weft/ranges.hpp>
 
 #include <concepts>
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <source_location>
 #include <string>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 namespace weft {
 
@@ -31,13 +37,98 @@ class TaskSystem {
 
   /// Calls `body(i)` for each i in [0, count), and returns when all calls have. Rethrows what a task threw.
   template <std::invocable<std::size_t> Body>
-  void run(std::size_t count, Body&& body, const LaunchOptions& options = {},
+  void run(std::size_t count, Body&& body, const LaunchOptions& options = detail::no_options,
            std::source_location where = std::source_location::current()) {
     if constexpr (std::is_function_v<std::remove_reference_t<Body>>) {
       run(count, &body, options, where);
     } else {
       run_closure(count, detail::borrowed(body), options, where);
     }
+  }
+
+  /// The same with `body(range)` for each of `weft::blocks`.
+  template <std::invocable<Range> Body>
+  void run(detail::Blocks blocks, Body&& body, const LaunchOptions& options = detail::no_options,
+           std::source_location where = std::source_location::current()) {
+    detail::BlockBody<Body&> task{body, detail::with_grain(blocks, threads()), blocks.grain == 0};
+    run(task.blocks.parts(), task, options, where);
+  }
+
+  /// The same with `body(rows, columns)` for each of `weft::tiles`.
+  template <std::invocable<Range, Range> Body>
+  void run(detail::Tiles tiles, Body&& body, const LaunchOptions& options = detail::no_options,
+           std::source_location where = std::source_location::current()) {
+    detail::TileBody<Body&> task{body, detail::with_sides(tiles, threads())};
+    run(task.count(), task, options, where);
+  }
+
+  /// Folds `part(range)` of each block into `initial`, in index order, with `combine(sum, value)`, which must be
+  /// associative. The split depends only on `blocks`, so floats give the same bits under any variant and thread count.
+  template <class T, std::invocable<Range> Part, std::invocable<T, T> Combine>
+  [[nodiscard]] T reduce(detail::Blocks blocks, T initial, Part&& part, Combine&& combine,
+                         const LaunchOptions& options = detail::no_options,
+                         std::source_location where = std::source_location::current()) {
+    const detail::Reduction split(blocks);
+    std::vector<std::optional<T>> sums(split.groups.parts());
+    const auto fold_group = [&](std::size_t group) {
+      const Range own = split.groups.indices(group, group + 1);
+      T sum = part(split.blocks.indices(own.first, own.first + 1));
+      for (const std::size_t block : Range{own.first + 1, own.last}) {
+        T value = part(split.blocks.indices(block, block + 1));
+        sum = combine(std::move(sum), std::move(value));
+      }
+      sums[group].emplace(std::move(sum));
+    };
+    run(sums.size(), fold_group, options, where);
+    for (std::optional<T>& sum : sums) initial = combine(std::move(initial), std::move(*sum));
+    return initial;
+  }
+
+  /// Calls two or more functions, side by side if threads are free, and returns a tuple of their results, in which
+  /// `void` gives `std::monostate`. It is a `run` with a task for each, and cheap enough to recurse with no cut-off.
+  template <detail::Joinable A, detail::Joinable B>
+  auto join(A&& a, B&& b, const LaunchOptions& options = detail::no_options,
+            std::source_location where = std::source_location::current()) {
+    return join_parts(options, where, a, b);
+  }
+  template <detail::Joinable A, detail::Joinable B, detail::Joinable C>
+  auto join(A&& a, B&& b, C&& c, const LaunchOptions& options = detail::no_options,
+            std::source_location where = std::source_location::current()) {
+    return join_parts(options, where, a, b, c);
+  }
+  template <detail::Joinable A, detail::Joinable B, detail::Joinable C, detail::Joinable D>
+  auto join(A&& a, B&& b, C&& c, D&& d, const LaunchOptions& options = detail::no_options,
+            std::source_location where = std::source_location::current()) {
+    return join_parts(options, where, a, b, c, d);
+  }
+  template <detail::Joinable A, detail::Joinable B, detail::Joinable C, detail::Joinable D, detail::Joinable E>
+  auto join(A&& a, B&& b, C&& c, D&& d, E&& e, const LaunchOptions& options = detail::no_options,
+            std::source_location where = std::source_location::current()) {
+    return join_parts(options, where, a, b, c, d, e);
+  }
+  template <detail::Joinable A, detail::Joinable B, detail::Joinable C, detail::Joinable D, detail::Joinable E,
+            detail::Joinable F>
+  auto join(A&& a, B&& b, C&& c, D&& d, E&& e, F&& f, const LaunchOptions& options = detail::no_options,
+            std::source_location where = std::source_location::current()) {
+    return join_parts(options, where, a, b, c, d, e, f);
+  }
+  template <detail::Joinable A, detail::Joinable B, detail::Joinable C, detail::Joinable D, detail::Joinable E,
+            detail::Joinable F, detail::Joinable G>
+  auto join(A&& a, B&& b, C&& c, D&& d, E&& e, F&& f, G&& g, const LaunchOptions& options = detail::no_options,
+            std::source_location where = std::source_location::current()) {
+    return join_parts(options, where, a, b, c, d, e, f, g);
+  }
+  template <detail::Joinable A, detail::Joinable B, detail::Joinable C, detail::Joinable D, detail::Joinable E,
+            detail::Joinable F, detail::Joinable G, detail::Joinable H>
+  auto join(A&& a, B&& b, C&& c, D&& d, E&& e, F&& f, G&& g, H&& h, const LaunchOptions& options = detail::no_options,
+            std::source_location where = std::source_location::current()) {
+    return join_parts(options, where, a, b, c, d, e, f, g, h);
+  }
+  /// C++ allows no defaulted parameter after a pack, so a join of more than eight has no options or location.
+  template <detail::Joinable... Parts>
+    requires(sizeof...(Parts) > 8)
+  auto join(Parts&&... parts) {
+    return join_parts(detail::no_options, std::source_location::current(), parts...);
   }
 
   /// Schedules `body(i)` for each i in [0, count). Never blocks and never runs a task. `body` is moved or copied into
@@ -50,6 +141,25 @@ class TaskSystem {
     } else {
       return launch_closure(count, detail::stored<Body>(body), options, where);
     }
+  }
+
+  /// The same with `body(range)` for each of `weft::blocks`.
+  template <std::invocable<Range> Body>
+  Launch launch(detail::Blocks blocks, Body&& body, const LaunchOptions& options = {},
+                std::source_location where = std::source_location::current()) {
+    const detail::Blocks cut = detail::with_grain(blocks, threads());
+    return launch(cut.parts(), detail::BlockBody<std::decay_t<Body>>{std::forward<Body>(body), cut, blocks.grain == 0},
+                  options, where);
+  }
+
+  /// The same with `body(rows, columns)` for each of `weft::tiles`.
+  template <std::invocable<Range, Range> Body>
+  Launch launch(detail::Tiles tiles, Body&& body, const LaunchOptions& options = {},
+                std::source_location where = std::source_location::current()) {
+    const detail::Tiles cut = detail::with_sides(tiles, threads());
+    detail::TileBody<std::decay_t<Body>> task{std::forward<Body>(body), cut};
+    const std::size_t count = task.count();
+    return launch(count, std::move(task), options, where);
   }
 
   /// Makes an event. With `.after`, it ends once it is set and those launches have ended.
@@ -89,6 +199,13 @@ class TaskSystem {
 
  private:
   friend struct detail::Handles;
+
+  template <class... Parts>
+  auto join_parts(const LaunchOptions& options, std::source_location where, Parts&... parts) {
+    detail::Join<Parts...> join(parts...);
+    run(join.count, join, options, where);
+    return join.take_results();
+  }
 
   void run_closure(std::size_t count, detail::Closure closure, const LaunchOptions& options,
                    std::source_location where);

@@ -8,4 +8,5 @@
 #include <weft/launch_options.hpp>
 #include <weft/options.hpp>
 #include <weft/per_thread.hpp>
+#include <weft/ranges.hpp>
 #include <weft/task_system.hpp>

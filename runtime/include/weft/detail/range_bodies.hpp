@@ -1,0 +1,50 @@
+#pragma once
+
+// Turns a body that takes ranges into one that takes the index of a task.
+
+#include <weft/ranges.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace weft::detail {
+
+/// These fill in the sizes that the caller left open. Too many tiles to count are `std::length_error`.
+[[nodiscard]] Blocks with_grain(Blocks blocks, std::size_t threads) noexcept;
+[[nodiscard]] Tiles with_sides(Tiles tiles, std::size_t threads);
+
+/// The split of a reduction, which depends on nothing but its blocks. A task folds one of `groups`, whose indices are
+/// the parts of `blocks`.
+struct Reduction {
+  explicit Reduction(Blocks asked) noexcept;
+
+  Blocks blocks;
+  Blocks groups;
+};
+
+/// `Body` is a reference where the body is borrowed.
+template <class Body>
+struct BlockBody {
+  Body body;
+  Blocks blocks;
+  bool merges;  ///< The caller set no grain, so neighbouring blocks may come as one range.
+
+  void operator()(std::size_t part) { static_cast<void>(body(blocks.indices(part, part + 1))); }
+};
+
+template <class Body>
+struct TileBody {
+  Body body;
+  Tiles tiles;
+  std::size_t across = tiles.columns.parts();
+
+  [[nodiscard]] std::size_t count() const noexcept { return tiles.rows.parts() * across; }
+
+  void operator()(std::size_t tile) {
+    const std::size_t y = tile / across;
+    const std::size_t x = tile % across;
+    static_cast<void>(body(tiles.rows.indices(y, y + 1), tiles.columns.indices(x, x + 1)));
+  }
+};
+
+}  // namespace weft::detail
