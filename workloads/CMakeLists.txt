@@ -36,12 +36,31 @@ function(weft_add_openmp_source source)
   set_source_files_properties(${source} TARGET_DIRECTORY weft_workloads PROPERTIES COMPILE_OPTIONS "${flags}")
 endfunction()
 
+# Adds `source`, which includes Taskflow 4, or the other file where there is none.
+function(weft_add_taskflow_source source)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OTHERWISE" "")
+  find_path(WEFT_TASKFLOW_INCLUDE_DIR taskflow/taskflow.hpp HINTS "${WEFT_LOCAL_PREFIX}/include")
+  set(taskflow_4 "")
+  if(WEFT_TASKFLOW_INCLUDE_DIR)
+    file(STRINGS "${WEFT_TASKFLOW_INCLUDE_DIR}/taskflow/taskflow.hpp" taskflow_4 REGEX "define TF_VERSION 4.....$")
+  endif()
+  if(NOT taskflow_4)
+    target_sources(weft_workloads PRIVATE ${arg_OTHERWISE})
+    return()
+  endif()
+  target_sources(weft_workloads PRIVATE ${source})
+  # The folder may hold other packages' headers. So only this file sees it, and only after the system's own folders.
+  set_source_files_properties(${source} TARGET_DIRECTORY weft_workloads
+                              PROPERTIES COMPILE_OPTIONS "-idirafter${WEFT_TASKFLOW_INCLUDE_DIR}")
+endfunction()
+
 add_subdirectory(files)
 add_subdirectory(support)
 
 # In the order of the table.
 add_subdirectory(scheduler)
 add_subdirectory(overhead)
+add_subdirectory(patterns)
 add_subdirectory(saxpy)
 add_subdirectory(scan)
 add_subdirectory(compaction)
