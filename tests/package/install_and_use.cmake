@@ -1,13 +1,9 @@
-# Installs the build, moves the installation, and uses it as another project would.
+# Uses the installation as another project would.
 
 cmake_minimum_required(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/steps.cmake")
 
-set(prefix "${SCRATCH}/prefix")
-run("${CMAKE_COMMAND}" --install "${BUILD}" --prefix "${SCRATCH}/before moving")
-file(RENAME "${SCRATCH}/before moving" "${prefix}")
-expect_program_in("${prefix}")
-
+set(prefix "${INSTALLATION}")
 set(consumer "${SCRATCH}/consumer")
 configure("${CMAKE_CURRENT_LIST_DIR}/consumer" "${consumer}" "-DCMAKE_PREFIX_PATH=${prefix}"
           "-DPLUGIN=${prefix}/${built_CMAKE_INSTALL_DATAROOTDIR}/doc/weft/docs/examples/histogram_plugin.cpp")

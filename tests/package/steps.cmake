@@ -1,4 +1,5 @@
 # What the package tests share. Each is a script that is given SOURCE, BUILD and a SCRATCH folder of its own.
+# INSTALLATION is where install.cmake leaves weft for the tests that require the fixture of that name.
 
 load_cache("${BUILD}" READ_WITH_PREFIX built_ CMAKE_CXX_COMPILER CMAKE_GENERATOR CMAKE_INSTALL_BINDIR
            CMAKE_INSTALL_DATAROOTDIR CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR CUDAToolkit_BIN_DIR WEFT_CLANG WEFT_CUDA
