@@ -34,6 +34,9 @@ struct CpuPeer::Arena {
   explicit Arena(std::size_t threads)
       : limit(tbb::global_control::max_allowed_parallelism, threads), arena(static_cast<int>(threads)) {}
 
+  // A thread stops stealing once half its stack is used, which a deep recursion nearly reaches with the default 4 MiB.
+  // It is set for every peer, since workers outlive an arena and keep their stacks.
+  tbb::global_control stack{tbb::global_control::thread_stack_size, std::size_t{8} << 20};
   tbb::global_control limit;  // Without it oneTBB never starts more threads than there are cores.
   tbb::task_arena arena;
 };
