@@ -31,9 +31,9 @@ if(NOT WEFT_SANITIZE)
 endif()
 if(WEFT_BUILD_WORKLOADS)
   # A folder that extends a program comes after the one that adds it.
-  foreach(folder IN ITEMS workloads/interface workloads/files workloads/scheduler workloads/overhead workloads/saxpy
-                          workloads/scan workloads/compaction workloads/sort workloads/render workloads/search
-                          workloads/atax workloads/stencil workloads/conv workloads/pipeline
+  foreach(folder IN ITEMS workloads/interface workloads/files workloads/scheduler workloads/overhead workloads/patterns
+                          workloads/saxpy workloads/scan workloads/compaction workloads/sort workloads/render
+                          workloads/search workloads/atax workloads/stencil workloads/conv workloads/pipeline
                           kernels/saxpy kernels/scan kernels/render kernels/search harness package)
     add_subdirectory(${folder})
   endforeach()

@@ -1,0 +1,1 @@
+weft_extend_test(weft_scheduling_tests SOURCES patterns_test.cpp)
