@@ -64,10 +64,10 @@ CpuFrame::CpuFrame(Scenery scenery, const Plan& plan)
 Launch CpuFrame::advance(TaskSystem& tasks, std::uint32_t frame, const Launch& after) const {
   constexpr std::size_t task_flakes = 8192;
   const std::span<const Drift> drifts = memory_->scenery.drifts;
-  const auto place = [memory = memory_, frame, count = drifts.size()](std::size_t i) {
-    memory->scenery.place(i * task_flakes, std::min((i + 1) * task_flakes, count), frame);
+  const auto place = [memory = memory_, frame](weft::Range flakes) {
+    memory->scenery.place(flakes.first, flakes.last, frame);
   };
-  return tasks.launch((drifts.size() + task_flakes - 1) / task_flakes, place,
+  return tasks.launch(blocks(drifts.size(), task_flakes), place,
                       {.name = "advance", .after = {after}, .reads = {drifts}, .writes = {circles()}});
 }
 

@@ -25,8 +25,8 @@ void vector(const Operands& part) { kernels::saxpy_vector(Problem::a, part.x, pa
 
 template <Kernel Compute>
 Launch cached_pass(TaskSystem& tasks, const Operands& all, const LaunchOptions& options) {
-  const auto task = [all](std::size_t i) { Compute(all.chunk(i, task_floats)); };
-  return tasks.launch(all.chunks(task_floats), task, declaring(all, options));
+  const auto task = [all](Range range) { Compute(all.part(range)); };
+  return tasks.launch(blocks(all.size(), task_floats), task, declaring(all, options));
 }
 
 Launch streaming_pass(TaskSystem& tasks, const Operands& all, const LaunchOptions& options) {
@@ -45,15 +45,15 @@ void pass_by_pass(TaskSystem& tasks, const Operands& all, std::size_t passes) {
 }
 
 void tile_by_tile(TaskSystem& tasks, const Operands& all, std::size_t passes) {
-  const auto task = [&](std::size_t i) {
-    const Operands chunk = all.chunk(i, task_floats);
+  const auto task = [&](Range range) {
+    const Operands chunk = all.part(range);
     for (std::size_t tile = 0; tile < chunk.chunks(tile_floats); ++tile) {
       for (std::size_t pass = 0; pass < passes; ++pass) {
         vector(chunk.chunk(tile, tile_floats).for_pass(pass));
       }
     }
   };
-  tasks.run(all.chunks(task_floats), task, declaring(all, {.name = "saxpy tiles"}));
+  tasks.run(blocks(all.size(), task_floats), task, declaring(all, {.name = "saxpy tiles"}));
 }
 
 using Schedule = void (*)(TaskSystem&, const Operands&, std::size_t passes);
@@ -107,7 +107,7 @@ class CpuBenchmark final : public Benchmark {
     return {wall_ms([&] {
       for (std::size_t pass = 0; pass < problem_.passes; ++pass) {
         const Operands all = arrays_.operands().for_pass(pass);
-        peer.for_ranges(all.size(), [&](std::size_t begin, std::size_t end) { body(all.part(begin, end), begin); });
+        peer.for_ranges(all.size(), [&](std::size_t begin, std::size_t end) { body(all.part({begin, end}), begin); });
       }
     })};
   }

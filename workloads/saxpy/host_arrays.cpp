@@ -5,7 +5,6 @@
 #include <array>
 #include <limits>
 #include <new>
-#include <vector>
 
 namespace weft::workloads::axpy {
 namespace {
@@ -40,32 +39,29 @@ HostFloats::HostFloats(std::size_t size)
 
 HostArrays::HostArrays(const Problem& problem, TaskSystem& tasks)
     : problem_(problem), x_(problem.size), y_(problem.size), result_(problem.size) {
-  const auto fill = [problem, x = x_.span(), y = y_.span()](std::size_t task) {
-    for (std::size_t i = task * task_floats; i < std::min(problem.size, (task + 1) * task_floats); ++i) {
+  const auto fill = [problem, x = x_.span(), y = y_.span()](Range range) {
+    for (const std::size_t i : range) {
       x[i] = problem.x(i);
       y[i] = problem.y(i);
     }
   };
-  tasks.run(operands().chunks(task_floats), fill, {.name = "saxpy fill", .writes = {x_.span(), y_.span()}});
+  tasks.run(blocks(problem.size, task_floats), fill, {.name = "saxpy fill", .writes = {x_.span(), y_.span()}});
   poison(tasks);
 }
 
 void HostArrays::poison(TaskSystem& tasks) {
-  const auto poison_chunk = [all = operands()](std::size_t task) {
-    std::ranges::fill(all.chunk(task, task_floats).result, std::numeric_limits<float>::quiet_NaN());
+  const auto poison_chunk = [all = operands()](Range range) {
+    std::ranges::fill(all.part(range).result, std::numeric_limits<float>::quiet_NaN());
   };
-  tasks.run(operands().chunks(task_floats), poison_chunk, {.name = "saxpy poison", .writes = {result_.span()}});
+  tasks.run(blocks(problem_.size, task_floats), poison_chunk, {.name = "saxpy poison", .writes = {result_.span()}});
 }
 
 std::optional<std::string> HostArrays::check(TaskSystem& tasks) const {
-  std::vector<std::optional<std::string>> faults(operands().chunks(task_floats));
-  const auto check_chunk = [&](std::size_t task) {
-    faults[task] = check_part(problem_, operands().chunk(task, task_floats), task * task_floats);
-  };
-  tasks.run(faults.size(), check_chunk,
-            {.name = "saxpy check", .reads = {x_.span(), y_.span(), result_.span()}, .writes = {faults}});
-  const auto first = std::ranges::find_if(faults, [](const auto& fault) { return fault.has_value(); });
-  return first == faults.end() ? std::nullopt : *first;
+  using Fault = std::optional<std::string>;
+  const auto check_chunk = [&](Range range) { return check_part(problem_, operands().part(range), range.first); };
+  const auto earlier = [](const Fault& a, const Fault& b) { return a ? a : b; };
+  return tasks.reduce(blocks(problem_.size, task_floats), Fault(), check_chunk, earlier,
+                      {.name = "saxpy check", .reads = {x_.span(), y_.span(), result_.span()}});
 }
 
 }  // namespace weft::workloads::axpy

@@ -50,18 +50,17 @@ Launch HostPipeline::launch(Context& context, float a, const Operands& operands,
 Launch HostPipeline::launch_chunk(Context& context, float a, const Operands& chunk, std::size_t index,
                                   const LaunchOptions& options, std::source_location where) const {
   // y starts at a whole task's share, which aligns it like x.
-  const std::size_t tasks = chunk.chunks(task_floats);
-  const std::size_t y_offset = tasks * task_floats;
+  const std::size_t y_offset = chunk.chunks(task_floats) * task_floats;
   const std::size_t slot_offset = index % slots * 2 * chunk_floats_;
   const std::span pinned = ring_->pinned.span().subspan(slot_offset, y_offset + chunk.size());
   const std::span device = ring_->device.span().subspan(slot_offset, y_offset + chunk.size());
   const std::span pinned_y = pinned.subspan(y_offset);
   const std::span device_y = device.subspan(y_offset);
 
-  const auto stage = [ring = ring_, chunk, pinned, pinned_y](std::size_t task) {
-    const Operands part = chunk.chunk(task, task_floats);
-    std::ranges::copy(part.x, &pinned[task * task_floats]);
-    std::ranges::copy(part.y, &pinned_y[task * task_floats]);
+  const auto stage = [ring = ring_, chunk, pinned, pinned_y](Range range) {
+    const Operands part = chunk.part(range);
+    std::ranges::copy(part.x, &pinned[range.first]);
+    std::ranges::copy(part.y, &pinned_y[range.first]);
   };
   const auto upload = [ring = ring_, pinned, device](cudaStream_t stream) { enqueue_copy(pinned, device, stream); };
   const auto compute = [ring = ring_, a, device, device_y, index](cudaStream_t stream) {
@@ -73,11 +72,11 @@ Launch HostPipeline::launch_chunk(Context& context, float a, const Operands& chu
   const auto download = [ring = ring_, device_y, pinned_y](cudaStream_t stream) {
     enqueue_copy(device_y, pinned_y, stream);
   };
-  const auto drain = [ring = ring_, chunk, pinned_y](std::size_t task) {
-    const std::span to = chunk.chunk(task, task_floats).result;
-    std::ranges::copy(pinned_y.subspan(task * task_floats, to.size()), to.begin());
+  const auto drain = [ring = ring_, chunk, pinned_y](Range range) {
+    std::ranges::copy(pinned_y.subspan(range.first, range.size()), chunk.part(range).result.begin());
   };
 
+  const auto shares = blocks(chunk.size(), task_floats);
   Dependencies after = options.after;
   const auto step = [&](const char* name, Priority priority, std::vector<Region> reads, Region writes) {
     return LaunchOptions{.name = options.name + name,
@@ -86,12 +85,12 @@ Launch HostPipeline::launch_chunk(Context& context, float a, const Operands& chu
                          .reads = std::move(reads),
                          .writes = {writes}};
   };
-  after = {context.tasks.launch(tasks, stage, step(" stage", options.priority, {chunk.x, chunk.y}, pinned), where)};
+  after = {context.tasks.launch(shares, stage, step(" stage", options.priority, {chunk.x, chunk.y}, pinned), where)};
   // Enqueueing takes microseconds and keeps the link busy, so it goes ahead of the other chunks' host copies.
   after = {context.gpu->launch(upload, step(" upload", Priority::high, {pinned}, device), where)};
   after = {context.gpu->launch(compute, step(" kernel", Priority::high, {device}, device_y), where)};
   after = {context.gpu->launch(download, step(" download", Priority::high, {device_y}, pinned_y), where)};
-  return context.tasks.launch(tasks, drain, step(" drain", options.priority, {pinned_y}, chunk.result), where);
+  return context.tasks.launch(shares, drain, step(" drain", options.priority, {pinned_y}, chunk.result), where);
 }
 
 double HostPipeline::kernel_ms() const {

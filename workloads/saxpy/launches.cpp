@@ -32,11 +32,11 @@ LaunchOptions axpy::declaring(const Operands& operands, LaunchOptions options) {
 Launch saxpy(TaskSystem& tasks, float a, std::span<const float> x, std::span<const float> y, std::span<float> result,
              const LaunchOptions& options, std::source_location where) {
   const axpy::Operands all{x, y, result};
-  const auto task = [a, all](std::size_t i) {
-    const axpy::Operands part = all.chunk(i, axpy::task_floats);
+  const auto task = [a, all](Range range) {
+    const axpy::Operands part = all.part(range);
     kernels::saxpy_vector(a, part.x, part.y, part.result, kernels::Stores::streaming);
   };
-  return tasks.launch(all.chunks(axpy::task_floats), task, axpy::declaring(all, options), where);
+  return tasks.launch(blocks(all.size(), axpy::task_floats), task, axpy::declaring(all, options), where);
 }
 
 }  // namespace weft::workloads

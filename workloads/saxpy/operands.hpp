@@ -1,5 +1,7 @@
 #pragma once
 
+#include <weft/ranges.hpp>
+
 #include <algorithm>
 #include <cstddef>
 #include <span>
@@ -15,13 +17,14 @@ struct Operands {
   [[nodiscard]] std::size_t size() const noexcept { return result.size(); }
   [[nodiscard]] std::size_t chunks(std::size_t floats) const noexcept { return (size() + floats - 1) / floats; }
 
-  [[nodiscard]] Operands part(std::size_t begin, std::size_t end) const noexcept {
-    return {x.subspan(begin, end - begin), y.subspan(begin, end - begin), result.subspan(begin, end - begin)};
+  [[nodiscard]] Operands part(Range range) const noexcept {
+    const auto cut = [range](auto whole) { return whole.subspan(range.first, range.size()); };
+    return {cut(x), cut(y), cut(result)};
   }
 
   /// The last chunk may be short.
   [[nodiscard]] Operands chunk(std::size_t index, std::size_t floats) const noexcept {
-    return part(index * floats, std::min(size(), (index + 1) * floats));
+    return part({index * floats, std::min(size(), (index + 1) * floats)});
   }
 
   /// After the first pass, the result takes the place of y.

@@ -7,7 +7,6 @@
 #include <weft/kernels/scan_cuda.hpp>
 #include <weft/workloads/scan_cuda.hpp>
 
-#include <algorithm>
 #include <cstring>
 
 namespace weft::workloads::scan {
@@ -20,9 +19,10 @@ class HostBenchmark final : public ScanBenchmark<T> {
     require_memory(wanted.size, 2 * sizeof(T));
     input_ = std::make_unique_for_overwrite<T[]>(wanted.size);
     output_ = std::make_unique_for_overwrite<T[]>(wanted.size);
-    in_parts(context, {.name = "scan input", .writes = {input()}}, [this](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) input_[i] = setup().recipe.template element<T>(i);
-    });
+    const auto fill = [this](Range range) {
+      for (const std::size_t i : range) input_[i] = setup().recipe.template element<T>(i);
+    };
+    context.tasks.run(blocks(wanted.size, part_size), fill, {.name = "scan input", .writes = {input()}});
     try {
       scratch_ = context.gpu->device_buffer<std::byte>(kernels::scan_scratch_bytes<T>(wanted.size));
       kernels::prepare_scan_scratch(scratch_.span(), nullptr);
@@ -33,9 +33,8 @@ class HostBenchmark final : public ScanBenchmark<T> {
   }
 
   void poison(Context& context) override {
-    in_parts(context, {.name = "scan poison", .writes = {output()}}, [this](std::size_t begin, std::size_t end) {
-      std::memset(output_.get() + begin, poison_byte, (end - begin) * sizeof(T));
-    });
+    const auto fill = [this](Range part) { std::memset(&output_[part.first], poison_byte, part.size() * sizeof(T)); };
+    context.tasks.run(blocks(setup().size, part_size), fill, {.name = "scan poison", .writes = {output()}});
   }
 
   std::vector<Reference> references(Variant /*variant*/) override {
@@ -50,14 +49,6 @@ class HostBenchmark final : public ScanBenchmark<T> {
 
   [[nodiscard]] std::span<const T> input() const { return {input_.get(), setup().size}; }
   [[nodiscard]] std::span<T> output() const { return {output_.get(), setup().size}; }
-  [[nodiscard]] std::size_t parts() const { return (setup().size + part_size - 1) / part_size; }
-
-  void in_parts(Context& context, const LaunchOptions& options,
-                const std::function<void(std::size_t, std::size_t)>& body) const {
-    context.tasks.run(
-        parts(), [&](std::size_t part) { body(part * part_size, std::min(setup().size, (part + 1) * part_size)); },
-        options);
-  }
 
   double launches_ms(Context& context) override {
     return wall_ms([&] {

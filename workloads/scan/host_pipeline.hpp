@@ -108,11 +108,10 @@ class HostPipeline {
   }
 
   Launch copy_on_host(const char* name, std::span<const std::byte> from, std::span<std::byte> to, const Launch& after) {
-    const auto copy = [from, to, memory = memory_](std::size_t task) {
-      const std::span source = part(from, task, task_bytes);
-      std::memcpy(part(to, task, task_bytes).data(), source.data(), source.size());
+    const auto copy = [from, to, memory = memory_](Range range) {
+      std::memcpy(&to[range.first], &from[range.first], range.size());
     };
-    return tasks_.launch((from.size() + task_bytes - 1) / task_bytes, copy, step(name, {after}, {from}, {to}), where_);
+    return tasks_.launch(blocks(from.size(), task_bytes), copy, step(name, {after}, {from}, {to}), where_);
   }
 
   Launch copy_on_gpu(const char* name, std::span<const std::byte> from, std::span<std::byte> to, const Launch& after) {

@@ -51,17 +51,14 @@ Launch launch_steps(TaskSystem& tasks, const Steps<T>& steps, CpuMethod method, 
       steps.output.size_bytes() >= streaming_bytes ? kernels::Stores::streaming : kernels::Stores::cached;
 
   const auto launch_slab = [&](const kernels::StencilSlab<T>& slab, const LaunchOptions& own) {
-    const std::size_t layers = divided_up(slab.end_plane - slab.first_plane, depth);
-    auto task = [=, spare = steps.spare](std::size_t i) {
+    auto task = [=, spare = steps.spare](Range band, Range planes) {
       kernels::StencilSlab<T> layer = slab;
-      layer.first_plane += i % layers * depth;
-      layer.end_plane = std::min(slab.end_plane, layer.first_plane + depth);
-      const std::size_t first_row = i / layers * band_rows;
-      const std::size_t end_row = std::min(rows, first_row + band_rows);
-      if (method == CpuMethod::naive) return kernels::stencil_plain(layer, first_row, end_row);
-      kernels::stencil_vector(layer, first_row, end_row, stores);
+      layer.first_plane = slab.first_plane + planes.first;
+      layer.end_plane = slab.first_plane + planes.last;
+      if (method == CpuMethod::naive) return kernels::stencil_plain(layer, band.first, band.last);
+      kernels::stencil_vector(layer, band.first, band.last, stores);
     };
-    return tasks.launch(layers * bands, std::move(task), own, where);
+    return tasks.launch(tiles(rows, slab.end_plane - slab.first_plane, band_rows, depth), std::move(task), own, where);
   };
   return launch_slabs(steps, steps.slabs(least_slab_cells, most_cpu_slabs), options, launch_slab,
                       [&](const LaunchOptions& own) { return tasks.launch(0, [](std::size_t) {}, own, where); });

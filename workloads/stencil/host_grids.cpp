@@ -42,11 +42,10 @@ HostGrids<T>::HostGrids(const Case& wanted, TaskSystem& tasks)
 
   const std::span<T> input = input_.values<T>();
   const T scale = count_ > unscaled_steps ? small_scale : 1;
-  for_planes(tasks, {.name = "stencil fill", .writes = {input}}, [&](std::size_t first, std::size_t end) {
-    for (std::size_t i = first; i < end; ++i) {
-      input[i] = scale * (wanted.fill == Fill::ones ? 1 : seeded_value(wanted.seed, i));
-    }
-  });
+  const auto fill = [&](Range plane) {
+    for (const std::size_t i : plane) input[i] = scale * (wanted.fill == Fill::ones ? 1 : seeded_value(wanted.seed, i));
+  };
+  tasks.run(planes(), fill, {.name = "stencil fill", .writes = {input}});
 
   // The output serves as the spare grid.
   Steps<T> plain(input, expected_.values<T>(), {side_, side_, side_}, count_);
@@ -55,36 +54,28 @@ HostGrids<T>::HostGrids(const Case& wanted, TaskSystem& tasks)
 }
 
 template <class T>
-void HostGrids<T>::for_planes(TaskSystem& tasks, const LaunchOptions& options,
-                              const std::function<void(std::size_t, std::size_t)>& body) const {
-  const std::size_t cells = side_ * side_;
-  tasks.run(side_, [&](std::size_t plane) { body(plane * cells, (plane + 1) * cells); }, options);
-}
-
-template <class T>
 void HostGrids<T>::poison(TaskSystem& tasks) {
   const std::span<T> output = output_.values<T>();
-  for_planes(tasks, {.name = "stencil poison", .writes = {output}}, [&](std::size_t first, std::size_t end) {
-    std::ranges::fill(output.subspan(first, end - first), std::numeric_limits<T>::quiet_NaN());
-  });
+  const auto fill = [&](Range plane) {
+    std::ranges::fill(output.subspan(plane.first, plane.size()), std::numeric_limits<T>::quiet_NaN());
+  };
+  tasks.run(planes(), fill, {.name = "stencil poison", .writes = {output}});
 }
 
 template <class T>
 std::optional<std::string> HostGrids<T>::check(TaskSystem& tasks) const {
   const T* const found = output_.values<T>().data();
   const T* const expected = expected_.values<T>().data();
-  std::vector<std::optional<std::size_t>> faults(side_);
-  for_planes(tasks, {.name = "stencil check", .reads = {output_.bytes(), expected_.bytes()}, .writes = {faults}},
-             [&](std::size_t first, std::size_t end) {
-               const T* const wrong = std::mismatch(found + first, found + end, expected + first).first;
-               if (wrong != found + end) faults[first / side_ / side_] = wrong - found;
-             });
-  for (const auto& i : faults) {
-    if (!i) continue;
-    return fmt::format("cell [{}][{}][{}] is {}, not {}", *i / side_ / side_, *i / side_ % side_, *i % side_, found[*i],
-                       expected[*i]);
-  }
-  return std::nullopt;
+  const std::size_t none = output_.size();
+  const auto first_wrong = [&](Range plane) {
+    const std::size_t i = std::mismatch(found + plane.first, found + plane.last, expected + plane.first).first - found;
+    return i == plane.last ? none : i;
+  };
+  const std::size_t i = tasks.reduce(planes(), none, first_wrong, std::ranges::min,
+                                     {.name = "stencil check", .reads = {output_.bytes(), expected_.bytes()}});
+  if (i == none) return std::nullopt;
+  return fmt::format("cell [{}][{}][{}] is {}, not {}", i / side_ / side_, i / side_ % side_, i % side_, found[i],
+                     expected[i]);
 }
 
 template <class T>

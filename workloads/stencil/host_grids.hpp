@@ -4,6 +4,7 @@
 #include "interface/benchmark.hpp"
 #include "stencil/steps.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -25,8 +26,8 @@ class HostGrids {
   [[nodiscard]] Work work() const;
 
  private:
-  void for_planes(TaskSystem& tasks, const LaunchOptions& options,
-                  const std::function<void(std::size_t first_cell, std::size_t end_cell)>& body) const;
+  /// The cells, a plane to a block.
+  [[nodiscard]] auto planes() const { return blocks(input_.size(), std::max<std::size_t>(side_ * side_, 1)); }
 
   std::size_t side_;
   std::size_t count_;
