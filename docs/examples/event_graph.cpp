@@ -5,6 +5,7 @@
 #include <weft/weft.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <iostream>
 #include <numeric>
 #include <thread>
@@ -20,8 +21,11 @@ int main() {
   const weft::Event arrived = tasks.event({.name = "arrived"});
   const weft::Launch square =
       tasks.launch(count, [&](std::size_t i) { values[i] *= values[i]; }, {.name = "square", .after = {arrived}});
-  const weft::Launch sum = tasks.launch(1, [&](std::size_t) { total = std::reduce(values.begin(), values.end()); },
-                                        {.name = "sum", .after = {square}});
+  const auto add_up = [&](std::size_t) {
+    const auto part = [&](weft::Range r) { return std::reduce(values.data() + r.first, values.data() + r.last); };
+    total = tasks.reduce(weft::blocks(count), std::uint64_t{0}, part, std::plus());
+  };
+  const weft::Launch sum = tasks.launch(1, add_up, {.name = "sum", .after = {square}});
 
   const std::jthread reader([&] {
     std::iota(values.begin(), values.end(), 1);

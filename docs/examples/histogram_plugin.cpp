@@ -17,9 +17,14 @@ Counts count(std::span<const std::uint8_t> bytes) {
   return counts;
 }
 
+Counts add(Counts sum, const Counts& more) {
+  for (std::size_t value = 0; value < sum.size(); ++value) sum[value] += more[value];
+  return sum;
+}
+
 class Histogram final : public Benchmark {
  public:
-  explicit Histogram(const Case& wanted) : bytes_(wanted.size), parts_(wanted.arguments.whole("--parts", 1, 4096)) {
+  explicit Histogram(const Case& wanted) : bytes_(wanted.size), grain_(wanted.arguments.whole("--grain", 1, 1 << 30)) {
     std::mt19937_64 engine(wanted.seed);
     for (std::uint8_t& byte : bytes_) byte = static_cast<std::uint8_t>(engine());
     expected_ = count(bytes_);
@@ -28,21 +33,10 @@ class Histogram final : public Benchmark {
   void poison(Context& /*context*/) override { total_.fill(~std::uint64_t{0}); }
 
   Sample run(Context& context) override {
-    const auto count_part = [this](std::size_t i) {
-      const std::size_t begin = bytes_.size() * i / parts_.size();
-      parts_[i] = count(std::span(bytes_).subspan(begin, bytes_.size() * (i + 1) / parts_.size() - begin));
-    };
-    const auto add_up = [this](std::size_t) {
-      total_ = {};
-      for (const Counts& part : parts_) {
-        for (std::size_t value = 0; value < part.size(); ++value) total_[value] += part[value];
-      }
-    };
-    weft::TaskSystem& tasks = context.tasks;
+    const auto part = [this](weft::Range r) { return count(std::span(bytes_).subspan(r.first, r.size())); };
     return {wall_ms([&] {
-      const weft::Launch counted =
-          tasks.launch(parts_.size(), count_part, {.name = "count", .reads = {bytes_}, .writes = {parts_}});
-      tasks.run(1, add_up, {.name = "add up", .after = {counted}, .reads = {parts_}, .writes = {total_}});
+      total_ = context.tasks.reduce(weft::blocks(bytes_.size(), grain_), Counts{}, part, add,
+                                    {.name = "count", .reads = {bytes_}});
     })};
   }
 
@@ -57,7 +51,7 @@ class Histogram final : public Benchmark {
 
  private:
   std::vector<std::uint8_t> bytes_;
-  std::vector<Counts> parts_;
+  std::size_t grain_;
   Counts total_{};
   Counts expected_{};
 };
@@ -69,7 +63,7 @@ WEFT_PLUGIN(tests) {
       .name = "byte_histogram",
       .summary = "Counts how often each byte occurs",
       .size_unit = "bytes",
-      .options = {{.names = "--parts", .help = "The tasks that share the bytes", .default_value = "64"}},
+      .options = {{.names = "--grain", .help = "The bytes in a block", .default_value = "65536"}},
       .cpu = {.sizes = {100'000'000},
               .quick_sizes = {1'000'000},
               .make = [](const Case& wanted, Context&) { return std::make_unique<Histogram>(wanted); }},

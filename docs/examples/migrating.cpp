@@ -1,4 +1,4 @@
-// The usual patterns of oneTBB, Taskflow and OpenMP programs: a loop, a reduction, a graph, recursion and a pipeline.
+// The usual patterns of oneTBB, Taskflow and OpenMP programs: loops, a reduction, a graph, recursion and a pipeline.
 
 #include <weft/weft.hpp>
 
@@ -7,7 +7,6 @@
 #include <functional>
 #include <iostream>
 #include <numeric>
-#include <span>
 #include <vector>
 
 namespace {
@@ -16,14 +15,26 @@ bool loop_and_reduce(weft::TaskSystem& tasks) {
   std::vector<std::size_t> values(10'000);
   tasks.run(values.size(), [&](std::size_t i) { values[i] = 2 * i; });
 
-  constexpr std::size_t block = 4096;
-  weft::PerThread<std::size_t> sums;
-  tasks.run((values.size() + block - 1) / block, [&](std::size_t b) {
-    const auto part = std::span(values).subspan(b * block, std::min(block, values.size() - b * block));
-    sums.local() += std::reduce(part.begin(), part.end());
+  std::vector<std::size_t> copy(values.size());
+  tasks.run(weft::blocks(values.size()),
+            [&](weft::Range r) { std::copy_n(&values[r.first], r.size(), &copy[r.first]); });
+
+  const auto part = [&](weft::Range r) { return std::reduce(values.data() + r.first, values.data() + r.last); };
+  const std::size_t sum = tasks.reduce(weft::blocks(values.size()), std::size_t{0}, part, std::plus());
+  return copy == values && sum == values.size() * (values.size() - 1);
+}
+
+bool transpose(weft::TaskSystem& tasks) {
+  constexpr std::size_t rows = 2;
+  constexpr std::size_t columns = 3;
+  const std::vector matrix{1, 2, 3, 4, 5, 6};
+  std::vector<int> transposed(matrix.size());
+  tasks.run(weft::tiles(rows, columns), [&](weft::Range ys, weft::Range xs) {
+    for (const std::size_t y : ys) {
+      for (const std::size_t x : xs) transposed[x * rows + y] = matrix[y * columns + x];
+    }
   });
-  const std::size_t sum = sums.combine(std::size_t{0}, std::plus());
-  return sum == values.size() * (values.size() - 1);
+  return transposed == std::vector{1, 4, 2, 5, 3, 6};
 }
 
 bool diamond(weft::TaskSystem& tasks) {
@@ -40,9 +51,8 @@ bool diamond(weft::TaskSystem& tasks) {
 
 long fibonacci(weft::TaskSystem& tasks, std::size_t n) {
   if (n < 2) return static_cast<long>(n);
-  std::array<long, 2> parts{};
-  tasks.run(2, [&](std::size_t i) { parts[i] = fibonacci(tasks, n - 1 - i); });
-  return parts[0] + parts[1];
+  const auto [a, b] = tasks.join([&] { return fibonacci(tasks, n - 1); }, [&] { return fibonacci(tasks, n - 2); });
+  return a + b;
 }
 
 bool pipeline(weft::TaskSystem& tasks) {
@@ -68,7 +78,8 @@ bool pipeline(weft::TaskSystem& tasks) {
 
 int main() {
   weft::TaskSystem tasks;
-  const bool is_right = loop_and_reduce(tasks) && diamond(tasks) && fibonacci(tasks, 15) == 610 && pipeline(tasks);
+  const bool is_right =
+      loop_and_reduce(tasks) && transpose(tasks) && diamond(tasks) && fibonacci(tasks, 15) == 610 && pipeline(tasks);
   std::cout << (is_right ? "all right" : "wrong") << '\n';
   return is_right ? 0 : 1;
 }

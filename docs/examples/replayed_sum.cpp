@@ -1,12 +1,13 @@
-// Records one frame's launches and replays them for each frame. Threads add into sums of their own.
+// Records one frame's launches and replays them for each frame.
 //
-//   fill --> add --> collect
+//   fill --> sum
 
 #include <weft/weft.hpp>
 
 #include <cstdint>
 #include <functional>
 #include <iostream>
+#include <numeric>
 #include <vector>
 
 int main() {
@@ -14,22 +15,19 @@ int main() {
   constexpr std::uint64_t frames = 50;
   std::vector<std::uint64_t> values(count);
   std::vector<std::uint64_t> totals;
-  weft::PerThread<std::uint64_t> sums;
   std::uint64_t frame = 0;  // Captured by reference, so each replay sees its current value.
 
+  weft::TaskSystem tasks;
   const auto fill = [&](std::size_t i) { values[i] = frame * i; };
-  const auto add = [&](std::size_t i) { sums.local() += values[i]; };
-  const auto collect = [&](std::size_t) {
-    totals.push_back(sums.combine(std::uint64_t{0}, std::plus()));
-    sums.for_each([](std::uint64_t& sum) { sum = 0; });
+  const auto sum = [&](std::size_t) {
+    const auto part = [&](weft::Range r) { return std::reduce(values.data() + r.first, values.data() + r.last); };
+    totals.push_back(tasks.reduce(weft::blocks(count), std::uint64_t{0}, part, std::plus()));
     ++frame;
   };
 
-  weft::TaskSystem tasks;
   const weft::Graph graph = tasks.record([&] {
     const weft::Launch filled = tasks.launch(count, fill, {.name = "fill"});
-    const weft::Launch added = tasks.launch(count, add, {.name = "add", .after = {filled}});
-    tasks.launch(1, collect, {.name = "collect", .after = {added}});
+    tasks.launch(1, sum, {.name = "sum", .after = {filled}});
   });
 
   // Replays of one graph run in order, so they need no edges between them.

@@ -22,12 +22,12 @@ class Plugins : public Program {
 
 TEST_F(Plugins, TheExampleGetsEveryVariantAndItsOwnOption) {
   add_test("built_in");
-  ASSERT_EQ(run({"--plugin", plugin("histogram"), "--quick", "--size", "1001", "--parts", "7", "--repeat", "1"}), 0)
+  ASSERT_EQ(run({"--plugin", plugin("histogram"), "--quick", "--size", "1001", "--grain", "7", "--repeat", "1"}), 0)
       << err;
   EXPECT_THAT(rows({"test", "runtime", "size"}), ElementsAre("byte_histogram serial 1001", "byte_histogram spawn 1001",
                                                              "byte_histogram spin 1001", "byte_histogram sleep 1001"));
   EXPECT_THAT(out, HasSubstr("plain loop"));
-  expect_refusal({"run", "--parts", "7"}, "unknown option '--parts'");
+  expect_refusal({"run", "--grain", "7"}, "unknown option '--grain'");
 }
 
 TEST_F(Plugins, SeveralGoBesideTheBuiltInTests) {
