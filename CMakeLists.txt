@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(weft VERSION 0.1.0 DESCRIPTION "A task-graph runtime for CPU and CUDA work" LANGUAGES CXX)
+project(weft VERSION 0.2.0 DESCRIPTION "A task-graph runtime for CPU and CUDA work" LANGUAGES CXX)
 
 option(WEFT_BUILD_WORKLOADS "Build weft::kernels and weft::workloads" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_PROGRAM "With the workloads, build the weft program" ${PROJECT_IS_TOP_LEVEL})

@@ -3,39 +3,55 @@ find_package(spdlog REQUIRED)
 
 weft_add_library(runtime
   src/classic.cpp
-  src/core.cpp
   src/device/device_queue.cpp
   src/device/device_watcher.cpp
   src/device/enqueueing.cpp
-  src/event.cpp
-  src/graph/bulk.cpp
-  src/graph/ending.cpp
+  src/diagnosis/alarm.cpp
+  src/diagnosis/blockers.cpp
+  src/diagnosis/dependency_check.cpp
+  src/diagnosis/findings.cpp
+  src/diagnosis/graph_file.cpp
+  src/diagnosis/happens_before.cpp
+  src/diagnosis/progress.cpp
+  src/diagnosis/report_text.cpp
+  src/diagnosis/snapshot.cpp
+  src/diagnosis/thread_state.cpp
+  src/diagnosis/trace_file.cpp
+  src/diagnosis/tracer.cpp
+  src/diagnosis/watchdog.cpp
+  src/execution/blocking.cpp
+  src/execution/core.cpp
+  src/execution/deadlocks.cpp
+  src/execution/ending.cpp
+  src/execution/finding.cpp
+  src/execution/frame.cpp
+  src/execution/help.cpp
+  src/execution/lanes.cpp
+  src/execution/launching.cpp
+  src/execution/loops.cpp
+  src/execution/observer.cpp
+  src/execution/parking_lot.cpp
+  src/execution/running.cpp
+  src/execution/stealing.cpp
+  src/execution/sync.cpp
+  src/execution/wait.cpp
+  src/graph/blueprint.cpp
+  src/graph/edges.cpp
   src/graph/epochs.cpp
-  src/graph/failure.cpp
-  src/graph/launching.cpp
+  src/graph/failure_ledger.cpp
   src/graph/node.cpp
   src/graph/node_depot.cpp
   src/graph/node_pool.cpp
-  src/graph/running.cpp
-  src/graph/visit.cpp
-  src/hangs/alarm.cpp
-  src/hangs/blockers.cpp
-  src/hangs/findings.cpp
-  src/hangs/graph_file.cpp
-  src/hangs/progress.cpp
-  src/hangs/report_text.cpp
-  src/hangs/snapshot.cpp
-  src/hangs/watchdog.cpp
-  src/lane.cpp
-  src/log.cpp
-  src/observers/dependency_check.cpp
-  src/observers/happens_before.cpp
-  src/observers/observer.cpp
-  src/observers/trace_file.cpp
-  src/observers/tracer.cpp
+  src/handles.cpp
+  src/platform/clock.cpp
   src/platform/cpu_limit.cpp
+  src/platform/log.cpp
   src/platform/parker.cpp
+  src/platform/settings.cpp
+  src/platform/stack.cpp
+  src/platform/text.cpp
   src/platform/thread_load.cpp
+  src/platform/thread_slot.cpp
   src/ranges.cpp
   src/replay/gpu_fusion.cpp
   src/replay/recorder.cpp
@@ -44,13 +60,9 @@ weft_add_library(runtime
   src/schedulers/ready_queue.cpp
   src/schedulers/serial.cpp
   src/schedulers/spawn.cpp
-  src/settings.cpp
-  src/task_system.cpp
-  src/text.cpp
-  src/thread_slot.cpp
-  src/waiting/sync.cpp
-  src/waiting/wait.cpp
-  src/waiting/wait_graph.cpp)
+  src/schedulers/work_stealing.cpp
+  src/system.cpp
+  src/task_system.cpp)
 target_include_directories(weft_runtime PRIVATE src)
 target_link_libraries(weft_runtime PUBLIC Threads::Threads PRIVATE spdlog::spdlog)
 # Copying a pair of words just stored as one vector stalls, and costs a sixth of a launch.
@@ -68,11 +80,11 @@ if(WEFT_HAS_CUDA)
   find_path(WEFT_NVTX_INCLUDE nvtx3/nvToolsExt.h PATHS ${CUDAToolkit_INCLUDE_DIRS})
 endif()
 if(WEFT_HAS_CUDA AND WEFT_NVTX_INCLUDE)
-  target_sources(weft_runtime PRIVATE src/observers/nvtx_ranges.cpp)
+  target_sources(weft_runtime PRIVATE src/diagnosis/nvtx_ranges.cpp)
   target_include_directories(weft_runtime SYSTEM PRIVATE "${WEFT_NVTX_INCLUDE}")
   target_link_libraries(weft_runtime PRIVATE ${CMAKE_DL_LIBS})
 else()
-  target_sources(weft_runtime PRIVATE src/observers/nvtx_absent.cpp)
+  target_sources(weft_runtime PRIVATE src/diagnosis/nvtx_absent.cpp)
 endif()
 # Exit hooks of other threads point into the library, so it must outlast dlclose.
 target_link_options(weft_runtime PRIVATE "LINKER:-z,nodelete")

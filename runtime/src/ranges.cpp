@@ -5,7 +5,7 @@
 #include "platform/tuning.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <bit>
 #include <cstdint>
 
 namespace weft::detail {
@@ -22,12 +22,12 @@ Blocks aligned(Blocks blocks) noexcept {
   return blocks;
 }
 
-/// A reduction knows neither the threads nor the cost of an index. With about as many parts as a part has indices,
-/// the cost of a part and the coarseness of the split both fade as the loop grows.
+/// A reduction knows neither the threads nor the cost of an index. A power of two of parts suits most thread counts.
 Blocks for_reduction(Blocks asked) noexcept {
   if (asked.grain != 0) return asked;
-  const auto root = static_cast<std::size_t>(std::sqrt(static_cast<double>(asked.count)));
-  return aligned(cut_into(asked.count, std::clamp(root, tuning::fewest_reduction_parts, tuning::most_reduction_parts)));
+  const std::size_t parts = std::bit_floor(asked.count / tuning::indices_per_reduction_part);
+  return aligned(
+      cut_into(asked.count, std::clamp(parts, tuning::fewest_reduction_parts, tuning::most_reduction_parts)));
 }
 
 }  // namespace

@@ -4,9 +4,9 @@ target_include_directories(weft_stand_in_gpu PUBLIC "${PROJECT_SOURCE_DIR}/tests
 target_link_libraries(weft_stand_in_gpu PUBLIC weft::runtime)
 
 weft_add_test(weft_runtime_tests
-  SOURCES classic_test.cpp deadlock_test.cpp device_test.cpp failure_test.cpp launch_test.cpp lifetime_test.cpp
-          poll_pacing_test.cpp replay_test.cpp scale_test.cpp scheduling_test.cpp settings_test.cpp stress_test.cpp
-          wait_test.cpp
+  SOURCES classic_test.cpp cost_test.cpp deadlock_test.cpp device_test.cpp failure_test.cpp join_test.cpp
+          launch_test.cpp lifetime_test.cpp loop_test.cpp poll_pacing_test.cpp replay_test.cpp scale_test.cpp
+          scheduling_test.cpp settings_test.cpp stress_test.cpp wait_test.cpp
   LIBRARIES weft_stand_in_gpu)
 
 find_package(nlohmann_json 3 REQUIRED)
@@ -28,7 +28,8 @@ endif()
 
 # A sanitizer has its own operator new and pthread_create.
 if(NOT WEFT_SANITIZE)
-  weft_add_test(weft_resource_tests SOURCES resource_test.cpp LIBRARIES weft_stand_in_gpu ${CMAKE_DL_LIBS})
+  weft_add_test(weft_resource_tests SOURCES counted_resources.cpp out_of_memory_test.cpp resource_test.cpp
+                                    LIBRARIES weft_stand_in_gpu ${CMAKE_DL_LIBS})
 endif()
 
 if(WEFT_HAS_CUDA)
@@ -39,15 +40,25 @@ if(WEFT_HAS_CUDA)
                        PROPERTIES TIMEOUT 120 ENVIRONMENT CUDA_DEVICE_MAX_CONNECTIONS=1)
 endif()
 
+add_test(NAME Layers.IncludeOnlyWhatLiesBelow
+         COMMAND "${CMAKE_COMMAND}" "-DSOURCES=${PROJECT_SOURCE_DIR}/runtime/src" -P "${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake")
+
+# The model must hold, and must fail with each of the faults that follow.
+function(weft_add_model name file)
+  set(check "${CMAKE_CURRENT_SOURCE_DIR}/models/check" "${CMAKE_CURRENT_SOURCE_DIR}/models/${file}")
+  add_test(NAME ${name}.Holds COMMAND ${check})
+  set_tests_properties(${name}.Holds PROPERTIES TIMEOUT 120)
+  foreach(fault IN LISTS ARGN)
+    add_test(NAME ${name}.Catches_${fault} COMMAND ${check} ${fault})
+    set_tests_properties(${name}.Catches_${fault} PROPERTIES TIMEOUT 120)
+  endforeach()
+endfunction()
+
 find_program(WEFT_SPIN spin)
 if(WEFT_SPIN AND NOT WEFT_SANITIZE)
-  set(check "${CMAKE_CURRENT_SOURCE_DIR}/models/check" "${CMAKE_CURRENT_SOURCE_DIR}/models/sleep_wake.pml")
-  add_test(NAME SleepWakeModel.LosesNoWakeUp COMMAND ${check})
-  set_tests_properties(SleepWakeModel.LosesNoWakeUp PROPERTIES TIMEOUT 120)
-  foreach(fault IN ITEMS NO_SECOND_LOOK READ_FIRST NO_HAND_OVER QUIET_THIEF)
-    add_test(NAME SleepWakeModel.Catches_${fault} COMMAND ${check} ${fault})
-    set_tests_properties(SleepWakeModel.Catches_${fault} PROPERTIES TIMEOUT 120)
-  endforeach()
+  weft_add_model(SleepWakeModel sleep_wake.pml NO_SECOND_LOOK READ_FIRST NO_HAND_OVER QUIET_THIEF)
+  weft_add_model(PickySleepWakeModel sleep_wake_picky.pml PICKY_RELIES OPEN_MAILBOX)
+  weft_add_model(JoinModel join.pml PLAIN_CLAIM READ_BEFORE_LOCK POP_WHILE_LOCKED NOTIFY_FIRST NO_SECOND_LOOK)
 elseif(NOT WEFT_SANITIZE)
-  message(STATUS "weft: spin is not installed, so the sleep/wake model goes unchecked")
+  message(STATUS "weft: spin is not installed, so the models go unchecked")
 endif()

@@ -71,5 +71,17 @@ TEST_P(Deadlocks, ACycleThroughANestedRun) {
   EXPECT_THAT(cycle_at(outer), AllOf(HasSubstr("launch 'outer'"), HasSubstr("launch 'inner'")));
 }
 
+TEST_P(Deadlocks, ACycleThroughJoins) {
+  const Event built = tasks().event();
+  Launch outer;
+  const int line = __LINE__ + 1;
+  const auto inner = [&] { tasks().join([] { std::this_thread::yield(); }, [&] { tasks().wait(outer); }); };
+  outer = tasks().launch(1, [&](std::size_t) { tasks().join([] {}, inner, {.name = "halves"}); },
+                         {.name = "outer", .after = {built}});
+  built.set();
+  EXPECT_THAT(cycle_at(outer), AllOf(HasSubstr("a task of launch (" __FILE__ ":" + std::to_string(line) + ")\n"),
+                                     HasSubstr("waits for launch 'outer'"), HasSubstr("waits for launch 'halves'")));
+}
+
 }  // namespace
 }  // namespace weft::testing

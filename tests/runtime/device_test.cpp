@@ -1,6 +1,6 @@
 // GPU edges, on the stand-in device. gpu_test.cpp holds the same promises against a real one.
 
-#include "device/device_queue.hpp"
+#include "platform/tuning.hpp"
 #include "runtime/fixture.hpp"
 #include "runtime/stand_in_gpu.hpp"
 
@@ -10,7 +10,7 @@ namespace weft::testing {
 namespace {
 
 using Stream = StandInGpu::Stream;
-using detail::DeviceQueue;
+namespace tuning = detail::tuning;
 
 class DeviceEdges : public SystemTest {
  protected:
@@ -96,7 +96,7 @@ TEST_P(DeviceEdges, JoinBranchesOnTheDevice) {
 }
 
 TEST_P(DeviceEdges, JoinMoreBranchesThanThereAreStreamsWithTheFirstSlowest) {
-  constexpr std::size_t width = 4 * DeviceQueue::max_streams;
+  constexpr std::size_t width = 4 * tuning::max_streams;
   std::vector<int> values(width);
   std::atomic<std::size_t> finished{0};
   std::vector<Launch> branches{gpu.kernel([&] {
@@ -112,30 +112,30 @@ TEST_P(DeviceEdges, JoinMoreBranchesThanThereAreStreamsWithTheFirstSlowest) {
   std::vector<int> seen;
   tasks().wait(gpu.kernel([&] { seen = values; }, {.after = branches}));
   EXPECT_EQ(seen, std::vector<int>(width, 1));
-  EXPECT_LE(gpu.counts().markers, DeviceQueue::max_streams + 1);
+  EXPECT_LE(gpu.counts().markers, tuning::max_streams + 1);
 }
 
 TEST_P(DeviceEdges, QueueLaunchesWhenEveryStreamIsBusy) {
-  std::vector<Launch> launches(3 * DeviceQueue::max_streams);
+  std::vector<Launch> launches(3 * tuning::max_streams);
   for (Launch& launch : launches) launch = long_kernel();
-  drive_until([&] { return gpu.counts().streams == DeviceQueue::max_streams; });
+  drive_until([&] { return gpu.counts().streams == tuning::max_streams; });
   for (std::size_t i = 0; i < launches.size(); i += 2) tasks().cancel(launches[i]);
   release = true;
   for (const Launch& launch : launches) static_cast<void>(thrown<Cancelled>([&] { tasks().wait(launch); }));
   for (std::size_t i = 1; i < launches.size(); i += 2) EXPECT_EQ(launches[i].status(), Status::done);
-  EXPECT_EQ(gpu.counts().streams, DeviceQueue::max_streams);
+  EXPECT_EQ(gpu.counts().streams, tuning::max_streams);
 }
 
 TEST_P(DeviceEdges, KeepStreamsFromTheBranchesOfALongKernel) {
   const Launch root = long_kernel();
   std::atomic<std::size_t> calls{0};
-  for (std::size_t i = 0; i < 2 * DeviceQueue::max_streams; ++i) gpu.kernel([&] { ++calls; }, {.after = {root}});
-  drive_until([&] { return gpu.counts().streams == DeviceQueue::max_streams_for_branches; });
+  for (std::size_t i = 0; i < 2 * tuning::max_streams; ++i) gpu.kernel([&] { ++calls; }, {.after = {root}});
+  drive_until([&] { return gpu.counts().streams == tuning::max_streams_for_branches; });
   tasks().wait(gpu.kernel([] {}));
   EXPECT_EQ(calls, 0);
   release = true;
   tasks().sync();
-  EXPECT_EQ(calls, 2 * DeviceQueue::max_streams);
+  EXPECT_EQ(calls, 2 * tuning::max_streams);
 }
 
 TEST_P(DeviceEdges, StartABranchOnceItsOwnPredecessorHasPassed) {
@@ -145,9 +145,9 @@ TEST_P(DeviceEdges, StartABranchOnceItsOwnPredecessorHasPassed) {
   Launch last = root;
   for (std::size_t i = 0; i < depth; ++i) last = long_kernel({.after = {last}});
   drive_until([&] { return gpu.counts().longest_queue > depth; });
-  std::vector<Launch> branches(DeviceQueue::max_streams);
+  std::vector<Launch> branches(tuning::max_streams);
   for (Launch& branch : branches) branch = gpu.kernel([] {}, {.after = {root}});
-  drive_until([&] { return gpu.counts().streams == DeviceQueue::max_streams_for_branches; });
+  drive_until([&] { return gpu.counts().streams == tuning::max_streams_for_branches; });
   root_may_end = true;
   tasks().wait(tasks().launch(0, nothing, {.after = branches}));
   EXPECT_EQ(last.status(), Status::pending);
@@ -202,7 +202,7 @@ TEST_P(DeviceEdges, CapAChainInFlightAndBlockNoThread) {
   Launch last = long_kernel();
   std::size_t calls = 0;
   for (int i = 0; i < 1000; ++i) last = gpu.kernel([&] { ++calls; }, {.after = {last}});
-  drive_until([&] { return gpu.counts().longest_queue >= DeviceQueue::max_in_flight_per_stream; });
+  drive_until([&] { return gpu.counts().longest_queue >= tuning::max_in_flight_per_stream; });
   std::atomic<int> cpu_tasks{0};
   tasks().wait(tasks().launch(1000, [&](std::size_t) { ++cpu_tasks; }));
   tasks().wait(gpu.kernel([] {}));
@@ -210,7 +210,7 @@ TEST_P(DeviceEdges, CapAChainInFlightAndBlockNoThread) {
   release = true;
   tasks().wait(last);
   EXPECT_EQ(calls, 1000);
-  EXPECT_EQ(gpu.counts().longest_queue, DeviceQueue::max_in_flight_per_stream);
+  EXPECT_EQ(gpu.counts().longest_queue, tuning::max_in_flight_per_stream);
 }
 
 TEST_P(DeviceEdges, AreReachedByANestedWait) {

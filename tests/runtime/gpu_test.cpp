@@ -1,7 +1,7 @@
 // weft::cuda on a real GPU. Tests of GpuErrors provoke CUDA errors, which compute-sanitizer counts.
 
 #include "support/gpu.hpp"
-#include "device/device_queue.hpp"
+#include "platform/tuning.hpp"
 #include "runtime/fixture.hpp"
 #include "runtime/gpu_kernels.hpp"
 
@@ -14,7 +14,7 @@ namespace {
 
 class GpuTest : public SystemTest {
  protected:
-  static constexpr int width = 4 * detail::DeviceQueue::max_streams;
+  static constexpr int width = 4 * detail::tuning::max_streams;
 
   void SetUp() override {
     SKIP_WITHOUT_GPU();

@@ -46,6 +46,20 @@ TEST_P(Lifetime, TheDestructorFreesTasksThatWaitForSuchEvents) {
   EXPECT_EQ(released, 2 * threads());
 }
 
+TEST_P(Lifetime, TheDestructorLetsADeadlockBreakBeforeItFailsEvents) {
+  const Event built = tasks().event();
+  const Event recovered = tasks().event();
+  Launch self;
+  const auto recover = [&](std::size_t) {
+    if (!thrown<Deadlock>([&] { tasks().wait(self); }).empty()) recovered.set();
+  };
+  self = tasks().launch(1, recover, {.after = {built}});
+  built.set();
+  destroy();
+  EXPECT_EQ(recovered.status(), Status::done);
+  EXPECT_THAT(log_book.take(), HasSubstr("deadlock"));
+}
+
 TEST_P(Lifetime, SystemsComeAndGoWhileTasksLaunchTasks) {
   destroy();
   const std::size_t rounds = scaled(threads() == 8 ? 500 : 2000);

@@ -1,52 +1,10 @@
-// A program of its own, because it replaces operator new and pthread_create to count and to refuse.
+// How much memory and how many threads the runtime takes.
 
+#include "runtime/counted_resources.hpp"
 #include "runtime/fixture.hpp"
 #include "runtime/stand_in_gpu.hpp"
 
-#include <dlfcn.h>
-#include <malloc.h>
-#include <pthread.h>
-
-#include <cstdlib>
-#include <new>
 #include <system_error>
-
-namespace {
-
-std::atomic<std::size_t> allocations{0};
-std::atomic<std::ptrdiff_t> bytes_held{0};
-std::atomic<std::ptrdiff_t> threads_allowed{PTRDIFF_MAX};
-
-void* counted(void* block) {
-  if (block == nullptr) throw std::bad_alloc();
-  if (!weft::testing::StandInGpu::is_inside) allocations.fetch_add(1, std::memory_order_relaxed);
-  bytes_held.fetch_add(static_cast<std::ptrdiff_t>(malloc_usable_size(block)), std::memory_order_relaxed);
-  return block;
-}
-
-void uncounted(void* block) {
-  bytes_held.fetch_sub(static_cast<std::ptrdiff_t>(malloc_usable_size(block)), std::memory_order_relaxed);
-  std::free(block);
-}
-
-}  // namespace
-
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-void* operator new(std::size_t size) { return counted(std::malloc(std::max<std::size_t>(size, 1))); }
-void* operator new(std::size_t size, std::align_val_t alignment) {
-  return counted(memalign(static_cast<std::size_t>(alignment), std::max<std::size_t>(size, 1)));
-}
-void operator delete(void* block) noexcept { uncounted(block); }
-void operator delete(void* block, std::size_t /*size*/) noexcept { uncounted(block); }
-void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { uncounted(block); }
-void operator delete(void* block, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept { uncounted(block); }
-
-extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*start)(void*),
-                              void* argument) noexcept {
-  static const auto real = reinterpret_cast<decltype(&pthread_create)>(dlsym(RTLD_NEXT, "pthread_create"));
-  return threads_allowed.fetch_sub(1) > 0 ? real(thread, attributes, start, argument) : EAGAIN;
-}
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 namespace weft::testing {
 namespace {
@@ -125,6 +83,11 @@ WEFT_RUN_UNDER(Allocations, (std::array{Variant::serial, Variant::spin, Variant:
 
 TEST_P(Allocations, NoneInABlockingRun) {
   EXPECT_EQ(fewest_in_100([&] { tasks().run(64, nothing); }), 0);
+}
+
+TEST_P(Allocations, NoneInJoinsAndNestedRuns) {
+  const auto nested = [&] { tasks().run(100, [&](std::size_t) { tasks().join([] {}, [] { return 1; }); }); };
+  EXPECT_EQ(fewest_in_100([&] { tasks().join(nested, nested); }), 0);
 }
 
 TEST_P(Allocations, NoneInAReplay) {

@@ -10,19 +10,21 @@
 namespace weft::testing {
 namespace {
 
-/// Runs `body` on a thread with a stack of 256 KiB, which the threads that it starts get too.
-void on_small_stacks(const std::function<void()>& body) {
+/// Runs `body` on a thread with a stack of `size`, which the threads that it starts get too.
+void on_stacks_of(std::size_t size, const std::function<void()>& body) {
   pthread_attr_t usual;
   pthread_attr_t small;
   pthread_getattr_default_np(&usual);
   pthread_attr_init(&small);
-  pthread_attr_setstacksize(&small, sanitized ? 2 << 20 : 256 << 10);
+  pthread_attr_setstacksize(&small, size);
   ASSERT_EQ(pthread_setattr_default_np(&small), 0);
   std::jthread(body).join();
   pthread_setattr_default_np(&usual);
   pthread_attr_destroy(&usual);
   pthread_attr_destroy(&small);
 }
+
+void on_small_stacks(const std::function<void()>& body) { on_stacks_of(sanitized ? 2 << 20 : 256 << 10, body); }
 
 class Scale : public SystemTest {
  protected:
@@ -70,6 +72,52 @@ TEST_P(Scale, AChainOfDestructorsThatFailEventsNeedsNoStack) {
     EXPECT_THROW(system.wait(last), Boom);
   });
   EXPECT_THAT(log_book.take(), HasSubstr("more failures"));
+}
+
+// Whoever waits for the last runs it, and its wait runs the one before, and so on.
+TEST_P(Scale, AChainOfTasksThatEachWaitForTheOneBeforeOutgrowsAnyStack) {
+  destroy();
+  // ThreadSanitizer cannot follow more than 65,536 calls.
+  const std::size_t length = sanitized ? 3000 : variant() == Variant::serial ? 1'000'000 : 100'000;
+  on_small_stacks([&] {
+    TaskSystem system(options());
+    for (const bool fails : {false, true}) {
+      const Event gate = system.event();
+      std::atomic<std::size_t> ran{0};
+      Launch last = system.launch(1, [fails](std::size_t) { fails ? throw Boom() : void(); }, {.after = {gate}});
+      for (std::size_t i = 0; i < (fails ? length / 20 : length); ++i) {
+        const auto wait_for_last = [&, last](std::size_t) {
+          system.wait(last);
+          ++ran;
+        };
+        last = system.launch(1, wait_for_last, {.after = {gate}});
+      }
+      gate.set();
+      if (fails) {
+        EXPECT_THROW(system.wait(last), Boom);
+      } else {
+        system.wait(last);
+      }
+      EXPECT_EQ(ran, fails ? 0 : length);
+    }
+  });
+}
+
+TEST_P(Scale, RecursionGoesDeepOnEightMebibytes) {
+  destroy();
+  on_stacks_of(8 << 20, [&] {
+    TaskSystem system(options());
+    std::atomic<std::size_t> leaves{0};
+    const std::function<void(std::size_t)> nest_runs = [&](std::size_t left) {
+      if (left != 0) system.run(2, [&](std::size_t i) { i == 0 ? nest_runs(left - 1) : void(++leaves); });
+    };
+    const std::function<void(std::size_t)> nest_joins = [&](std::size_t left) {
+      if (left != 0) system.join([&] { nest_joins(left - 1); }, [&] { ++leaves; });
+    };
+    nest_runs(scaled(10'000));
+    nest_joins(scaled(20'000));
+    EXPECT_EQ(leaves, scaled(10'000) + scaled(20'000));
+  });
 }
 
 TEST_P(Scale, CountsMoreThanTwoToThe32Tasks) {

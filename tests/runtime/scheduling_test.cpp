@@ -200,6 +200,21 @@ TEST_P(Priorities, InterruptARunningLaunchAtItsNextChunk) {
   }
 }
 
+TEST_P(Priorities, DecideWhichSuccessorRunsNext) {
+  const Event gate = tasks().event();
+  const Launch first = tasks().launch(1, nothing, {.after = {gate}});
+  std::vector<Priority> order;
+  Dependencies all;
+  for (const Priority priority : {Priority::low, Priority::normal, Priority::high}) {
+    const auto note = [&, priority](std::size_t) { order.push_back(priority); };
+    all.push_back(tasks().launch(1, note, {.after = {first}, .priority = priority}));
+  }
+  const Launch last = tasks().launch(0, nothing, {.after = all});
+  gate.set();
+  await([&] { return last.status() == Status::done; });
+  EXPECT_THAT(order, ElementsAre(Priority::high, Priority::normal, Priority::low));
+}
+
 TEST_P(Priorities, InterruptAChain) {
   const Event gate = tasks().event();
   int done = 0;

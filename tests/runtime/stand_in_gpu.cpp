@@ -1,6 +1,7 @@
 #include "runtime/stand_in_gpu.hpp"
 
 #include "device/device_queue.hpp"
+#include "system.hpp"
 
 #include <condition_variable>
 #include <deque>
@@ -177,7 +178,7 @@ class StandInGpu::Api : public detail::DeviceApi {
 
 StandInGpu::StandInGpu(TaskSystem& tasks, int ordinal)
     : core_(detail::Handles::core(tasks)),
-      queue_(static_cast<detail::DeviceQueue&>(core_->service(
+      queue_(static_cast<detail::DeviceQueue&>(detail::System::of(*core_).service(
           ordinal, [&] { return std::make_unique<detail::DeviceQueue>(*core_, std::make_unique<Api>(), ordinal); }))),
       api_(static_cast<Api&>(queue_.api())) {}
 

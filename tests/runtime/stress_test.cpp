@@ -1,6 +1,6 @@
-// Several threads build random graphs that reach into each other, and wait, throw, cancel and sync at random.
-// WEFT_STRESS_GRAPHS sets the graphs per configuration and WEFT_STRESS_SEED the seed. A build with WEFT_JITTER or a
-// sanitizer also delays threads at each step of the runtime's protocols.
+// Several threads build random graphs that reach into each other, and wait, join, reduce, throw, cancel and sync at
+// random. WEFT_STRESS_GRAPHS sets the graphs per configuration and WEFT_STRESS_SEED the seed. A build with WEFT_JITTER
+// or a sanitizer also delays threads at each step of the runtime's protocols.
 
 #include "platform/jitter.hpp"
 #include "runtime/fixture.hpp"
@@ -10,6 +10,7 @@
 #include <array>
 #include <cstdlib>
 #include <memory>
+#include <numeric>
 #include <random>
 
 namespace weft::testing {
@@ -66,6 +67,7 @@ class Builder {
         event.set();
       }
     }
+    if (one_in(4)) nest(tasks_, 1 + below(7));
     if (one_in(3)) sync_and_check();
     for (std::size_t i = below(records_.size()), left = records_.size(); left != 0;
          --left, i = (i + 1) % records_.size()) {
@@ -109,7 +111,7 @@ class Builder {
     record->calls.resize(on_gpu ? 1 : std::array{0, 1, 1, 1, 2, 3, 9, 70}.at(below(8)));
     record->throws = !on_gpu && one_in(30);
     const std::shared_ptr<void> guard(nullptr, [record](void*) { record->closure_is_gone = true; });
-    const auto task = [&tasks = tasks_, record, inputs, guard, nesting = on_gpu ? 0 : below(12)](std::size_t index) {
+    const auto task = [&tasks = tasks_, record, inputs, guard, nesting = on_gpu ? 0 : below(20)](std::size_t index) {
       for (const auto& input : inputs) EXPECT_TRUE(ran_once(*input)) << "a task ran before its predecessor's";
       if (index == 0) nest(tasks, nesting);
       ++record->calls.at(index);
@@ -129,7 +131,28 @@ class Builder {
       EXPECT_THAT(calls, Each(2));
     } else if (how == 3) {
       tasks.launch(2, nothing);
+    } else if (how == 4) {
+      EXPECT_EQ(count_leaves(tasks, 4), 16);
+    } else if (how == 5) {
+      const auto fail_last = [&](std::size_t i) { i == 2 ? throw Boom() : call(i); };
+      EXPECT_THROW(tasks.join([&] { call(4); }, [&] { tasks.run(3, fail_last); }, [&] { call(3); }), Boom);
+      EXPECT_THAT(calls, Each(::testing::Le(1)));
+    } else if (how == 6) {
+      const auto sum = [](Range range) { return std::accumulate(range.begin(), range.end(), std::size_t{0}); };
+      EXPECT_EQ(tasks.reduce(blocks(300), std::size_t{0}, sum, std::plus()), 300 * 299 / 2);
+    } else if (how == 7) {
+      const auto call_row = [&](Range ys, Range xs) { calls.at(ys.first) += static_cast<int>(xs.size()); };
+      tasks.join([&] { tasks.wait(tasks.launch(tiles(calls.size(), 2, 1, 2), call_row)); },
+                 [&] { count_leaves(tasks, 2); });
+      EXPECT_THAT(calls, Each(2));
     }
+  }
+
+  static int count_leaves(TaskSystem& tasks, int depth) {
+    if (depth == 0) return 1;
+    const auto half = [&] { return count_leaves(tasks, depth - 1); };
+    const auto [left, right] = tasks.join(half, half);
+    return left + right;
   }
 
   void sync_and_check() {

@@ -92,6 +92,35 @@ TEST_P(Waits, AreWokenForPrerequisitesThatNobodyElseCanRun) {
   EXPECT_EQ(value, 7);
 }
 
+// The first waits all go into tasks that block, and the last, which had left the prerequisites to them, must take over.
+TEST_P(Waits, TakeOverFromACrowdThatHasGoneIntoTasks) {
+  const std::size_t waiters = 2 * threads() + 4;
+  const std::size_t runners = waiters + (variant() == Variant::serial ? 0 : std::max<std::size_t>(threads(), 2) - 1);
+  const Event gate = tasks().event();
+  std::atomic<std::size_t> arrived{0};
+  Dependencies all;
+  for (std::size_t i = 0; i < runners; ++i) {
+    const auto meet = [&](std::size_t) {
+      ++arrived;
+      await([&] { return arrived == runners; });
+    };
+    all.push_back(tasks().launch(1, meet, {.after = {gate}}));
+  }
+  const Launch last = tasks().launch(0, nothing, {.after = all});
+  std::atomic<std::size_t> waiting{0};
+  std::vector<std::jthread> running(waiters);
+  for (std::jthread& waiter : running) {
+    waiter = std::jthread([&] {
+      ++waiting;
+      tasks().wait(last);
+    });
+  }
+  await([&] { return waiting == waiters; });
+  gate.set();
+  running.clear();
+  EXPECT_EQ(arrived, runners);
+}
+
 TEST_P(Waits, ReachAnEventThatAnotherLaunchSets) {
   const Event event = tasks().event();
   tasks().launch(1, [=](std::size_t) { event.set(); });

@@ -35,7 +35,8 @@ class TaskSystem {
   TaskSystem(const TaskSystem&) = delete;
   TaskSystem& operator=(const TaskSystem&) = delete;
 
-  /// Calls `body(i)` for each i in [0, count), and returns when all calls have. Rethrows what a task threw.
+  /// Calls `body(i)` for each i in [0, count), and returns when all calls have. Rethrows what a task threw. Cheap tasks
+  /// run in batches, which the compiler can vectorise, and a loop too short to share stays on the caller.
   template <std::invocable<std::size_t> Body>
   void run(std::size_t count, Body&& body, const LaunchOptions& options = detail::no_options,
            std::source_location where = std::source_location::current()) {
@@ -203,7 +204,7 @@ class TaskSystem {
   template <class... Parts>
   auto join_parts(const LaunchOptions& options, std::source_location where, Parts&... parts) {
     detail::Join<Parts...> join(parts...);
-    run(join.count, join, options, where);
+    if (&options != &detail::no_options || !join.try_run(*core_, where)) run(join.count, join, options, where);
     return join.take_results();
   }
 

@@ -3,6 +3,7 @@
 #include "cuda/buffer_pool.hpp"
 #include "cuda/cuda_api.hpp"
 #include "device/device_queue.hpp"
+#include "system.hpp"
 
 #include <weft/cuda/error.hpp>
 
@@ -54,8 +55,8 @@ Device::Device(TaskSystem& tasks, int ordinal)
     : ordinal_(checked_ordinal(ordinal)),
       core_(detail::Handles::core(tasks)),
       buffers_(detail::BufferPool::of(ordinal)),
-      queue_(&static_cast<detail::DeviceQueue&>(
-          core_->service(ordinal, [&] { return std::make_unique<CudaQueue>(*core_, ordinal, buffers_); }))) {}
+      queue_(&static_cast<detail::DeviceQueue&>(detail::System::of(*core_).service(
+          ordinal, [&] { return std::make_unique<CudaQueue>(*core_, ordinal, buffers_); }))) {}
 
 Launch Device::launch_closure(detail::Closure closure, const LaunchOptions& options, std::source_location where) {
   return queue_->launch(closure, options, where);

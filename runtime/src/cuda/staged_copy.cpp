@@ -3,8 +3,8 @@
 
 #include <weft/cuda/device.hpp>
 
-#include "core.hpp"
-#include "graph/launching.hpp"
+#include "execution/core.hpp"
+#include "execution/launching.hpp"
 
 #include <algorithm>
 #include <array>
@@ -14,9 +14,9 @@
 namespace weft::cuda {
 namespace {
 
-constexpr std::size_t chunk_bytes = std::size_t{4} << 20;
-constexpr std::size_t task_bytes = std::size_t{256} << 10;
-constexpr std::size_t slots = 6;
+constexpr std::size_t chunk_bytes = detail::tuning::staged_chunk_bytes;
+constexpr std::size_t task_bytes = detail::tuning::staged_task_bytes;
+constexpr std::size_t slots = detail::tuning::staged_slots;
 
 class StagedCopy {
  public:
@@ -33,26 +33,34 @@ class StagedCopy {
   }
 
   Launch upload() {
-    const Launch start = join(options_.after);
+    detail::Gate gate = make_gate(options_.after);
+    const Launch& start = gate.launch();
     std::array<Launch, slots> slot_free;
     Launch sent = start;
     for (std::size_t chunk = 0; chunk < chunks(); ++chunk) {
       const Launch staged = on_host(slot(chunk), part(from_, chunk), {start, slot_free[chunk % slots]});
       slot_free[chunk % slots] = sent = on_device(part(to_, chunk), slot(chunk), {staged, sent});
     }
+    gate.open();
     return sent;
   }
 
   Launch download() {
     if (chunks() == 0) return join(options_.after);
     std::array<Launch, slots> slot_free;
+    // The first copy follows its GPU predecessors on the device, so they are not the gate's.
+    detail::Gate gate = make_gate({});
+    Dependencies before_first = options_.after;
+    before_first.push_back(gate.launch());
     Launch fetched;
     for (std::size_t chunk = 0; chunk < chunks(); ++chunk) {
       fetched = on_device(slot(chunk), part(from_, chunk),
-                          chunk == 0 ? options_.after : Dependencies{fetched, slot_free[chunk % slots]});
+                          chunk == 0 ? before_first : Dependencies{fetched, slot_free[chunk % slots]});
       slot_free[chunk % slots] = on_host(part(to_, chunk), slot(chunk), {fetched});
     }
-    return join(std::vector(slot_free.begin(), slot_free.end()));
+    Launch copied = join(std::span(slot_free));
+    gate.open();
+    return copied;
   }
 
  private:
@@ -76,6 +84,10 @@ class StagedCopy {
                                              .after = after,
                                              .reads = {&from, 1},
                                              .writes = {&to, 1}});
+  }
+
+  detail::Gate make_gate(const Dependencies& after) {
+    return {core_.lane(), {.name = options_.name, .priority = options_.priority, .where = where_, .after = after}};
   }
 
   Launch join(const Dependencies& after) { return add(0, {}, after, to_, from_); }

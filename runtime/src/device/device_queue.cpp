@@ -2,8 +2,7 @@
 
 #include "device/device_queue.hpp"
 
-#include "graph/ending.hpp"
-#include "replay/recorder.hpp"
+#include "execution/ending.hpp"
 
 namespace weft::detail {
 
@@ -28,7 +27,27 @@ void DeviceQueue::GpuLaunch::recycle() noexcept {
 }
 
 DeviceQueue::DeviceQueue(Core& core, std::unique_ptr<DeviceApi> api, int ordinal)
-    : core_(core), api_(std::move(api)), ordinal_(ordinal), watcher_([this] { watch(); }) {}
+    : core_(core), api_(std::move(api)), ordinal_(ordinal) {
+  free_streams_.reserve(tuning::max_streams);
+  watched_.reserve(tuning::max_streams);
+  watcher_ = std::thread([this] { watch(); });
+}
+
+void DeviceQueue::LaunchList::push_back(GpuLaunch& launch) noexcept {
+  launch.next = nullptr;
+  (empty() ? first_ : last_->next) = &launch;
+  last_ = &launch;
+}
+
+DeviceQueue::GpuLaunch& DeviceQueue::LaunchList::pop_front() noexcept {
+  return *std::exchange(first_, std::exchange(first_->next, nullptr));
+}
+
+void DeviceQueue::LaunchList::take_all_of(LaunchList& other) noexcept {
+  if (other.empty()) return;
+  (empty() ? first_ : last_->next) = std::exchange(other.first_, nullptr);
+  last_ = other.last_;
+}
 
 DeviceQueue::GpuLaunch& DeviceQueue::gpu_launch_of(const Launch& launch) noexcept {
   return static_cast<GpuLaunch&>(*Handles::node(launch)->offload);
@@ -55,24 +74,18 @@ Launch DeviceQueue::launch(Lane& lane, const Blueprint& blueprint) {
   GpuLaunch& launch = GpuLaunch::make(*this);
   Launch handle;
   try {
-    add_enqueue_node(lane, launch, blueprint);
-    launch.after.assign(launch.predecessors.begin(), launch.predecessors.end());
-    launch.after.push_back(launch.enqueue);
+    sort_predecessors(launch, blueprint.after);
     Blueprint device = blueprint;
     device.kind = Kind::device;
     device.count = 0;
-    device.after = launch.after;
     device.offload = &launch;
     if (device.lent_edges != nullptr) device.lent_edges += blueprint.after.size();
-    handle = add_launch(lane, device);
+    PreparedLaunch prepared(lane, device, launch.predecessors.size() + 1);
+    add_enqueue_node(lane, launch, blueprint);
+    launch.after.assign(launch.predecessors.begin(), launch.predecessors.end());
+    launch.after.push_back(launch.enqueue);
+    handle = prepared.add(launch.after);
   } catch (...) {
-    if (Node* orphan = Handles::node(launch.enqueue)) {
-      if (const NodeLock lock{*orphan}) {
-        orphan->count = 0;
-        orphan->closure_type = nullptr;
-      }
-      release_hold(lane, *orphan);
-    }
     launch.recycle();
     throw;
   }
@@ -84,9 +97,9 @@ Launch DeviceQueue::launch(Lane& lane, const Blueprint& blueprint) {
   return handle;
 }
 
-// The node is held until the device node exists.
-void DeviceQueue::add_enqueue_node(Lane& lane, GpuLaunch& launch, const Blueprint& blueprint) {
-  for (const Launch& predecessor : blueprint.after) {
+void DeviceQueue::sort_predecessors(GpuLaunch& launch, std::span<const Launch> after) {
+  launch.after.reserve(after.size() + 1);
+  for (const Launch& predecessor : after) {
     const Node* node = own_node(core_, predecessor);
     const bool on_this_gpu = node != nullptr && node->kind == Kind::device && !has_ended(node->phase()) &&
                              gpu_launch_of(predecessor).queue == this;
@@ -95,6 +108,10 @@ void DeviceQueue::add_enqueue_node(Lane& lane, GpuLaunch& launch, const Blueprin
     launch.predecessors.push_back(predecessor);
     gpu_launch_of(predecessor).follower.store(&launch, std::memory_order_release);
   }
+}
+
+// The node is held until the device node exists.
+void DeviceQueue::add_enqueue_node(Lane& lane, GpuLaunch& launch, const Blueprint& blueprint) {
   const auto let_go = [](GpuLaunch* ended) { ended->queue->let_go_of_predecessors(*ended); };
   auto task = [own = std::unique_ptr<GpuLaunch, decltype(let_go)>(&launch)](std::size_t) { own->queue->enqueue(*own); };
   Blueprint enqueue = blueprint;

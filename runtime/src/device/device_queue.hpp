@@ -16,10 +16,11 @@
 // goes *unmarked*, and passes with the next marker. If the follower never gets there, it marks the launch as it ends.
 // A stall report sees only markers, so this is kept to runs of launches with one name and line that have proved short.
 
-#include "core.hpp"
 #include "device/device_api.hpp"
 #include "device/device_clock.hpp"
-#include "graph/launching.hpp"
+#include "execution/core.hpp"
+#include "execution/launching.hpp"
+#include "execution/service.hpp"
 
 #include <array>
 #include <deque>
@@ -31,36 +32,38 @@ namespace weft::detail {
 
 /// The stream of the GPU launch whose callback this thread is in.
 [[nodiscard]] void* current_stream() noexcept;
-/// Calls a GPU launch's callback, which is a task that asks for `current_stream()`.
-void call_back(Closure callback, DeviceApi::Stream stream);
 
-class DeviceQueue : public Service {
+class DeviceQueue : public Service, public Accelerator {
  public:
-  static constexpr std::size_t max_streams = 64;
-  /// Branches of unfinished work only wait on their streams, so they must leave some to launches that can run.
-  static constexpr std::size_t max_streams_for_branches = 48;
-  /// The driver blocks a caller at about a thousand queued operations, and a launch makes two or more.
-  static constexpr std::size_t max_in_flight_per_stream = 128;
-
-  static constexpr std::size_t longest_unmarked_run = 15;
-
   DeviceQueue(Core& core, std::unique_ptr<DeviceApi> api, int ordinal);
 
   /// What Device::launch does.
   [[nodiscard]] Launch launch(Closure callback, const LaunchOptions& options, std::source_location where);
-  /// Takes the blueprint's closure as the callback. Lent edges must number `edges_for(after.size())`.
-  [[nodiscard]] Launch launch(Lane& lane, const Blueprint& blueprint);
-  [[nodiscard]] static constexpr std::size_t edges_for(std::size_t predecessors) noexcept {
-    return 2 * predecessors + 1;
-  }
+  [[nodiscard]] Launch launch(Lane& lane, const Blueprint& blueprint) override;
+  [[nodiscard]] std::size_t edges_for(std::size_t predecessors) const noexcept override { return 2 * predecessors + 1; }
+  [[nodiscard]] std::function<void(std::size_t)> capture(std::span<const Captured> launches) override;
 
   [[nodiscard]] DeviceApi& api() const noexcept { return *api_; }
 
-  [[nodiscard]] bool is_idle() override;
+  [[nodiscard]] bool is_idle() noexcept override;
   void stop() noexcept override;
 
  private:
   struct Stream;
+  struct GpuLaunch;
+
+  /// Launches in order, linked through themselves, so that the watcher needs no memory to move them.
+  class LaunchList {
+   public:
+    [[nodiscard]] bool empty() const noexcept { return first_ == nullptr; }
+    void push_back(GpuLaunch& launch) noexcept;
+    [[nodiscard]] GpuLaunch& pop_front() noexcept;
+    void take_all_of(LaunchList& other) noexcept;
+
+   private:
+    GpuLaunch* first_ = nullptr;
+    GpuLaunch* last_ = nullptr;
+  };
 
   /// Pooled for the whole process, like the node that owns it, and its vectors keep their room.
   struct alignas(cache_line) GpuLaunch final : Offload {
@@ -81,13 +84,13 @@ class DeviceQueue : public Service {
     DeviceApi::Marker start_marker = nullptr;  ///< Only when tracing, like the time at which it was recorded.
     Clock::time_point started{};
     bool is_enqueued = false;
-    bool is_marked = false;       ///< The marker has been recorded. Under the mutex.
-    std::vector<Node*> branches;  ///< Enqueue nodes that got no stream, and try again when this launch has passed.
-    std::uint64_t position = 0;   ///< On its stream.
+    bool is_marked = false;      ///< The marker has been recorded. Under the mutex.
+    LaunchList branches;         ///< Launches that got no stream, and try again when this launch has passed.
+    std::uint64_t position = 0;  ///< On its stream.
     /// Only to prefetch, so they may be stale: the latest launch after this one, and what enqueueing this one touches.
     std::atomic<const GpuLaunch*> follower{nullptr};
     std::array<std::atomic<const void*>, 2> parts{};
-    GpuLaunch* next = nullptr;  ///< On its stream, or in the pool.
+    GpuLaunch* next = nullptr;  ///< On its stream, in a LaunchList, or in the pool.
   };
 
   struct Stream {
@@ -99,10 +102,10 @@ class DeviceQueue : public Service {
     std::uint64_t enqueued = 0;
     const GpuLaunch* to_wait_for = nullptr;  ///< Scratch for `wait_on_device`.
     std::size_t in_flight = 0;
-    bool is_taken = false;              ///< A callback is using it.
-    std::uint64_t alike_from = 0;       ///< The position at which its latest run of alike launches began.
-    bool must_mark = false;             ///< For that callback's launch.
-    std::vector<Node*> waiting_room{};  ///< Enqueue nodes that found it full.
+    bool is_taken = false;         ///< A callback is using it.
+    std::uint64_t alike_from = 0;  ///< The position at which its latest run of alike launches began.
+    bool must_mark = false;        ///< For that callback's launch.
+    LaunchList waiting_room{};     ///< Launches that found it full.
   };
 
   /// A stream's marked launches in flight, as the watcher last saw them.
@@ -115,7 +118,9 @@ class DeviceQueue : public Service {
   };
 
   [[nodiscard]] static GpuLaunch& gpu_launch_of(const Launch& launch) noexcept;
+  void sort_predecessors(GpuLaunch& launch, std::span<const Launch> after);
   void add_enqueue_node(Lane& lane, GpuLaunch& launch, const Blueprint& blueprint);
+  static void hold_for_retry(GpuLaunch& launch, LaunchList& list) noexcept;
 
   // On the thread that runs the enqueue node.
   void enqueue(GpuLaunch& launch);
@@ -136,6 +141,7 @@ class DeviceQueue : public Service {
   [[nodiscard]] bool poll(Lane& lane);
   void retire_oldest(Stream& stream);
   void fail_in_flight(DeviceApi::Code fault);
+  [[nodiscard]] std::string describe_fault() const;
 
   Core& core_;
   const std::unique_ptr<DeviceApi> api_;
@@ -146,8 +152,9 @@ class DeviceQueue : public Service {
   alignas(line_pair) SpinLock mutex_;
   std::deque<Stream> streams_;
   std::vector<Stream*> free_streams_;
-  std::vector<DeviceApi::Marker> free_markers_;
-  std::deque<Node*> waiting_for_stream_;
+  std::vector<DeviceApi::Marker> free_markers_;  ///< It has room for all.
+  std::size_t marker_count_ = 0;
+  LaunchList waiting_for_stream_;
   DeviceApi::Code fault_ = DeviceApi::success;
   std::string fault_context_;
 
@@ -157,11 +164,12 @@ class DeviceQueue : public Service {
   std::atomic<bool> stopping_{false};
   /// A hint for the pace of polls: threads that enqueue at once overwrite each other's.
   alignas(line_pair) std::atomic<bool> is_enqueueing_{false};
-  alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next two.
-  std::vector<Node*> to_release_;
+  alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next three.
+  LaunchList passed_;
+  LaunchList to_retry_;
   DeviceClock clock_;
   alignas(line_pair) Parker watcher_parker_;
-  std::thread watcher_;
+  std::thread watcher_;  ///< Last, since it uses the rest.
 };
 
 }  // namespace weft::detail

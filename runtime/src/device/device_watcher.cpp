@@ -4,7 +4,8 @@
 #include "device/device_queue.hpp"
 
 #include "device/poll_pacing.hpp"
-#include "graph/ending.hpp"
+#include "execution/ending.hpp"
+#include "graph/edges.hpp"
 #include "platform/jitter.hpp"
 
 #include <pthread.h>
@@ -15,15 +16,10 @@
 namespace weft::detail {
 namespace {
 
-using std::chrono::microseconds;
-
-/// Once the spin budget is spent, a nap is a share of the time since anything happened, so that noticing late costs a
-/// kernel a few percent whatever its length. A wake-up can cost 100 µs of CPU time in a virtual machine.
+/// Once the spin budget is spent.
 Nanoseconds nap_after(Nanoseconds quiet) noexcept {
-  constexpr Nanoseconds shortest = microseconds(20);
-  constexpr Nanoseconds middling = microseconds(2000);
-  constexpr Nanoseconds longest = microseconds(50'000);
-  return std::max(std::clamp(quiet / 8, shortest, middling), std::min(quiet / 24, longest));
+  return std::max(std::clamp(quiet / 8, tuning::shortest_poll_nap, tuning::middling_poll_nap),
+                  std::min(quiet / 24, tuning::longest_poll_nap));
 }
 
 }  // namespace
@@ -32,8 +28,8 @@ void DeviceQueue::watch() noexcept {
   pthread_setname_np(pthread_self(), "weft-gpu");
   prctl(PR_SET_TIMERSLACK, 1000UL);  // The default 50 µs would triple the shortest nap.
   api_->become_watcher();
-  Lane& lane = core_.lane();
-  lane.watches_device.store(true, std::memory_order_relaxed);
+  Lane& lane = core_.lane_without_fail();
+  lane.is_service = true;
   const SpinPolicy& spin = core_.settings.spin;
   auto last_change = Clock::now();
   BurstDetector bursts;
@@ -42,7 +38,7 @@ void DeviceQueue::watch() noexcept {
     const auto now = Clock::now();
     if (!bursts.lets_poll(now, chained_)) {
       last_change = now;
-      core_.expect_news(now);
+      core_.expect_news();
       spin.pause();
       continue;
     }
@@ -82,7 +78,6 @@ bool DeviceQueue::poll(Lane& lane) {
 
   jitter();
   const Busy busy(lane);
-  to_release_.clear();
   {
     const std::scoped_lock lock(mutex_);
     for (const Watched& watched : watched_) {
@@ -90,10 +85,10 @@ bool DeviceQueue::poll(Lane& lane) {
     }
     if (fault != DeviceApi::success) fail_in_flight(fault);
 
-    const std::size_t retries = std::min(free_streams_.size(), waiting_for_stream_.size());
-    to_release_.insert(to_release_.end(), waiting_for_stream_.begin(),
-                       waiting_for_stream_.begin() + std::ptrdiff_t(retries));
-    waiting_for_stream_.erase(waiting_for_stream_.begin(), waiting_for_stream_.begin() + std::ptrdiff_t(retries));
+    std::size_t retries = 0;
+    for (; retries < free_streams_.size() && !waiting_for_stream_.empty(); ++retries) {
+      to_retry_.push_back(waiting_for_stream_.pop_front());
+    }
     // A launch that is released may be cancelled, or wait long for a thread, so the others cannot count on it to
     // take the stream and bring us back here.
     has_news_.store(retries != 0 && !waiting_for_stream_.empty());
@@ -106,7 +101,8 @@ bool DeviceQueue::poll(Lane& lane) {
       watched_.push_back({&stream, stream.oldest, oldest_marked, stream.newest_marked});
     }
   }
-  for (Node* node : to_release_) release_hold(lane, *node);
+  while (!passed_.empty()) release_hold(lane, *passed_.pop_front().node);
+  while (!to_retry_.empty()) release_hold(lane, *Handles::node(to_retry_.pop_front().enqueue));
   return true;
 }
 
@@ -122,33 +118,43 @@ void DeviceQueue::retire_oldest(Stream& stream) {
     }
   }
   return_markers(launch);
-  to_release_.push_back(launch.node);
-  to_release_.insert(to_release_.end(), launch.branches.begin(), launch.branches.end());
-  launch.branches.clear();
-  if (stream.in_flight <= max_in_flight_per_stream / 2) {
-    to_release_.insert(to_release_.end(), stream.waiting_room.begin(), stream.waiting_room.end());
-    stream.waiting_room.clear();
-  }
+  passed_.push_back(launch);
+  to_retry_.take_all_of(launch.branches);
+  if (stream.in_flight <= tuning::max_in_flight_per_stream / 2) to_retry_.take_all_of(stream.waiting_room);
   if (stream.in_flight == 0 && !stream.is_taken) free_streams_.push_back(&stream);
 }
 
-void DeviceQueue::fail_in_flight(DeviceApi::Code fault) {
-  if (fault_ == DeviceApi::success) {
-    constexpr std::size_t most_listed = 8;
-    std::string list;
-    std::size_t count = 0;
-    for (const Stream& stream : streams_) {
-      for (const GpuLaunch* launch = stream.oldest; launch != nullptr; launch = launch->next) {
-        if (++count <= most_listed) list.append(list.empty() ? "" : ", ").append(describe(*launch->node));
-      }
+std::string DeviceQueue::describe_fault() const {
+  constexpr std::size_t most_listed = 8;
+  std::string list;
+  std::size_t count = 0;
+  for (const Stream& stream : streams_) {
+    for (const GpuLaunch* launch = stream.oldest; launch != nullptr; launch = launch->next) {
+      if (++count <= most_listed) list.append(list.empty() ? "" : ", ").append(describe(*launch->node));
     }
-    if (count > most_listed) list += " and " + std::to_string(count - most_listed) + " more";
-    fault_ = fault;
-    fault_context_ = "device " + std::to_string(ordinal_) + " faulted with these in flight: " + list;
   }
-  const std::exception_ptr error = api_->error(fault_, fault_context_);
-  const FailureRef failure(error, "device " + std::to_string(ordinal_));
-  failure->is_device_fault = true;
+  if (count > most_listed) list += " and " + std::to_string(count - most_listed) + " more";
+  return "device " + std::to_string(ordinal_) + " faulted with these in flight: " + list;
+}
+
+void DeviceQueue::fail_in_flight(DeviceApi::Code fault) {
+  std::exception_ptr error;
+  std::string origin;
+  try {
+    if (fault_ == DeviceApi::success) {
+      fault_ = fault;
+      fault_context_ = describe_fault();
+    }
+    origin = "device " + std::to_string(ordinal_);
+    error = api_->error(fault_, fault_context_);
+  } catch (const std::bad_alloc&) {
+    error = std::current_exception();
+  }
+  const FailureRef failure = core_.graph.failures.make(error, nullptr);
+  if (!core_.graph.failures.is_shared(*failure)) {
+    failure->origin = std::move(origin);
+    failure->is_device_fault = true;
+  }
   for (Stream& stream : streams_) {
     while (stream.oldest != nullptr) {
       fail_node(*stream.oldest->node, *failure);
@@ -157,7 +163,7 @@ void DeviceQueue::fail_in_flight(DeviceApi::Code fault) {
   }
 }
 
-bool DeviceQueue::is_idle() {
+bool DeviceQueue::is_idle() noexcept {
   const std::scoped_lock lock(mutex_);
   // Launches that wait for a stream, or for their follower's marker, may be waiting for a blocked callback.
   return std::ranges::all_of(streams_, [](const Stream& stream) { return stream.newest_marked == nullptr; }) &&

@@ -2,7 +2,7 @@
 
 #include "device/device_queue.hpp"
 
-#include "graph/ending.hpp"
+#include "execution/ending.hpp"
 #include "platform/jitter.hpp"
 
 #include <cstring>
@@ -30,28 +30,34 @@ bool are_alike(const Node& a, const Node& b) noexcept {
          std::strcmp(a.name, b.name) == 0;
 }
 
-/// One count for the watcher to release, and one that the task's thread releases once it has put the node back.
-Node* hold_for_retry(const Offload& launch) noexcept {
-  Node* node = Handles::node(launch.enqueue);
-  node->pending.fetch_add(2);
-  return node;
+/// Calls a GPU launch's callback, which is a task that asks for `current_stream()`.
+void call_back(Closure callback, DeviceApi::Stream stream) {
+  const DeviceApi::Stream outer = std::exchange(callback_stream, stream);
+  try {
+    callback.type->run(callback.source, 0, 1, nullptr);
+  } catch (...) {
+    callback_stream = outer;
+    throw;
+  }
+  callback_stream = outer;
 }
 
 }  // namespace
 
 void* current_stream() noexcept { return callback_stream; }
 
-void call_back(Closure callback, DeviceApi::Stream stream) {
-  static constinit const std::atomic<bool> never{false};
-  std::atomic<std::size_t> index{0};
-  const DeviceApi::Stream outer = std::exchange(callback_stream, stream);
-  try {
-    callback.type->run(callback.source, 0, 1, never, index);
-  } catch (...) {
-    callback_stream = outer;
-    throw;
+std::function<void(std::size_t)> DeviceQueue::capture(std::span<const Captured> launches) {
+  std::vector<DeviceApi::Captured> entries;
+  for (const auto& [description, callback, after] : launches) {
+    entries.push_back({description, [call = callback](DeviceApi::Stream stream) { call_back(call, stream); }, after});
   }
-  callback_stream = outer;
+  return [graph = api_->capture(entries)](std::size_t) { graph(current_stream()); };
+}
+
+// One count for the watcher to release, and one that the task's thread releases once it has put the node back.
+void DeviceQueue::hold_for_retry(GpuLaunch& launch, LaunchList& list) noexcept {
+  Handles::node(launch.enqueue)->pending.fetch_add(2);
+  list.push_back(launch);
 }
 
 // The next launches of a chain are in their launcher's cache, and the driver's calls are time enough to fetch them.
@@ -113,9 +119,9 @@ DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
   if (stream == nullptr) return nullptr;
   stream->is_taken = true;
   // When the device falls behind, the launches are long and markers cost nothing that counts.
-  const bool keeps_up =
-      stream->enqueued - stream->in_flight > stream->alike_from && stream->in_flight < max_in_flight_per_stream / 2;
-  stream->must_mark = is_traced_ || !keeps_up || (stream->enqueued + 1) % (longest_unmarked_run + 1) == 0;
+  const bool keeps_up = stream->enqueued - stream->in_flight > stream->alike_from &&
+                        stream->in_flight < tuning::max_in_flight_per_stream / 2;
+  stream->must_mark = is_traced_ || !keeps_up || (stream->enqueued + 1) % (tuning::longest_unmarked_run + 1) == 0;
   try {
     require(wait_on_device(launch, *stream), launch);
     take_marker(launch.marker, launch);
@@ -133,7 +139,12 @@ DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
 }
 
 void DeviceQueue::take_marker(DeviceApi::Marker& marker, const GpuLaunch& launch) {
-  if (free_markers_.empty()) return require(api_->create_marker(marker, is_traced_), launch);
+  if (free_markers_.empty()) {
+    if (marker_count_ == free_markers_.capacity()) free_markers_.reserve(2 * marker_count_ + 16);
+    require(api_->create_marker(marker, is_traced_), launch);
+    ++marker_count_;
+    return;
+  }
   marker = free_markers_.back();
   free_markers_.pop_back();
 }
@@ -170,12 +181,12 @@ DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch) {
     if (stream == nullptr) continue;
     unfinished = &predecessor;
     if (stream->is_taken || stream->newest != &predecessor) continue;
-    if (stream->in_flight < max_in_flight_per_stream) return stream;
-    stream->waiting_room.push_back(hold_for_retry(launch));
+    if (stream->in_flight < tuning::max_in_flight_per_stream) return stream;
+    hold_for_retry(launch, stream->waiting_room);
     return nullptr;
   }
-  if (unfinished != nullptr && streams_.size() - free_streams_.size() >= max_streams_for_branches) {
-    unfinished->branches.push_back(hold_for_retry(launch));
+  if (unfinished != nullptr && streams_.size() - free_streams_.size() >= tuning::max_streams_for_branches) {
+    hold_for_retry(launch, unfinished->branches);
     return nullptr;
   }
   if (!free_streams_.empty()) {
@@ -183,12 +194,14 @@ DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch) {
     free_streams_.pop_back();
     return stream;
   }
-  if (streams_.size() < max_streams) {
-    DeviceApi::Stream handle = nullptr;
-    require(api_->create_stream(handle), launch);
-    return &streams_.emplace_back(Stream{handle, streams_.size()});
+  if (streams_.size() < tuning::max_streams) {
+    Stream& stream = streams_.emplace_back(Stream{nullptr, streams_.size()});
+    const DeviceApi::Code code = api_->create_stream(stream.handle);
+    if (code != DeviceApi::success) streams_.pop_back();
+    require(code, launch);
+    return &stream;
   }
-  waiting_for_stream_.push_back(hold_for_retry(launch));
+  hold_for_retry(launch, waiting_for_stream_);
   tell_watcher();
   return nullptr;
 }

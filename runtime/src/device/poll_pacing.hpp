@@ -13,15 +13,12 @@
 namespace weft::detail {
 
 /// Gives way to a callback that is running, and to the next of its chain. That costs a lone launch nothing, because no
-/// kernel ends within `gap` of its call.
+/// kernel ends within `tuning::poll_gap` of its call.
 class RightOfWay {
  public:
-  static constexpr Nanoseconds gap{3'000};
-  static constexpr Nanoseconds longest_yield{20'000};
-
   [[nodiscard]] bool lets_poll(Clock::time_point now, bool is_enqueueing) noexcept {
-    if (is_enqueueing) clear_from_ = now + gap;
-    if (now < clear_from_ && now - last_poll_ < longest_yield) return false;
+    if (is_enqueueing) clear_from_ = now + tuning::poll_gap;
+    if (now < clear_from_ && now - last_poll_ < tuning::longest_poll_yield) return false;
     last_poll_ = now;
     return true;
   }
@@ -35,15 +32,13 @@ class RightOfWay {
 class BurstDetector {
  public:
   [[nodiscard]] bool lets_poll(Clock::time_point now, const std::atomic<std::uint32_t>& chained) noexcept {
-    constexpr Nanoseconds window = std::chrono::microseconds(20);
-    constexpr std::uint32_t shortest_burst = 6;
-    constexpr unsigned windows_per_poll = 5;
+    using tuning::shortest_burst;
     if (now < window_end_) return burst_ < shortest_burst;
-    window_end_ = now + window;
+    window_end_ = now + tuning::burst_window;
     const std::uint32_t count = chained.load(std::memory_order_relaxed);
     const std::uint32_t fresh = count - std::exchange(count_, count);
     burst_ = fresh < 2 ? 0 : std::min(burst_ + fresh, shortest_burst);
-    return burst_ < shortest_burst || ++windows_ % windows_per_poll == 0;
+    return burst_ < shortest_burst || ++windows_ % tuning::windows_per_poll == 0;
   }
 
  private:

@@ -1,45 +1,50 @@
 #include "graph/epochs.hpp"
 
-#include "waiting/bystanders.hpp"
+#include <new>
 
 namespace weft::detail {
 
-Epochs::Epochs(Bystanders& bystanders) : bystanders_(bystanders) {
+Epochs::Epochs(std::function<void(std::uint64_t)> on_drained) : on_drained_(std::move(on_drained)) {
   Epoch& first = storage_.emplace_back();
   first.number = no_epoch + 1;
   first.count = 0;
   open_ = &first;
+  unused_ = &storage_.emplace_back();
 }
 
-std::uint64_t Epochs::close() {
+Epochs::Closing Epochs::close() noexcept {
   std::unique_lock lock(mutex_);
   Epoch& closing = *open_.load();
   const std::uint64_t number = closing.number;
-  Epoch& fresh = unused_ != nullptr ? *std::exchange(unused_, unused_->next) : storage_.emplace_back();
+  try {
+    if (unused_ == nullptr) unused_ = &storage_.emplace_back();
+  } catch (const std::bad_alloc&) {
+    return {number - 1, true};
+  }
+  Epoch& fresh = *std::exchange(unused_, unused_->next);
   fresh.number = number + 1;
+  fresh.is_awaited = false;
   fresh.count.store(1, std::memory_order_release);  // Release: pairs with enter(), whose caller reads `number`.
   closing.next = &fresh;
+  closing.is_awaited = true;
   open_.store(&fresh, std::memory_order_release);
   const bool empty = closing.count.fetch_or(Epoch::closed, std::memory_order_acq_rel) == 0;
   lock.unlock();
   if (empty) retire(closing);
-  return number;
+  return {number, false};
 }
 
-void Epochs::retire(Epoch& epoch) noexcept {
-  {
-    const std::scoped_lock lock(mutex_);
-    for (Epoch* drained = &epoch; drained != nullptr;) {
-      Epoch& next = *std::exchange(drained->next, unused_);
-      unused_ = drained;
-      const bool next_too = next.count.fetch_sub(1, std::memory_order_acq_rel) == (Epoch::closed | 1);
-      drained_.store(drained->number);
-      drained = next_too ? &next : nullptr;
-    }
+[[gnu::noinline]] void Epochs::retire(Epoch& epoch) noexcept {
+  std::unique_lock lock(mutex_);
+  for (Epoch* drained = &epoch; drained != nullptr;) {
+    Epoch& next = *std::exchange(drained->next, unused_);
+    unused_ = drained;
+    const bool next_too = next.count.fetch_sub(1, std::memory_order_acq_rel) == (Epoch::closed | 1);
+    drained_.store(drained->number);
+    drained = next_too ? &next : nullptr;
   }
-  bystanders_.wake_all();
+  lock.unlock();
+  on_drained_(drained_.load());
 }
-
-bool Epochs::is_idle() noexcept { return open_.load()->count.load() == 0; }
 
 }  // namespace weft::detail

@@ -7,41 +7,44 @@
 // An epoch counts its unfinished launches, plus one until the epoch before it has drained. Only a task of a closed
 // epoch can add to it, and that task keeps the count above zero. So a closed epoch reaches zero once, and in order.
 //
-// A launch may hand its count to a successor in the same epoch, which cannot end before it.
+// A launch may hand its count to a successor in the same epoch, which cannot end before it. So most launches of a graph
+// never touch the shared word.
 
 #include "platform/processor.hpp"
+#include "platform/racy.hpp"
 
 #include <atomic>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <limits>
 #include <mutex>
 #include <utility>
 
 namespace weft::detail {
 
-class Bystanders;
-
 inline constexpr std::uint64_t no_epoch = 0;
 inline constexpr std::uint64_t every_epoch = std::numeric_limits<std::uint64_t>::max();
 
+/// Its memory is reused, and lasts as long as the TaskSystem.
 struct Epoch {
   static constexpr std::uint64_t closed = std::uint64_t{1} << 63;
 
   alignas(line_pair) std::atomic<std::uint64_t> count{closed};  ///< With the `closed` bit.
-  alignas(line_pair) std::uint64_t number = no_epoch;           ///< Fixed while anything is counted.
+  alignas(line_pair) Racy<std::uint64_t> number{no_epoch};      ///< Fixed while anything is counted.
+  Racy<bool> is_awaited{false};                                 ///< The same bit, on a line that seldom changes.
   Epoch* next = nullptr;                                        ///< Under the mutex.
 };
 
 class Epochs {
  public:
-  /// `bystanders` are woken when an epoch has drained.
-  explicit Epochs(Bystanders& bystanders);
+  /// `on_drained(number)` is called when the epochs up to that one have drained.
+  explicit Epochs(std::function<void(std::uint64_t)> on_drained);
 
-  /// Counts one launch in the open epoch. Sequentially consistent: see watchdog.hpp.
+  /// Counts one launch in the open epoch. Sequentially consistent: see WatchdogLink.
   [[nodiscard]] Epoch& enter() noexcept {
     for (;;) {
-      // If this epoch is closed and reopened before the exchange, it is the open one again: memory is kept for that.
+      // If this epoch is closed and reopened before the exchange, it is the open one again.
       Epoch& epoch = *open_.load(std::memory_order_acquire);
       std::uint64_t count = epoch.count.load(std::memory_order_relaxed);
       while ((count & Epoch::closed) == 0) {
@@ -50,22 +53,27 @@ class Epochs {
     }
   }
 
-  [[nodiscard]] bool is_open(const Epoch* epoch) const noexcept { return open_.load() == epoch; }
+  [[nodiscard]] Epoch* open() const noexcept { return open_.load(std::memory_order_acquire); }
 
   void leave(Epoch& epoch, std::uint64_t launches) noexcept {
     if (epoch.count.fetch_sub(launches, std::memory_order_acq_rel) == (Epoch::closed | launches)) retire(epoch);
   }
 
-  /// Opens a new epoch and returns the number of the one it closed.
-  [[nodiscard]] std::uint64_t close();
+  struct Closing {
+    std::uint64_t number;
+    /// There was no memory for a new epoch, and `number` was closed earlier. Once that has drained, try again.
+    bool must_retry;
+  };
+  /// Opens a new epoch and closes the one before.
+  [[nodiscard]] Closing close() noexcept;
   [[nodiscard]] bool has_drained(std::uint64_t number) const noexcept { return drained_.load() >= number; }
   /// Nothing is outstanding in any epoch.
-  [[nodiscard]] bool is_idle() noexcept;
+  [[nodiscard]] bool is_idle() const noexcept { return open_.load()->count.load() == 0; }
 
  private:
   void retire(Epoch& epoch) noexcept;
 
-  Bystanders& bystanders_;
+  std::function<void(std::uint64_t)> on_drained_;
   std::atomic<Epoch*> open_;
   std::atomic<std::uint64_t> drained_{no_epoch};
   std::mutex mutex_;
@@ -85,6 +93,7 @@ class EpochCredit {
     epoch_ = epoch;
   }
   void settle() noexcept { switch_to(nullptr); }
+  [[nodiscard]] bool delays_a_sync() const noexcept { return epoch_ != nullptr && epoch_->is_awaited; }
 
   /// Counts one launch in the epoch of a task that this thread is running.
   void enter(Epoch& epoch) noexcept {

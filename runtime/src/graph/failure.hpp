@@ -4,14 +4,10 @@
 #include <cstdint>
 #include <exception>
 #include <limits>
-#include <mutex>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace weft::detail {
-
-class Log;
 
 /// One exception, shared by the launch it came from and all that are skipped because of it.
 struct Failure {
@@ -20,12 +16,13 @@ struct Failure {
   static constexpr std::uint64_t uncovered = unlisted - 1;
 
   std::exception_ptr error;
-  std::string origin;
+  std::string origin;            ///< Empty if there was no memory for it.
   bool is_device_fault = false;  ///< GPU launches that it reaches count as failed, not skipped.
   std::atomic<std::uint32_t> references{1};
   std::atomic<bool> reported{false};
-  std::atomic<std::uint64_t> epoch{
-      unlisted};  ///< The earliest epoch that it ended a launch of. Under the ledger's mutex.
+  /// The earliest epoch that it ended a launch of. Written under the ledger's mutex, like the next.
+  std::atomic<std::uint64_t> epoch{unlisted};
+  Failure* next_listed = nullptr;
 };
 
 inline void retain(Failure& failure) noexcept { failure.references.fetch_add(1, std::memory_order_relaxed); }
@@ -38,8 +35,6 @@ inline void release(Failure& failure) noexcept {
 class FailureRef {
  public:
   FailureRef() noexcept = default;
-  FailureRef(std::exception_ptr error, std::string origin)
-      : failure_(new Failure{.error = std::move(error), .origin = std::move(origin)}) {}
   explicit FailureRef(Failure* failure) noexcept : failure_(failure) {
     if (failure_ != nullptr) retain(*failure_);
   }
@@ -53,49 +48,18 @@ class FailureRef {
     if (failure_ != nullptr) release(*failure_);
   }
 
+  [[nodiscard]] static FailureRef blank() {
+    FailureRef made;
+    made.failure_ = new Failure;
+    return made;
+  }
+
   explicit operator bool() const noexcept { return failure_ != nullptr; }
   Failure* operator->() const noexcept { return failure_; }
   Failure& operator*() const noexcept { return *failure_; }
 
  private:
   Failure* failure_ = nullptr;
-};
-
-/// The failures that no wait has reported, for `sync` to throw or the log to show.
-class FailureLedger {
- public:
-  /// A sync in progress.
-  class Audit {
-   public:
-    explicit Audit(FailureLedger& ledger);
-    Audit(const Audit&) = delete;
-    Audit& operator=(const Audit&) = delete;
-    ~Audit();
-
-    /// Clears the failures of epochs up to `epoch`. The first goes to every sync in progress, the others to the log.
-    /// Returns the one that this sync must throw, if any.
-    [[nodiscard]] FailureRef conclude(std::uint64_t epoch);
-
-   private:
-    FailureLedger& ledger_;
-    FailureRef verdict_;
-  };
-
-  explicit FailureLedger(const Log& log) : log_(log) {}
-
-  /// Notes that `failure` is ending a launch of `epoch`.
-  void record(Failure& failure, std::uint64_t epoch);
-  void log_unreported();
-
- private:
-  std::vector<FailureRef> take_superseded();
-  void log_lost(const std::vector<FailureRef>& failures) const;
-
-  const Log& log_;
-  std::mutex mutex_;
-  std::vector<FailureRef> failures_;
-  std::vector<Audit*> audits_;
-  std::size_t prune_at_ = 0;
 };
 
 }  // namespace weft::detail

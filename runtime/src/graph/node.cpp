@@ -2,29 +2,8 @@
 
 #include "graph/failure.hpp"
 #include "graph/node_pool.hpp"
-#include "observers/observer.hpp"
 
-namespace weft {
-
-Status Launch::status() const noexcept {
-  if (node_ == nullptr) return Status::done;
-  const detail::Phase phase = node_->phase();
-  if (has_ended(phase)) detail::note_end_seen(*node_);
-  switch (phase) {
-    case detail::Phase::done:
-      return Status::done;
-    case detail::Phase::failed:
-      return Status::failed;
-    case detail::Phase::skipped:
-      return Status::skipped;
-    case detail::Phase::cancelled:
-      return Status::cancelled;
-    default:
-      return Status::pending;
-  }
-}
-
-namespace detail {
+namespace weft::detail {
 
 void retain(Node& node) noexcept { node.references.fetch_add(1, std::memory_order_relaxed); }
 
@@ -48,5 +27,4 @@ std::string describe(std::string_view name, const std::source_location& where, K
   return text + "(" + where.file_name() + ":" + std::to_string(where.line()) + ")";
 }
 
-}  // namespace detail
-}  // namespace weft
+}  // namespace weft::detail

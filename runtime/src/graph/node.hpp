@@ -5,8 +5,8 @@
 //   waiting --(pending reaches 0)--> ready --(a thread claims it)--> running --> done | failed | skipped | cancelled
 //
 // A node with nothing to run (a closure's destructor counts) goes from waiting straight to its end. The phase changes
-// only under the node's lock. To spare that lock, a single task that is run by the thread that ended its last
-// predecessor stays in `waiting` while it runs: nobody else could claim it or help with it.
+// only under the node's lock. To spare that lock, a launch of tasks that is never offered to all, since the thread that
+// ended its last predecessor has a thread for it, stays in `waiting` while it runs.
 //
 // Edges. A successor owns its edges and counts them in `pending`. It links each into its predecessor's list under the
 // predecessor's lock, unless that has ended. A node ends under the same lock and takes the whole list with it. So each
@@ -18,6 +18,7 @@
 // tried, and fails to lock once its launch has ended.
 
 #include "platform/parker.hpp"
+#include "platform/racy.hpp"
 #include "platform/spinning.hpp"
 
 #include <weft/detail/closure.hpp>
@@ -32,7 +33,6 @@
 
 namespace weft::detail {
 
-class Bulk;
 struct Epoch;
 struct Failure;
 
@@ -42,7 +42,8 @@ enum class Phase : std::uint8_t { free, waiting, ready, running, done, failed, s
 
 enum class Kind : std::uint8_t {
   tasks,     ///< Made by `launch`.
-  blocking,  ///< Made by `run`. It has no handle, and its caller ends it.
+  blocking,  ///< Stands for a `run` or `join`, only when an observer needs one. It has no handle, and its caller ends
+             ///< it.
   event,
   fence,    ///< Orders its successors after its predecessors, and passes no failure on.
   enqueue,  ///< The first half of a GPU launch: one task that calls the callback.
@@ -80,24 +81,6 @@ struct Edge {
 
 struct Watch;
 
-/// The part of a wait that other threads reach. They do so under the lock of a node that it watches.
-struct Watcher {
-  Parker* parker;
-  const Node* target;
-  std::atomic<Watch*> inbox{nullptr};  ///< Watched nodes that have work to share. Anyone pushes; the waiter takes all.
-};
-
-/// Says that a wait needs a node. It stays linked until the node ends.
-struct Watch {
-  Watcher* watcher = nullptr;
-  WeakNode node;
-  const Watch* needed_by = nullptr;  ///< One step towards the wait's target.
-  Watch* next = nullptr;             ///< In the node's list.
-  Watch* next_in_inbox = nullptr;
-  std::atomic<bool> in_inbox{false};
-  Priority priority = Priority::normal;
-};
-
 /// What a device node knows of its GPU launch.
 struct Offload {
   virtual ~Offload() = default;
@@ -134,26 +117,28 @@ struct alignas(cache_line) Node {
   std::atomic<std::uint32_t> references{0};
   std::atomic<std::uint32_t> pending{0};   ///< Linked edges and holds.
   std::atomic<Edge*> successors{nullptr};  ///< Written under the lock. Read without it only to prefetch.
-  Watch* watches = nullptr;                ///< Under the lock.
+  Racy<Watch*> watches;                    ///< Written under the lock.
   std::atomic<std::uint64_t> owner{0};     ///< The id of its Core.
   Failure* failure = nullptr;              ///< Under the lock; fixed once ended.
-  Epoch* epoch = nullptr;                  ///< Null for an event.
+  Racy<Epoch*> epoch;                      ///< Null for an event. Fixed before its last edge is linked.
   Kind kind = Kind::tasks;
   Priority priority = Priority::normal;
-  Phase outcome : 3 = Phase::done;  ///< The phase it will end in. Under the lock, like the next.
+  Phase outcome : 3 = Phase::done;  ///< The phase it will end in. Under the lock, like the next four.
   bool is_counted : 1 = true;       ///< In its epoch. Otherwise a successor has taken over its count.
-  std::atomic<bool> stop{false};    ///< Set with `failure`; tasks read it between indices.
+  bool is_unset : 1 = false;        ///< An event that nobody has set or failed.
+  bool is_abandoned : 1 = false;    ///< An unset event that the TaskSystem's destructor is about to fail.
+  bool is_unqueued : 1 = false;     ///< Ready, but there was no memory to queue it.
+  std::atomic<bool> stop{false};    ///< Set with `failure`; tasks read it between batches.
   Layout layout;
 
-  // Fixed at launch, but for the union. The name and the edges are valid until the node has ended.
+  // Fixed at launch, but for `unfinished`. The name and the edges are valid until the node has ended.
   std::size_t count = 0;
   const ClosureType* closure_type = nullptr;
   const char* name = "";
   std::source_location where;
   union {
-    Bulk* bulk = nullptr;  ///< While threads share its tasks. Under the lock.
-    Offload* offload;      ///< Kind::device only; owned.
-    bool is_unset;         ///< Kind::event only: nobody has set or failed it. Under the lock.
+    std::size_t unfinished = 0;  ///< Of several tasks, while it runs. Used through `std::atomic_ref`.
+    Offload* offload;            ///< Kind::device only; owned.
   };
   Edge* edges = nullptr;
   alignas(tail_alignment) std::array<std::byte, tail_size> tail;  ///< The closure, edges and name, as far as they fit.
@@ -161,7 +146,10 @@ struct alignas(cache_line) Node {
   [[nodiscard]] Phase phase() const noexcept { return state.load(std::memory_order_acquire).phase(); }
   /// Only for a caller that keeps the node alive.
   [[nodiscard]] WeakNode weak() noexcept { return {this, state.load(std::memory_order_relaxed).id()}; }
-  [[nodiscard]] bool is_single_task() const noexcept { return kind == Kind::tasks && count == 1; }
+  /// Whether ending the node runs code of the user's, which may wait, launch or block like any task.
+  [[nodiscard]] bool has_destructor() const noexcept {
+    return closure_type != nullptr && closure_type->destroy != nullptr && kind != Kind::enqueue;
+  }
   [[nodiscard]] void* closure() noexcept {
     return layout.has(Layout::closure_in_tail) ? tail.data() : *std::launder(reinterpret_cast<void**>(tail.data()));
   }
@@ -169,7 +157,8 @@ struct alignas(cache_line) Node {
 
 static_assert(sizeof(Node) == 3 * cache_line);
 
-/// Holds a node's lock. It is false, and holds nothing, if the launch has ended.
+/// Holds a node's lock. It is false, and holds nothing, if the launch has ended. Taking it is sequentially consistent,
+/// and so publishes a change of phase to a Latch's owner, who must look past a held lock.
 class NodeLock {
  public:
   [[gnu::always_inline]] explicit NodeLock(Node& node) noexcept : state_(node.state.load(std::memory_order_acquire)) {
@@ -191,10 +180,10 @@ class NodeLock {
   /// Others see it when the lock is released.
   void set_phase(Phase phase) noexcept { state_ = State(state_.id(), phase); }
 
-  /// Signals `parker` now and wakes it after the unlock, so that it does not wake into a held lock.
-  void unpark(Parker& parker) noexcept {
-    if (!parker.signal()) return;
-    if (Parker* earlier = std::exchange(to_wake_, &parker)) earlier->wake();
+  /// Signals `latch` now and wakes it after the unlock, so that it does not wake into a held lock.
+  void notify(Latch& latch) noexcept {
+    if (!latch.signal()) return;
+    if (Parker* earlier = std::exchange(to_wake_, &latch.parker)) earlier->wake();
   }
 
  private:
@@ -204,7 +193,7 @@ class NodeLock {
       if (seen.is_locked()) [[unlikely]] {
         backoff.pause();
         seen = weak.node->state.load(std::memory_order_acquire);
-      } else if (weak.node->state.compare_exchange_weak(seen, seen.locked(), std::memory_order_acquire)) [[likely]] {
+      } else if (weak.node->state.compare_exchange_weak(seen, seen.locked())) [[likely]] {
         state_ = seen;
         node_ = weak.node;
         return;
@@ -217,13 +206,6 @@ class NodeLock {
   Parker* to_wake_ = nullptr;
 };
 
-/// The watch that `watcher` has on a locked node, if any.
-[[nodiscard]] inline const Watch* find_watch(const Node& node, const Watcher* watcher) noexcept {
-  const Watch* watch = node.watches;
-  while (watch != nullptr && watch->watcher != watcher) watch = watch->next;
-  return watch;
-}
-
 /// Calls `visit(WeakNode)` for each predecessor that a locked node still waits for.
 template <class Visit>
 void for_each_predecessor(const Node& node, Visit visit) {
@@ -233,6 +215,13 @@ void for_each_predecessor(const Node& node, Visit visit) {
     const std::uint64_t id = predecessor->state.load(std::memory_order_acquire).id();
     // Still linked, so the id is not that of a later launch in the same memory.
     if (edge.predecessor.load(std::memory_order_acquire) != nullptr) visit(WeakNode{predecessor, id});
+  }
+}
+
+/// The phase of a node that the caller keeps alive, once nobody holds its lock.
+[[nodiscard]] inline Phase settled_phase(const Node& node) noexcept {
+  for (Backoff backoff;; backoff.pause()) {
+    if (const State state = node.state.load(); !state.is_locked()) return state.phase();
   }
 }
 

@@ -41,6 +41,11 @@ struct Depot {
 
 constinit Depot depot;
 
+Page& page_of(Node* node) noexcept {
+  const std::size_t offset = reinterpret_cast<std::uintptr_t>(node) % page_bytes;
+  return *reinterpret_cast<Page*>(reinterpret_cast<std::byte*>(node) - offset);
+}
+
 void restock(Slab& slab) noexcept {
   if (!std::exchange(slab.is_stocked, true)) slab.next_stocked = std::exchange(depot.stocked, &slab);
 }
@@ -89,21 +94,25 @@ std::span<Node*> take_nodes(std::span<Node*> room) {
   }
 }
 
-void return_nodes(std::span<Node* const> nodes) noexcept {
+[[gnu::noinline]] void return_nodes(std::span<Node* const> nodes) noexcept {
   const std::scoped_lock lock(depot.lock);
   for (Node* node : nodes) {
-    const std::size_t offset = reinterpret_cast<std::uintptr_t>(node) % page_bytes;
-    const auto* page = reinterpret_cast<const Page*>(reinterpret_cast<std::byte*>(node) - offset);
-    Slab& slab = *page->slab;
-    slab.is_free[page - slab.pages.data()] |= 1U << offset / sizeof(Node);
+    const Page& page = page_of(node);
+    Slab& slab = *page.slab;
+    slab.is_free[&page - slab.pages.data()] |= 1U << (node - page.nodes.data());
     restock(slab);
   }
 }
 
-void for_each_page(const std::function<void(std::span<Node>)>& visit) {
-  for (Slab* slab = depot.newest.load(std::memory_order_acquire); slab != nullptr; slab = slab->older) {
-    for (Page& page : slab->pages) visit(page.nodes);
+Node* next_node(Node* node) noexcept {
+  Slab* slab = depot.newest.load(std::memory_order_acquire);
+  if (node != nullptr) {
+    Page& page = page_of(node);
+    if (node != &page.nodes.back()) return node + 1;
+    if (&page != &page.slab->pages.back()) return (&page + 1)->nodes.data();
+    slab = page.slab->older;
   }
+  return slab != nullptr ? slab->pages.front().nodes.data() : nullptr;
 }
 
 }  // namespace weft::detail

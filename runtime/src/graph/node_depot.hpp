@@ -6,7 +6,6 @@
 
 #include "graph/node.hpp"
 
-#include <functional>
 #include <span>
 
 namespace weft::detail {
@@ -15,7 +14,7 @@ namespace weft::detail {
 [[nodiscard]] std::span<Node*> take_nodes(std::span<Node*> room);
 void return_nodes(std::span<Node* const> nodes) noexcept;
 
-/// Visits all nodes, some at a time. Takes no lock, and slabs that are made meanwhile may be left out.
-void for_each_page(const std::function<void(std::span<Node>)>& visit);
+/// Walks all nodes, from null back to null. Takes no lock, and slabs that are made meanwhile may be left out.
+[[nodiscard]] Node* next_node(Node* node) noexcept;
 
 }  // namespace weft::detail

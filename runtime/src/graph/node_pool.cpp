@@ -4,12 +4,13 @@
 #include "platform/thread_exit.hpp"
 
 #include <algorithm>
+#include <memory>
 
 namespace weft::detail {
 namespace {
 
-constexpr std::size_t batch = 128;
-constexpr std::size_t prefetch_distance = 8;
+constexpr std::size_t batch = tuning::node_batch;
+constexpr std::size_t prefetch_distance = tuning::node_prefetch_distance;
 constexpr std::uint64_t id_block = 1024;
 /// Others may still look at a free node's first line. The rest holds plain values, which each launch writes afresh.
 constexpr std::size_t edges_in_a_free_node = (sizeof(Node) - cache_line) / sizeof(Edge);
@@ -30,7 +31,8 @@ struct ThreadCache {
   std::uint64_t next_id = 0;
 };
 
-constinit std::atomic<std::uint64_t> unused_ids{id_block};
+alignas(line_pair) constinit std::atomic<Edge*> retired_edges{nullptr};  ///< For the next launcher to free.
+alignas(line_pair) constinit std::atomic<std::uint64_t> unused_ids{id_block};
 [[gnu::tls_model("initial-exec")]] constinit thread_local ThreadCache cache;
 
 void hand_in_cache(void* /*unused*/) {
@@ -100,14 +102,49 @@ void free_node(Node& node) noexcept {
   if (Node* cooled = std::exchange(cache.cooling[cache.freed++ % cache.cooling.size()], &node)) shelve(cooled);
 }
 
+void NodeReserve::fill(std::size_t count) {
+  clear();
+  nodes_.resize(count);
+  const std::span<Node*> room(nodes_);
+  try {
+    // The thread's own come first, since they are probably in its cache.
+    while (left_.size() < std::min(count, batch)) {
+      room[left_.size()] = &allocate_node();
+      left_ = room.first(left_.size() + 1);
+    }
+    while (left_.size() < count) left_ = room.first(left_.size() + take_nodes(room.subspan(left_.size())).size());
+  } catch (...) {
+    clear();
+    throw;
+  }
+}
+
+Node& NodeReserve::take() noexcept {
+  if (left_.size() > prefetch_distance) prefetch_for_write(left_[prefetch_distance], sizeof(Node));
+  return *std::exchange(left_, left_.subspan(1)).front();
+}
+
+void NodeReserve::clear() noexcept {
+  if (!left_.empty()) return_nodes(std::exchange(left_, {}));
+}
+
 void* allocate_edges(std::size_t count) {
-  if (count > edges_in_a_free_node) return ::operator new(count * sizeof(Edge));
-  return reinterpret_cast<std::byte*>(&allocate_node()) + cache_line;
+  if (count <= edges_in_a_free_node) return reinterpret_cast<std::byte*>(&allocate_node()) + cache_line;
+  if (retired_edges.load(relaxed) != nullptr) {
+    for (Edge* edges = retired_edges.exchange(nullptr, std::memory_order_acquire); edges != nullptr;) {
+      ::operator delete(std::exchange(edges, edges->next));
+    }
+  }
+  return ::operator new(count * sizeof(Edge));
 }
 
 void free_edges(Edge* edges, std::size_t count) noexcept {
-  if (count > edges_in_a_free_node) return ::operator delete(edges);
-  shelve(reinterpret_cast<Node*>(reinterpret_cast<std::byte*>(edges) - cache_line));
+  if (count > tuning::most_edges_sent_back) return ::operator delete(edges);
+  if (count <= edges_in_a_free_node)
+    return shelve(reinterpret_cast<Node*>(reinterpret_cast<std::byte*>(edges) - cache_line));
+  edges->next = retired_edges.load(relaxed);
+  while (!retired_edges.compare_exchange_weak(edges->next, edges, std::memory_order_release, relaxed)) {
+  }
 }
 
 std::uint64_t next_node_id(bool in_process_order) noexcept {
@@ -117,27 +154,17 @@ std::uint64_t next_node_id(bool in_process_order) noexcept {
   return cache.next_id++;
 }
 
-void for_each_pending_node(std::uint64_t owner, const std::function<void(Node&, Phase)>& visit) {
-  for_each_page([&](std::span<Node> nodes) {
-    for (Node& node : nodes) {
-      const State state = node.state.load(std::memory_order_acquire);
-      if (node.owner.load(std::memory_order_relaxed) != owner) continue;
-      if (const NodeLock lock{WeakNode{&node, state.id()}}) visit(node, lock.phase());
-    }
-  });
-}
-
 std::size_t nodes_in_use() {
   std::size_t count = 0;
-  for_each_page([&](std::span<Node> nodes) {
-    for (const Node& node : nodes) count += node.phase() != Phase::free ? 1 : 0;
-  });
+  for (Node* node = next_node(nullptr); node != nullptr; node = next_node(node)) {
+    count += node->phase() != Phase::free ? 1 : 0;
+  }
   return count;
 }
 
 std::size_t nodes_in_pool() {
   std::size_t count = 0;
-  for_each_page([&](std::span<Node> nodes) { count += nodes.size(); });
+  for (Node* node = next_node(nullptr); node != nullptr; node = next_node(node)) ++count;
   return count;
 }
 

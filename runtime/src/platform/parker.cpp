@@ -8,7 +8,7 @@
 
 namespace weft::detail {
 
-void Parker::park(std::optional<Nanoseconds> timeout) noexcept {
+bool Parker::park(std::optional<Nanoseconds> timeout) noexcept {
   std::uint32_t expected = empty;
   if (state_.compare_exchange_strong(expected, asleep)) {
     if (timeout) {
@@ -20,7 +20,7 @@ void Parker::park(std::optional<Nanoseconds> timeout) noexcept {
     }
   }
   // An exchange, not a store: it must acquire what the latest signaller wrote.
-  state_.exchange(empty);
+  return state_.exchange(empty) == signalled;
 }
 
 void Parker::wake() noexcept { syscall(SYS_futex, &state_, FUTEX_WAKE_PRIVATE, 1, nullptr, nullptr, 0); }

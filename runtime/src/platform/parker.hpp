@@ -14,8 +14,8 @@ namespace weft::detail {
 /// A futex of its own, because libstdc++'s `atomic::wait` hashes all aligned words into one bucket.
 class Parker {
  public:
-  /// Owner only. Returns once signalled, or after `timeout`, and consumes the signal.
-  void park(std::optional<Nanoseconds> timeout = std::nullopt) noexcept;
+  /// Owner only. Returns once signalled, or after `timeout`, and consumes the signal. Says whether there was one.
+  bool park(std::optional<Nanoseconds> timeout = std::nullopt) noexcept;
 
   /// Leaves a signal, and says whether the owner sleeps and needs `wake`. Lets the system call wait for an unlock.
   [[nodiscard]] bool signal() noexcept { return state_.exchange(signalled) == asleep; }
@@ -33,6 +33,21 @@ class Parker {
   static constexpr std::uint32_t asleep = 2;
 
   std::atomic<std::uint32_t> state_{empty};
+};
+
+/// A Parker that costs its wakers one load while the owner is awake.
+///
+/// The owner sets `may_sleep`, checks its condition, and parks. A waker makes the condition true, then reads
+/// `may_sleep`. All four steps are sequentially consistent, so one side always sees the other.
+struct Latch {
+  Parker parker;
+  std::atomic<bool> may_sleep{false};
+
+  /// Says whether the caller must go on to `parker.wake()`.
+  [[nodiscard]] bool signal() noexcept { return may_sleep.load() && parker.signal(); }
+  void notify() noexcept {
+    if (signal()) parker.wake();
+  }
 };
 
 }  // namespace weft::detail

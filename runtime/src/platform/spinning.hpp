@@ -1,23 +1,21 @@
 #pragma once
 
+#include "platform/clock.hpp"
 #include "platform/processor.hpp"
+#include "platform/tuning.hpp"
 
 #include <sched.h>
 
 #include <algorithm>
 #include <atomic>
-#include <chrono>
 
 namespace weft::detail {
-
-using Clock = std::chrono::steady_clock;
-using Nanoseconds = std::chrono::nanoseconds;
 
 /// Paces a wait for a lock that is held for nanoseconds, unless its holder has lost its core.
 class Backoff {
  public:
   void pause() noexcept {
-    if (++rounds_ < 128) {
+    if (++rounds_ < tuning::pauses_before_yield) {
       cpu_relax();
     } else {
       sched_yield();
@@ -55,44 +53,20 @@ struct SpinPolicy {
       cpu_relax();
     }
   }
-
-  /// Spins until `done()` or the end of the budget, and says which.
-  template <class Done>
-  [[nodiscard]] bool spin_until(Done done) const {
-    if (done()) return true;
-    for (const auto deadline = Clock::now() + budget; Clock::now() < deadline;) {
-      pause();
-      if (done()) return true;
-    }
-    return false;
-  }
 };
 
-/// How long one thread spins. Work earns it more than the budget, up to a limit, because the tail of a long launch is
-/// long too and a wake-up would delay the next. It never spins longer than it has worked, plus the budget.
-class Patience {
+/// How long one thread spins: the budget, and up to a limit as long again as it has worked.
+class SpinAllowance {
  public:
-  explicit Patience(const SpinPolicy& policy) noexcept : policy_(policy) {}
+  explicit SpinAllowance(const SpinPolicy& policy) noexcept : policy_(policy) {}
 
   void earn(Nanoseconds worked) noexcept {
-    if (!policy_.yields) earned_ = std::min(earned_ + worked, most_budgets_earned * policy_.budget);
+    if (!policy_.yields) earned_ = std::clamp(earned_ + worked, {}, tuning::most_budgets_earned * policy_.budget);
   }
-  void spend(Nanoseconds spun) noexcept { earned_ -= std::min(earned_, spun); }
-  [[nodiscard]] Nanoseconds allowance() const noexcept { return policy_.budget + earned_; }
-
-  /// Spins until `done()` or the end of the allowance, and says which.
-  template <class Done>
-  [[nodiscard]] bool spin_until(Done done) {
-    if (done()) return true;
-    const auto start = Clock::now();
-    const bool result = SpinPolicy{allowance(), policy_.yields}.spin_until(done);
-    spend(Clock::now() - start);
-    return result;
-  }
+  void spend(Nanoseconds spun) noexcept { earn(-spun); }
+  [[nodiscard]] Nanoseconds get() const noexcept { return policy_.budget + earned_; }
 
  private:
-  static constexpr int most_budgets_earned = 10;
-
   SpinPolicy policy_;
   Nanoseconds earned_{};
 };

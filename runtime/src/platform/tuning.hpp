@@ -1,14 +1,162 @@
 #pragma once
 
+// Every constant that trades one speed for another, with its reason. No result depends on them, except for those
+// that split a reduction.
+
+#include <chrono>
 #include <cstddef>
+#include <cstdint>
 
 namespace weft::detail::tuning {
 
+using namespace std::chrono_literals;
+using std::chrono::nanoseconds;
+
+// Idle threads.
+
+/// A thread that has worked spins up to this many budgets longer: a long launch has a long tail, and a wake-up would
+/// delay the next one.
+inline constexpr int most_budgets_earned = 10;
+/// A lock is held for nanoseconds. After this many pauses its holder has probably lost its core.
+inline constexpr unsigned pauses_before_yield = 128;
+/// Each thread that finds work wakes up to this many more, so a sleeping pool wakes as a tree.
+inline constexpr std::size_t wake_fan_out = 2;
+/// Between two looks at every thread, an idle one glances this often at the few places where work is likeliest.
+inline constexpr int glances_per_look = 8;
+/// An idle thread keeps its share of an epoch's count this long, since the launcher has to fetch the line back.
+inline constexpr nanoseconds credit_hold = 5us;
+/// A sleeping wait looks around after this long, and then after twice as long each time. Most waits end sooner, and
+/// so never pay for a deadlock proof.
+inline constexpr nanoseconds first_nap = 2ms;
+inline constexpr nanoseconds longest_nap = 1s;
+/// Waits that have left their prerequisites to others must see if those get busy. Between them they look this often.
+inline constexpr nanoseconds unfinished_walk_nap = 8ms;
+/// After a deadlock proof, the next waits this many times as long as it took.
+inline constexpr int pause_per_proof = 8;
+
+// Ready launches.
+
+/// A theft costs both sides several cache misses, as much as dozens of tasks shorter than `cheap_task`. So a queue of
+/// such tasks is robbed only once in `steal_interval`, of up to `largest_steal`, and so is that of
+/// a thread that is still launching. Longer tasks spread at once.
+inline constexpr nanoseconds cheap_task = 400ns;
+inline constexpr nanoseconds steal_interval = 14us;
+inline constexpr std::size_t largest_steal = 256;
+/// A theft of this many shows a stream of launches, to which an undisturbed launcher matters more than an early start.
+/// The next waits twice as long.
+inline constexpr std::size_t streaming_steal = 32;
+/// A thread times the first task of a theft and one in this many, since the clock costs as much as a cheap task.
+inline constexpr std::uint32_t task_timing_period = 32;
+/// A worker takes its own newest launch, but this often somebody's oldest work, so that nothing starves. A prime, so
+/// that it falls in step with no pattern.
+inline constexpr std::uint32_t fairness_period = 61;
+/// A chain can grow for ever, so after this many successors a worker looks whether other work waits.
+inline constexpr unsigned longest_chain = 64;
+
+// Loops.
+
+/// A theft costs about this much in cache misses, so thieves leave a younger join or small nested loop alone.
+inline constexpr nanoseconds fork_delay = 1us;
+/// They leave any other loop alone for longer, and wait as long after finishing a slice of their own. A short loop that
+/// is stolen from has its data in the wrong caches the next time, and is then slow enough to be stolen from again.
+inline constexpr nanoseconds slice_grace = 10us;
+/// A folded loop is long enough to bear that, and loses more by threads that stand idle.
+inline constexpr nanoseconds folded_grace = 2us;
+/// Any thief takes all that is left of a loop that its thread is deep inside, up to this many: in a recursion most
+/// tasks are leaves, and worth less than a theft.
+inline constexpr std::size_t most_taken_whole = 8;
+/// A loop that takes this long, which is what dealing costs, is dealt out from then on.
+inline constexpr nanoseconds worth_dealing = 3500ns;
+/// From this length on, a second slice for each thread costs a percent or two.
+inline constexpr nanoseconds worth_folding = 30us;
+/// A dealt loop with little in a slice is tried alone again after this many runs, and after four times as many each
+/// time that this proves a mistake, up to the most.
+inline constexpr unsigned runs_before_undealing = 16;
+inline constexpr unsigned most_runs_before_undealing = 4096;
+/// Past this, the owner would spend longer on collecting the slices than their threads save.
+inline constexpr std::size_t most_slices = 256;
+/// A recursion has loops of a few tasks whose cost nothing predicts, so a nested loop is dealt only from this size.
+inline constexpr std::size_t fewest_nested_dealt = 16;
+/// A thread can deal a loop and one inside it.
+inline constexpr std::size_t deals_per_lane = 2;
+/// A batch grows at most by this factor, so that one cheap index says little about the next.
+inline constexpr std::size_t batch_growth = 8;
+/// A batch grows to `long_batch`, which bounds how late a stop is noticed, while each thread still gets `fine_batches`
+/// to balance the load with. It grows further, to `short_batch`, of which claiming it costs a few percent, as long as
+/// each thread gets as many as `Loop::fewest_batches` says.
+inline constexpr nanoseconds long_batch = 6us;
+inline constexpr std::uint8_t fine_batches = 128;
+inline constexpr nanoseconds short_batch = 1500ns;
+/// That is few for a `run` that was short last time or has older work under it. One that is new or was long gets more,
+/// since its cheap tasks may be followed by slow ones, and a batch is not stolen from.
+inline constexpr std::uint8_t batches_if_short = 1;
+inline constexpr std::uint8_t batches_if_long = 16;
+/// Tasks that take this long gain nothing from vectors, so even in a batch each looks for a stop.
+inline constexpr nanoseconds watched_task = 8ns;
+/// In a shorter loop, reading the clock costs more than batches save.
+inline constexpr std::size_t fewest_batched = 32;
+/// Batches that have stopped growing are timed once in this many.
+inline constexpr unsigned batch_timing_period = 4;
+/// Batches and blocks end on multiples of this, which are whole vectors and cache lines of 32-bit elements. A shorter
+/// batch is watched too.
 inline constexpr std::size_t index_alignment = 16;
+/// A thief that may take only some work looks at this many of a thread's unfinished loops.
+inline constexpr int most_frames_probed = 4;
+
+// Blocks and tiles.
+
+/// Enough to balance an uneven load, and few enough for a body that costs something to start.
 inline constexpr std::size_t blocks_per_thread = 32;
+/// 64 × 512 floats, read and written, stay in a level 2 cache.
 inline constexpr std::size_t widest_tile = 512;
 inline constexpr std::size_t tallest_tile = 64;
-inline constexpr std::size_t fewest_reduction_parts = 64;
+/// These three and `index_alignment` decide the order of a reduction's sums, so changing them changes float results.
+/// The most bounds the partial results that it keeps.
+inline constexpr std::size_t fewest_reduction_parts = 128;
 inline constexpr std::size_t most_reduction_parts = 4096;
+inline constexpr std::size_t indices_per_reduction_part = 1024;
+
+// Memory.
+
+/// The launcher frees arrays of up to this many edges itself: workers that did would queue for malloc's lock.
+inline constexpr std::size_t most_edges_sent_back = 256;
+/// Free nodes move between a thread and the depot in batches of this many, so that its lock is seldom taken.
+inline constexpr std::size_t node_batch = 128;
+/// A node is often in another core's cache, and making this many launches is time enough to fetch it.
+inline constexpr std::size_t node_prefetch_distance = 8;
+/// The same for running them.
+inline constexpr std::size_t ready_prefetch_distance = 4;
+/// A thread's frames are allocated this many at a time, which is deeper than most programs nest.
+inline constexpr std::size_t frames_per_block = 64;
+/// Waits nested less deeply than this do not ask how much stack is left, which is slow the first time.
+inline constexpr unsigned waits_before_stack_check = 8;
+
+// GPUs.
+
+inline constexpr std::size_t max_streams = 64;
+/// Branches of unfinished work only wait on their streams, so they must leave some to launches that can run.
+inline constexpr std::size_t max_streams_for_branches = 48;
+/// The driver blocks a caller at about a thousand queued operations, and a launch makes two or more.
+inline constexpr std::size_t max_in_flight_per_stream = 128;
+/// Recording a marker costs an eighth of a kernel launch, so one in sixteen costs next to nothing.
+inline constexpr std::size_t longest_unmarked_run = 15;
+/// The watcher does not poll within this of an enqueue, since no kernel ends sooner, unless it has not polled for
+/// `longest_poll_yield`.
+inline constexpr nanoseconds poll_gap = 3us;
+inline constexpr nanoseconds longest_poll_yield = 20us;
+/// This many chained enqueues in successive windows are a burst, in which the watcher polls once in `windows_per_poll`.
+inline constexpr std::uint32_t shortest_burst = 6;
+inline constexpr nanoseconds burst_window = 20us;
+inline constexpr unsigned windows_per_poll = 5;
+/// The watcher's naps are a share of the time since anything happened, so that noticing late costs a kernel a few
+/// percent whatever its length. A wake-up can cost 100 µs of CPU time in a virtual machine.
+inline constexpr nanoseconds shortest_poll_nap = 20us;
+inline constexpr nanoseconds middling_poll_nap = 2ms;
+inline constexpr nanoseconds longest_poll_nap = 50ms;
+/// A staged copy moves chunks that are large enough to fill the link, each copied by several tasks, through enough
+/// pinned slots to keep both sides busy.
+inline constexpr std::size_t staged_chunk_bytes = std::size_t{4} << 20;
+inline constexpr std::size_t staged_task_bytes = std::size_t{256} << 10;
+inline constexpr std::size_t staged_slots = 6;
 
 }  // namespace weft::detail::tuning

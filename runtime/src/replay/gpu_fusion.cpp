@@ -4,8 +4,6 @@
 
 #include "replay/step.hpp"
 
-#include "device/device_queue.hpp"
-
 #include <algorithm>
 #include <numeric>
 
@@ -53,13 +51,12 @@ class Groups {
 
 /// Turns the first of `members` into the step for all of them.
 void capture(std::vector<Step>& steps, const std::vector<std::size_t>& members) {
-  std::vector<DeviceApi::Captured> captured;
+  std::vector<Accelerator::Captured> captured;
   std::vector<KeptClosure> closures;  // They may own the memory that the graph uses.
   for (const std::size_t member : members) {
     const Step& step = steps[member];
-    auto& entry = captured.emplace_back(DeviceApi::Captured{
-        .description = describe(step.name, step.where, Kind::device),
-        .enqueue = [&step](DeviceApi::Stream stream) { call_back(step.closure.borrow(), stream); }});
+    auto& entry = captured.emplace_back(Accelerator::Captured{
+        .description = describe(step.name, step.where, Kind::device), .callback = step.closure.borrow()});
     for (const std::size_t other : step.after) {
       const auto found = std::ranges::lower_bound(members, other);
       if (*found == other) entry.after.push_back(static_cast<std::size_t>(found - members.begin()));
@@ -67,8 +64,8 @@ void capture(std::vector<Step>& steps, const std::vector<std::size_t>& members) 
     closures.push_back(step.closure);
   }
   Step& first = steps[members.front()];
-  auto launch = [closures = std::move(closures), graph = first.gpu->api().capture(captured)](std::size_t) {
-    graph(current_stream());
+  auto launch = [closures = std::move(closures), graph = first.gpu->capture(captured)](std::size_t index) {
+    graph(index);
   };
   first.closure = KeptClosure(stored<decltype(launch)>(launch));
   for (const std::size_t member : std::span(members).subspan(1)) {

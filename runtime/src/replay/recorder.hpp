@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/launching.hpp"
+#include "execution/launching.hpp"
 #include "replay/step.hpp"
 
 #include <vector>
@@ -8,15 +8,15 @@
 namespace weft::detail {
 
 /// While it exists, the launches of its thread become steps instead of nodes.
-class Recorder {
+class Recorder : public LaunchSink {
  public:
   explicit Recorder(Lane& lane);
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
-  ~Recorder();
+  ~Recorder() override;
 
   /// Returns a handle that stands for the step in later steps' `.after`, and nowhere else.
-  [[nodiscard]] Launch add(const Blueprint& blueprint, DeviceQueue* gpu);
+  [[nodiscard]] Launch add(const Blueprint& blueprint, Accelerator* gpu) override;
   [[nodiscard]] std::vector<Step> take_steps() noexcept { return std::move(steps_); }
 
  private:

@@ -1,7 +1,6 @@
 #include "replay/recording.hpp"
 
-#include "core.hpp"
-#include "device/device_queue.hpp"
+#include "execution/core.hpp"
 
 #include <algorithm>
 #include <stdexcept>
@@ -12,7 +11,7 @@ namespace {
 /// A step with no predecessor depends on the start.
 std::size_t edges_of(const Step& step) {
   const std::size_t predecessors = std::max<std::size_t>(step.after.size(), 1);
-  return step.gpu != nullptr ? DeviceQueue::edges_for(predecessors) : predecessors;
+  return step.gpu != nullptr ? step.gpu->edges_for(predecessors) : predecessors;
 }
 
 }  // namespace
@@ -32,11 +31,15 @@ Recording::Recording(std::uint64_t core_id, std::vector<Step> steps)
   steps_.push_back(std::move(join));
 
   std::size_t most_predecessors = 1;
-  for (const Step& step : steps_) {
+  last_needed_.resize(steps_.size());
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    const Step& step = steps_[index];
+    for (const std::size_t other : step.after) last_needed_[other] = index;
+    if (step.gpu != nullptr) held_steps_ = index + 1;
     edge_count_ += edges_of(step);
     most_predecessors = std::max(most_predecessors, step.after.size());
   }
-  launched_.reserve(steps_.size());
+  launched_.resize(steps_.size());
   after_.reserve(most_predecessors);
 }
 
@@ -54,55 +57,60 @@ Recording::Loan Recording::lend_room() {
   return {rooms_.back().get(), {shared_from_this()}};
 }
 
-Launch Recording::add_steps(Lane& lane, const Launch& start, Edge* edges) {
-  for (const Step& step : steps_) {
+std::exception_ptr Recording::add_steps(Lane& lane, Gate& start, Edge* edges) noexcept {
+  std::exception_ptr error;
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    const Step& step = steps_[index];
+    if (index == held_steps_) start.open();
+    // The handles are moved here and back, which spares their reference counts.
+    for (const std::size_t other : step.after) after_.push_back(std::move(launched_[other]));
+    Blueprint blueprint{.count = step.count,
+                        .closure = step.closure.borrow(),
+                        .name = step.name,
+                        .priority = step.priority,
+                        .where = step.where,
+                        .after = step.after.empty() ? std::span(&start.launch(), 1) : after_,
+                        .reads = step.reads,
+                        .writes = step.writes,
+                        .lent_edges = std::exchange(edges, edges + edges_of(step))};
+    try {
+      if (step.gpu != nullptr && !error) launched_[index] = step.gpu->launch(lane, blueprint);
+    } catch (...) {
+      error = std::current_exception();
+      start.abort();
+    }
+    if (step.gpu == nullptr || error) {
+      blueprint.reserved = &nodes_.take();
+      launched_[index] = add_launch(lane, blueprint);
+    }
+    for (std::size_t edge = 0; edge < after_.size(); ++edge) {
+      if (last_needed_[step.after[edge]] != index) launched_[step.after[edge]] = std::move(after_[edge]);
+    }
     after_.clear();
-    for (const std::size_t other : step.after) after_.push_back(launched_[other]);
-    if (step.after.empty()) after_.push_back(start);
-    const Blueprint blueprint{.count = step.count,
-                              .closure = step.closure.borrow(),
-                              .name = step.name,
-                              .priority = step.priority,
-                              .where = step.where,
-                              .after = after_,
-                              .reads = step.reads,
-                              .writes = step.writes,
-                              .lent_edges = edges};
-    launched_.push_back(step.gpu != nullptr ? step.gpu->launch(lane, blueprint) : add_launch(lane, blueprint));
-    edges += edges_of(step);
   }
-  return launched_.back();
+  return error;
 }
 
 Launch Recording::replay(Lane& lane, const LaunchOptions& options, std::source_location where) {
-  if (lane.core.id != core_id_) throw std::invalid_argument("this Graph was recorded on another TaskSystem");
-  const auto add = [&](Kind kind, const Dependencies& after, Closure closure = {}) {
-    return add_launch(lane, {.kind = kind, .closure = closure, .name = options.name, .where = where, .after = after});
-  };
-
+  if (lane.core.graph.id != core_id_) throw std::invalid_argument("this Graph was recorded on another TaskSystem");
   const std::scoped_lock lock(replay_mutex_);
   Dependencies before_start = options.after;
   before_start.push_back(fence_);
-  const Launch start = add(Kind::tasks, before_start);
   Loan loan = lend_room();
-  Launch finish;
-  try {
-    const Launch join = add_steps(lane, start, loan->edges.get());
-    auto keep = [kept = std::move(loan)](std::size_t) {};
-    finish = add(Kind::tasks, {join}, stored<decltype(keep)>(keep));
-  } catch (...) {
-    // Out of memory, with nodes in the graph that borrow from this recording and its room. Both must stay as they are.
-    static_cast<void>(new (std::nothrow) std::shared_ptr<Recording>(shared_from_this()));
-    [[maybe_unused]] const EdgeRoom* in_use = loan.release();
-    launched_.clear();
-    const std::scoped_lock rooms(rooms_lock_);
-    unused_room_ = nullptr;
-    throw;
-  }
-  launched_.clear();
-  after_.clear();
-  fence_ = add(Kind::fence, {finish});
-  return finish;
+  Edge* edges = loan->edges.get();
+  auto keep = [kept = std::move(loan)](std::size_t) {};
+  PreparedLaunch finish(lane, {.closure = stored<decltype(keep)>(keep), .name = options.name, .where = where}, 1);
+  PreparedLaunch fence(lane, {.kind = Kind::fence, .name = options.name, .where = where}, 1);
+  nodes_.fill(steps_.size());
+  Gate start(lane, {.name = options.name, .where = where, .after = before_start});
+
+  const std::exception_ptr error = add_steps(lane, start, edges);
+  nodes_.clear();
+  const Launch join = std::move(launched_.back());
+  Launch handle = finish.add({&join, 1});
+  fence_ = fence.add({&handle, 1});
+  if (error) std::rethrow_exception(error);
+  return handle;
 }
 
 }  // namespace weft::detail

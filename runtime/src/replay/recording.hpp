@@ -1,5 +1,7 @@
 #pragma once
 
+#include "execution/launching.hpp"
+#include "graph/node_pool.hpp"
 #include "replay/step.hpp"
 
 #include <memory>
@@ -13,7 +15,9 @@ namespace weft::detail {
 ///
 ///   start --> the steps --> join --> finish (the handle) --> fence --> the next replay's start
 ///
-/// The fence orders replays without passing a failure on.
+/// The fence orders replays without passing a failure on. The nodes are reserved first, so that the steps can run while
+/// later ones are added and yet no replay is ever half made. A GPU step needs more than a node, so the start is held
+/// until the last of those is in.
 class Recording : public std::enable_shared_from_this<Recording> {
  public:
   Recording(std::uint64_t core_id, std::vector<Step> steps);
@@ -35,16 +39,20 @@ class Recording : public std::enable_shared_from_this<Recording> {
   using Loan = std::unique_ptr<EdgeRoom, GiveBack>;
 
   [[nodiscard]] Loan lend_room();
-  [[nodiscard]] Launch add_steps(Lane& lane, const Launch& start, Edge* edges);
+  /// Returns what a GPU step threw, if one did. The start has been aborted then.
+  [[nodiscard]] std::exception_ptr add_steps(Lane& lane, Gate& start, Edge* edges) noexcept;
 
   const std::uint64_t core_id_;
   std::vector<Step> steps_;  ///< The last is the join.
   std::size_t edge_count_ = 0;
+  std::size_t held_steps_ = 0;            ///< Those up to the last on a GPU.
+  std::vector<std::size_t> last_needed_;  ///< For each step, its last successor.
 
   std::mutex replay_mutex_;
   Launch fence_;
   std::vector<Launch> launched_;
   std::vector<Launch> after_;
+  NodeReserve nodes_;
 
   SpinLock rooms_lock_;
   std::vector<std::unique_ptr<EdgeRoom>> rooms_;  ///< Grows only when more replays are pending than ever before.

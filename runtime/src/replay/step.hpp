@@ -1,14 +1,12 @@
 #pragma once
 
-#include "graph/launching.hpp"
+#include "execution/service.hpp"
 
 #include <memory>
 #include <string>
 #include <vector>
 
 namespace weft::detail {
-
-class DeviceQueue;
 
 /// A closure on the heap, which each replay borrows.
 class KeptClosure {
@@ -31,7 +29,7 @@ class KeptClosure {
 
 /// A recorded launch.
 struct Step {
-  DeviceQueue* gpu = nullptr;  ///< Null for a CPU launch.
+  Accelerator* gpu = nullptr;  ///< Null for a CPU launch.
   std::size_t count = 0;
   KeptClosure closure;
   std::string name;

@@ -5,62 +5,84 @@
 
 namespace weft::detail {
 
-std::size_t ReadyQueue::find(std::uint64_t epoch_limit) noexcept {
-  std::size_t position = 0;
-  while (position < size_ && at(position).epoch > epoch_limit) ++position;
-  return position;
+WeakNode ReadyQueue::Ring::pop_newest() noexcept {
+  count_step();
+  if (--size_ >= tuning::ready_prefetch_distance) {
+    prefetch_for_write(at(size_ - tuning::ready_prefetch_distance).node, sizeof(Node));
+  }
+  return at(size_);
 }
 
-void ReadyQueue::shuffle_newest() noexcept {
-  const Lock lock(*this);
-  if (size_ != 0) std::swap(at(size_ - 1), at(at(size_ - 1).lot % size_));
+WeakNode ReadyQueue::Ring::pop_oldest() noexcept {
+  count_step();
+  const WeakNode oldest = at(0);
+  ++oldest_;
+  --size_;
+  return oldest;
+}
+
+void ReadyQueue::Ring::drop_stale() noexcept {
+  std::size_t kept = 0;
+  for (std::size_t place = 0; place < size_; ++place) {
+    if (!is_stale(at(place))) at(kept++) = at(place);
+  }
+  size_ = kept;
+}
+
+// Stale entries go first. Otherwise a task that launches and waits in a loop, with no thief free, would fill memory.
+void ReadyQueue::Ring::make_room(std::size_t more) {
+  const std::size_t before = size_;
+  drop_stale();
+  if (3 * (size_ + more) <= 2 * slots_.size()) return;
+  try {
+    std::vector<WeakNode> larger(std::bit_ceil(std::max({tuning::largest_steal, 2 * slots_.size(), size_ + more})));
+    for (std::size_t place = 0; place < size_; ++place) larger[place] = at(place);
+    slots_ = std::move(larger);
+    oldest_ = 0;
+  } catch (const std::bad_alloc&) {
+    // A ring in use must not be left empty. What it takes back is stale or a repeat, and so harmless.
+    if (size_ == 0) size_ = std::min<std::size_t>(before, 1);
+    throw;
+  }
 }
 
 bool ReadyQueue::has(std::uint64_t epoch_limit) noexcept {
   if (empty()) return false;
+  if (epoch_limit == UINT64_MAX) return true;
   const Lock lock(*this);
-  return find(epoch_limit) != size_;
+  return !rings_.up_to(epoch_limit).empty();
 }
 
-Ready ReadyQueue::pop_oldest(std::uint64_t epoch_limit) noexcept {
-  if (empty()) return {};
+WeakNode ReadyQueue::pop_newest(std::uint64_t epoch_limit) noexcept {
   const Lock lock(*this);
-  const std::size_t position = find(epoch_limit);
-  if (position == size_) return {};
-  const Ready ready = std::exchange(at(position), at(0));
-  ++oldest_;
-  --size_;
-  return ready;
+  const auto rings = rings_.up_to(epoch_limit);
+  if (rings.empty()) return {};
+  const WeakNode newest = rings.back().bucket.pop_newest();
+  rings_.drop_if_empty(rings.back());
+  return newest;
 }
 
-std::span<Ready> ReadyQueue::steal(std::span<Ready> loot, bool all, std::uint64_t epoch_limit) noexcept {
-  if (empty()) return {};
+WeakNode ReadyQueue::pop_oldest(std::uint64_t epoch_limit) noexcept {
+  WeakNode oldest;
   const Lock lock(*this);
-  const std::size_t first = find(epoch_limit);
-  if (first == size_) return {};
-  if (first != 0) std::swap(at(first), at(0));
-  const std::size_t most = std::min(loot.size(), all ? size_ : (size_ + 1) / 2);
-  std::size_t count = 0;
-  for (; count < most && at(count).epoch <= epoch_limit; ++count) loot[loot.size() - 1 - count] = at(count);
-  oldest_ += count;
-  size_ -= count;
-  return loot.last(count);
+  static_cast<void>(take_oldest({&oldest, 1}, true, epoch_limit));
+  return oldest;
 }
 
-// Stale entries go first. Otherwise a task that launches and waits in a loop, with no thief free, would fill memory.
-void ReadyQueue::make_room(std::size_t more) {
-  constexpr std::size_t least = 256;
-  std::size_t kept = 0;
-  for (std::size_t position = 0; position < size_; ++position) {
-    if (!at(position).is_stale()) at(kept++) = at(position);
-  }
-  size_ = kept;
-  if (3 * (kept + more) <= 2 * ring_.size()) return;
+ReadyQueue::Loot ReadyQueue::steal(std::span<WeakNode> room, bool all, std::uint64_t epoch_limit) noexcept {
+  if (Word filled = Word::filled; !word_.compare_exchange_strong(filled, Word::locked)) return {};
+  const Lock lock(*this, std::adopt_lock);
+  return take_oldest(room, all, epoch_limit);
+}
 
-  std::vector<Ready> larger(std::bit_ceil(std::max({least, 2 * ring_.size(), kept + more})));
-  for (std::size_t position = 0; position < kept; ++position) larger[position] = at(position);
-  ring_ = std::move(larger);
-  oldest_ = 0;
+ReadyQueue::Loot ReadyQueue::take_oldest(std::span<WeakNode> room, bool all, std::uint64_t epoch_limit) noexcept {
+  const auto rings = rings_.up_to(epoch_limit);
+  if (rings.empty()) return {};
+  Ring& ring = rings.front().bucket;
+  const Loot loot{room.first(std::min(room.size(), all ? ring.size() : (ring.size() + 1) / 2)), rings.front().epoch};
+  for (std::size_t left = loot.entries.size(); left != 0; --left) loot.entries[left - 1] = ring.pop_oldest();
+  rings_.drop_if_empty(rings.front());
+  return loot;
 }
 
 }  // namespace weft::detail

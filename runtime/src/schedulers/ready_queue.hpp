@@ -1,85 +1,93 @@
 #pragma once
 
-#include "platform/spinning.hpp"
-#include "schedulers/ready.hpp"
-#include "schedulers/respite.hpp"
+#include "execution/scheduler.hpp"
+#include "schedulers/by_epoch.hpp"
 
 #include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <span>
 #include <vector>
 
 namespace weft::detail {
 
-/// A growing ring of ready launches. A pool has one per thread, so the lock is nearly always in its owner's cache.
+/// Ready launches, newest last. A pool has one per thread, so the lock is nearly always in its owner's cache.
 class ReadyQueue {
  public:
-  /// How far ahead of its pops the owner fetches nodes, which are in their launcher's cache.
-  static constexpr std::size_t prefetch_distance = 4;
-
   /// False also while the queue is locked. So taking the lock, which is sequentially consistent like this load, is what
-  /// publishes a push (see idle_workers.hpp), and a push costs one atomic operation.
-  [[nodiscard]] bool empty() const noexcept { return word_.load() == 0; }
-
-  void push(std::span<const Ready> entries) {
-    const Lock lock(*this);
-    if (size_ + entries.size() > ring_.size()) make_room(entries.size());
-    for (const Ready& ready : entries) at(size_++) = ready;
-    // A thief has read these lines since they were last written, and the next atomic operation would wait for them.
-    prefetch_for_write(&at(size_ + 12));
-  }
-
-  /// Swaps the newest entry with the one that its lot picks.
-  void shuffle_newest() noexcept;
-
-  /// The newest entry, if it is of an epoch up to `epoch_limit`.
-  [[nodiscard]] Ready pop_newest(std::uint64_t epoch_limit) noexcept {
-    if (empty()) return {};
-    const Lock lock(*this);
-    const std::size_t size = size_;
-    if (size == 0 || at(size - 1).epoch > epoch_limit) return {};
-    --size_;
-    if (size > prefetch_distance) prefetch_for_write(at(size - 1 - prefetch_distance).node.node, sizeof(Node));
-    return at(size - 1);
-  }
-
-  /// The oldest entry of an epoch up to `epoch_limit`, if there is one.
-  [[nodiscard]] Ready pop_oldest(std::uint64_t epoch_limit) noexcept;
+  /// publishes a push (see parking_lot.hpp), and a push costs one atomic operation.
+  [[nodiscard]] bool empty() const noexcept { return word_.load() == Word::empty; }
+  /// Not empty, and worth a thief's try.
+  [[nodiscard]] bool is_open() const noexcept { return word_.load(relaxed) == Word::filled; }
   [[nodiscard]] bool has(std::uint64_t epoch_limit) noexcept;
 
-  /// Moves the oldest entries of epochs up to `epoch_limit` into `loot`, newest first: half of them, or with `all` as
-  /// many as fit. Returns the part of `loot` that it filled.
-  [[nodiscard]] std::span<Ready> steal(std::span<Ready> loot, bool all, std::uint64_t epoch_limit) noexcept;
+  /// A `lot` other than zero picks an entry for the last one to change places with.
+  void push(std::span<const WeakNode> entries, std::uint64_t epoch, std::uint32_t lot = 0) {
+    const Lock lock(*this);
+    rings_.add_to(epoch, [&](Ring& ring) { ring.push(entries, lot); });
+  }
 
-  /// Keeps thieves away for a while. On a line of its own, so that they can poll it without disturbing the owner.
-  alignas(line_pair) Respite respite;
+  /// These take from the epochs up to `epoch_limit` only.
+  [[nodiscard]] WeakNode pop_newest(std::uint64_t epoch_limit) noexcept;
+  [[nodiscard]] WeakNode pop_oldest(std::uint64_t epoch_limit) noexcept;
+
+  struct Loot {
+    std::span<WeakNode> entries;  ///< Newest first.
+    std::uint64_t epoch = 0;
+  };
+  /// Moves the oldest entries of one epoch into `room`: half of them, or with `all` as many as fit. It gives up if
+  /// the queue is locked: thieves that queued for it would keep its owner out.
+  [[nodiscard]] Loot steal(std::span<WeakNode> room, bool all, std::uint64_t epoch_limit) noexcept;
 
  private:
-  static constexpr std::size_t locked = SIZE_MAX;
+  class Ring {
+   public:
+    [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
+
+    void push(std::span<const WeakNode> entries, std::uint32_t lot) {
+      if (size_ + entries.size() > slots_.size()) make_room(entries.size());
+      for (const WeakNode& entry : entries) at(size_++) = entry;
+      if (lot != 0) std::swap(at(size_ - 1), at(lot % size_));
+      // A thief has read these lines since they were last written, and the next atomic operation would wait for them.
+      prefetch_for_write(&at(size_ + 4 * cache_line / sizeof(WeakNode)));
+    }
+    WeakNode pop_newest() noexcept;
+    WeakNode pop_oldest() noexcept;
+    void drop_stale() noexcept;
+
+   private:
+    [[nodiscard]] WeakNode& at(std::size_t place) noexcept { return slots_[(oldest_ + place) & (slots_.size() - 1)]; }
+    void make_room(std::size_t more);
+
+    std::size_t size_ = 0;
+    std::size_t oldest_ = 0;
+    std::vector<WeakNode> slots_;  ///< Its size is a power of two.
+  };
+
+  [[nodiscard]] Loot take_oldest(std::span<WeakNode> room, bool all, std::uint64_t epoch_limit) noexcept;
+
+  enum class Word : std::uint8_t { empty, filled, locked };
 
   class Lock {
    public:
     explicit Lock(ReadyQueue& queue) noexcept : queue_(queue) {
-      for (Backoff backoff; queue.word_.exchange(locked) == locked;) {
-        while (queue.word_.load(relaxed) == locked) backoff.pause();
+      for (Backoff backoff; queue.word_.exchange(Word::locked) == Word::locked;) {
+        while (queue.word_.load(relaxed) == Word::locked) backoff.pause();
       }
     }
+    Lock(ReadyQueue& queue, std::adopt_lock_t /*held*/) noexcept : queue_(queue) {}
     Lock(const Lock&) = delete;
     Lock& operator=(const Lock&) = delete;
-    ~Lock() { queue_.word_.store(queue_.size_, std::memory_order_release); }
+    ~Lock() { queue_.word_.store(queue_.rings_.empty() ? Word::empty : Word::filled, std::memory_order_release); }
 
    private:
     ReadyQueue& queue_;
   };
 
-  [[nodiscard]] Ready& at(std::size_t position) noexcept { return ring_[(oldest_ + position) & (ring_.size() - 1)]; }
-  [[nodiscard]] std::size_t find(std::uint64_t epoch_limit) noexcept;
-  void make_room(std::size_t more);
-
-  alignas(line_pair) std::atomic<std::size_t> word_{0};  ///< `locked`, or the size. The rest is under that lock.
-  std::size_t size_ = 0;
-  std::size_t oldest_ = 0;
-  std::vector<Ready> ring_;  ///< Its size is a power of two.
+  alignas(line_pair) std::atomic<Word> word_{Word::empty};
+  /// Under the lock, but off its line, which idle threads keep fetching.
+  alignas(cache_line) ByEpoch<Ring> rings_;
 };
 
 }  // namespace weft::detail

@@ -1,10 +1,11 @@
-#include "core.hpp"
+#include "execution/core.hpp"
 #include "runtime/fixture.hpp"
 #include "runtime/stand_in_gpu.hpp"
 #include "support/scratch_folder.hpp"
 
 #include <algorithm>
 #include <csignal>
+#include <regex>
 
 namespace weft::testing {
 namespace {
@@ -97,6 +98,36 @@ TEST_P(Stalls, NameASpinningTaskBehindANestedWait) {
   EXPECT_THAT(report, StartsWith("stall: launch 'iterate'"));
   EXPECT_THAT(report, ContainsRegex("behind it: 1 launch\n +launch 'outer'"));
   EXPECT_THAT(report, Not(HasSubstr("deadlock")));
+}
+
+TEST_P(Stalls, NameATaskThatIsBlockedDeepInsideJoinsAndRuns) {
+  TaskSystem tasks(options_until("1 task blocked on something outside weft"));
+  const int line = __LINE__ + 1;
+  const auto block = [&] { tasks.join([] {}, [&] { released.wait(false); }); };
+  const std::function<void(int)> descend = [&](int depth) {
+    tasks.run(1, [&](std::size_t) { depth == 0 ? block() : descend(depth - 1); }, {.name = "level"});
+  };
+  wait_behind(tasks, tasks.launch(1, [&](std::size_t) { descend(40); }, {.name = "outer"}));
+  const std::string join = "launch \\([^ ]*stall_test.cpp:" + std::to_string(line) + "\\)";
+  EXPECT_THAT(report, ContainsRegex("^stall: " + join));
+  EXPECT_THAT(report, ContainsRegex("index 1 of " + join));
+  EXPECT_THAT(report, ContainsRegex("× launch 'level' [^\n]*\n +launch 'outer'"));
+}
+
+TEST_P(Stalls, NameTheBatchOfACheapTaskThatBlocks) {
+  TaskSystem tasks(options_until(GetParam() == Variant::serial ? "every thread is held" : "1 task blocked"));
+  constexpr std::size_t culprit = 300'000;
+  tasks.run(1'000'000, [&](std::size_t i) { i == culprit ? released.wait(false) : void(); }, {.name = "cheap"});
+  if (GetParam() == Variant::serial) {
+    EXPECT_THAT(report, HasSubstr("index 300000 of launch 'cheap'"));
+    return;
+  }
+  std::smatch batch;
+  ASSERT_TRUE(
+      std::regex_search(report, batch, std::regex(R"((?:index|indices) (\d+)(?: to (\d+))? of launch 'cheap')")))
+      << report;
+  EXPECT_LE(std::stoul(batch[1]), culprit);
+  EXPECT_GE(std::stoul(batch[batch[2].matched ? 2 : 1]), culprit);
 }
 
 TEST_P(Stalls, TellWhenEveryThreadIsHeld) {
@@ -262,22 +293,16 @@ TEST(Stall, MayEndTheProcessFromTheCallback) {
   EXPECT_EXIT(hang(), ::testing::ExitedWithCode(3), "event 'never'");
 }
 
-/// Loses every wake-up, as a bug in weft would.
-struct DeafScheduler : detail::Scheduler {
-  void submit(detail::Lane& /*lane*/, const detail::Ready& /*ready*/) override {}
-  void share(detail::Lane& /*lane*/, detail::Opening /*opening*/) override {}
-  detail::Ready take(detail::Lane& /*lane*/, std::uint64_t /*limit*/) override { return {}; }
-  bool has_ready(detail::Lane& /*lane*/, std::uint64_t /*limit*/) override { return false; }
-};
-
 TEST(LostWakeUp, IsCalledABugInWeft) {
   LogBook log_book;
   TaskSystem tasks({.variant = Variant::sleep, .threads = 2, .log_callback = log_book.callback(), .stall_after = 40ms});
-  std::unique_ptr<detail::Scheduler> scheduler = std::make_unique<DeafScheduler>();
-  std::swap(detail::Handles::core(tasks)->scheduler, scheduler);
+  // A searcher that is counted and never looks, as a bug in weft would leave.
+  detail::ParkingLot& lot = detail::Handles::core(tasks)->lot;
+  lot.begin_search();
+  await([&] { return lot.has_sleepers(); });
   const Launch lost = tasks.launch(1, nothing, {.name = "lost"});
   await([&] { return !log_book.empty(); });
-  std::swap(detail::Handles::core(tasks)->scheduler, scheduler);
+  lot.end_search();
   tasks.wait(lost);
   EXPECT_THAT(log_book.take(),
               StartsWith("stall: ready work waits beside idle workers, which is a bug in weft: launch 'lost'"));

@@ -9,10 +9,14 @@
 
 namespace weft::detail {
 
-/// Calls a closure for each index of [begin, end). It ends early once `stop` is set, and leaves the index it is at in
-/// `current`, where a hang report finds it.
-using RunRange = void (*)(void* closure, std::size_t begin, std::size_t end, const std::atomic<bool>& stop,
-                          std::atomic<std::size_t>& current);
+/// Has a batch end at the first index after `stop` is set, and leave the index that it is at where a report finds it.
+struct IndexWatch {
+  const std::atomic<bool>& stop;
+  std::atomic<std::size_t>& index;
+};
+
+/// Calls a closure for each index of [first, last). With no `watch` it is a plain loop, which can be vectorised.
+using RunRange = void (*)(void* closure, std::size_t first, std::size_t last, const IndexWatch* watch);
 
 /// What the compiled core needs to know about a closure's type.
 struct ClosureType {
@@ -29,11 +33,22 @@ struct Closure {
   void* source = nullptr;
 };
 
+/// A body may know a better way to run neighbouring tasks than one by one.
 template <class Body>
-void run_range(void* closure, std::size_t begin, std::size_t end, const std::atomic<bool>& stop,
-               std::atomic<std::size_t>& current) {
+inline constexpr bool merges_tasks = false;
+
+template <class Body>
+void run_range(void* closure, std::size_t first, std::size_t last, const IndexWatch* watch) {
   Body& body = *static_cast<Body*>(closure);
-  for (std::size_t index = begin; index != end && !stop.load(std::memory_order_relaxed); ++index) {
+  if constexpr (merges_tasks<Body>) {
+    if (body.run_merged(first, last, watch)) return;
+  }
+  if (watch == nullptr) {
+    for (std::size_t index = first; index < last; ++index) static_cast<void>(body(std::size_t{index}));
+    return;
+  }
+  const auto [stop, current] = *watch;
+  for (std::size_t index = first; index < last && !stop.load(std::memory_order_relaxed); ++index) {
     current.store(index, std::memory_order_relaxed);
     static_cast<void>(body(std::size_t{index}));
   }

@@ -2,6 +2,7 @@
 
 // Turns a body that takes ranges into one that takes the index of a task.
 
+#include <weft/detail/closure.hpp>
 #include <weft/ranges.hpp>
 
 #include <cstddef>
@@ -30,7 +31,18 @@ struct BlockBody {
   bool merges;  ///< The caller set no grain, so neighbouring blocks may come as one range.
 
   void operator()(std::size_t part) { static_cast<void>(body(blocks.indices(part, part + 1))); }
+
+  [[nodiscard]] bool run_merged(std::size_t first, std::size_t last, const IndexWatch* watch) {
+    // A long watched batch is a whole loop under `serial`, which must notice a stop.
+    constexpr std::size_t most_while_watched = 16;
+    if (!merges || (watch != nullptr && last - first > most_while_watched)) return false;
+    static_cast<void>(body(blocks.indices(first, last)));
+    return true;
+  }
 };
+
+template <class Body>
+inline constexpr bool merges_tasks<BlockBody<Body>> = true;
 
 template <class Body>
 struct TileBody {

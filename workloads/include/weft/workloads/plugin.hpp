@@ -14,7 +14,7 @@ namespace weft::workloads::detail {
 /// What a plug-in was compiled against. The program reads it before it calls anything, so `version` stays first.
 struct PluginStamp {
   /// Goes up with every change that a compiled plug-in would notice, in these headers or in the runtime's.
-  std::uint32_t version = 1;
+  std::uint32_t version = 2;
   /// Tells apart standard libraries, and their debugging modes.
   std::uint32_t layout = sizeof(Test) + sizeof(Case) + sizeof(LaunchOptions);
 };

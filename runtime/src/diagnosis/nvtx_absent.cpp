@@ -1,0 +1,3 @@
+#include "diagnosis/tools.hpp"
+
+std::unique_ptr<weft::detail::Observer> weft::detail::make_nvtx_ranges() { return nullptr; }

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "platform/clock.hpp"
+#include "platform/tuning.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+namespace weft::detail {
+
+/// Chooses how many indices a thread claims at once, from how long its batches take. The first is a single index, so
+/// slow tasks always go one by one. tuning.hpp has the limits.
+class BatchSize {
+ public:
+  BatchSize(std::size_t count, std::size_t threads, std::size_t fewest_batches) noexcept {
+    if (count < std::max(2 * threads, tuning::fewest_batched)) return;
+    fine_ = std::max<std::size_t>(count / (tuning::fine_batches * threads), 1);
+    coarse_ = std::max<std::size_t>(count / (fewest_batches * threads), 1);
+  }
+
+  /// Whether the tasks have been cheap enough to run with no look at the stop between them.
+  [[nodiscard]] bool runs_unwatched() const noexcept { return runs_unwatched_; }
+
+  /// The size of the batch that begins at `next`, after one of `done` indices.
+  [[nodiscard]] std::size_t after(std::size_t done, std::size_t next) noexcept {
+    timed_indices_ += done;
+    if (until_timed_ != 0 && --until_timed_ == 0) adapt();
+    if (size_ < tuning::index_alignment) return size_;
+    return size_ + -(next + size_) % tuning::index_alignment;
+  }
+
+  /// Starts the clock, before the first batch and after a pause.
+  void start() noexcept {
+    if (coarse_ == 1) return;
+    since_ = FastClock::now();
+    timed_indices_ = 0;
+    until_timed_ = 1;
+  }
+
+ private:
+  void adapt() noexcept {
+    const Nanoseconds now = FastClock::now();
+    const Nanoseconds elapsed = std::max(now - since_, Nanoseconds(1));
+    const float rate = static_cast<float>(timed_indices_) / static_cast<float>(elapsed.count());
+    const auto fitting = [&](Nanoseconds time, std::size_t most) {
+      return std::min(static_cast<float>(time.count()) * rate, static_cast<float>(most));
+    };
+    const float wanted = std::max({fitting(tuning::long_batch, fine_), fitting(tuning::short_batch, coarse_), 1.0F});
+    const std::size_t before =
+        std::exchange(size_, std::min(static_cast<std::size_t>(wanted), tuning::batch_growth * size_));
+    // Batches that are far too short to matter can stand some staleness.
+    const bool is_steady = size_ == before && elapsed < tuning::short_batch;
+    until_timed_ = is_steady ? tuning::batch_timing_period : 1;
+    // A small batch's time is mostly that of claiming and timing it.
+    const float least_rate = 1 / static_cast<float>(tuning::watched_task.count());
+    runs_unwatched_ = size_ >= tuning::index_alignment && (rate > least_rate || before < tuning::index_alignment);
+    since_ = now;
+    timed_indices_ = 0;
+  }
+
+  std::size_t size_ = 1;
+  std::size_t fine_ = 1;
+  std::size_t coarse_ = 1;
+  std::size_t timed_indices_ = 0;
+  Nanoseconds since_{};
+  bool runs_unwatched_ = false;
+  unsigned until_timed_ = 0;  ///< Zero if nothing is timed.
+};
+
+}  // namespace weft::detail

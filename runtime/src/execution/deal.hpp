@@ -1,0 +1,170 @@
+#pragma once
+
+// Starts a long loop on all threads at once, each on the same indices as last time so that its data is in its cache.
+//
+// The loop is cut into a slice for each thread, and opened with one store that all idle threads are polling for. Each
+// claims its home slice, on a line of its own, and from there on the slice is a chunk like any other. A slice whose
+// thread stays away goes to any other a moment later. A loop of fewer tasks than threads divides them into a team for
+// each task, and a loop inside the task is dealt to that team.
+//
+// A long loop is folded: it has two slices for each thread, the same distance from either end. Stealing cannot mend a
+// cost that rises or falls with the index, because by the time that anyone is free, long tasks are all that is left.
+//
+// A Deal is reused, so each use has a generation, and a slot holds the last one in which it was claimed. All slices of
+// a use are claimed before the next begins. So a claim that succeeds shows that the ticket was not stale, and that the
+// fields read between the two were that use's.
+
+#include "execution/frame.hpp"
+
+#include <weft/ranges.hpp>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <vector>
+
+namespace weft::detail {
+
+/// How a loop begins. A folded one has its costlier half run first, so that what is left to steal at the end is short.
+enum class Start : std::uint8_t { alone, dealt, folded, folded_from_back };
+
+class Deal {
+ public:
+  /// Names one use. False when no slice is left.
+  struct Ticket {
+    std::uint64_t bits = 0;
+
+    explicit operator bool() const noexcept { return bits != 0; }
+    [[nodiscard]] std::uint64_t generation() const noexcept { return bits >> 14; }
+    [[nodiscard]] Start start() const noexcept { return static_cast<Start>(bits >> 12 & 3); }
+    [[nodiscard]] bool is_folded() const noexcept { return start() >= Start::folded; }
+    [[nodiscard]] std::size_t threads() const noexcept { return is_folded() ? slices() / 2 : slices(); }
+    [[nodiscard]] std::size_t slices() const noexcept { return bits & 0xfff; }
+  };
+  static_assert(2 * tuning::most_slices <= 0xfff);
+
+  void make_slots(std::size_t threads) { slots_ = std::vector<Slot>(threads); }
+
+  // The owner's.
+
+  [[nodiscard]] bool is_free() noexcept {
+    return state_ == State::free || (state_ == State::left_open && !any_unclaimed(ticket()));
+  }
+  /// How many threads have a home slice in a loop that the thread of `home` deals from `outer`.
+  [[nodiscard]] std::size_t team_size(const Origin& outer, std::size_t home) const noexcept {
+    const std::size_t first = home % outer.team_stride;
+    return first < slots_.size() ? (slots_.size() - first - 1) / outer.team_stride + 1 : 0;
+  }
+
+  /// Lets other threads in, and returns the owner's slice. Sequentially consistent, so that ParkingLot::announce may
+  /// follow. A loop with a root stays in use until `end_tally`.
+  [[nodiscard]] Range open(const Loop& dealt, const Origin& its_origin, std::size_t home, Start start,
+                           Nanoseconds now) noexcept {
+    const std::size_t threads = std::min(dealt.count.get(), team_size(its_origin, home));
+    if (dealt.count < 2 * threads) start = Start::dealt;
+    const Ticket use{++generation_ << 14 | static_cast<std::uint64_t>(start) << 12 |
+                     (start == Start::dealt ? threads : 2 * threads)};
+    const std::uint32_t stride = its_origin.team_stride;
+    const std::size_t own = home / stride < threads ? home / stride : 0;
+    claimed_in(use, own).store(generation_, relaxed);
+    state_ = dealt.root != nullptr ? State::tallied : State::left_open;
+    if (state_ == State::tallied) expected_ += dealt.count;
+    loop = dealt;
+    loop.deal = this;
+    origin = its_origin;
+    origin.team_stride = stride * static_cast<std::uint32_t>(threads);
+    stride_ = stride;
+    first_home_ = static_cast<std::uint32_t>(home % stride);
+    ripe_at_ = now + tuning::slice_grace;
+    ticket_.store(use.bits);
+    return slice(dealt.count, use, own);
+  }
+
+  /// Sixteen tallies are read side by side, where sixteen updates of one counter would queue. They never go down.
+  [[nodiscard]] bool is_finished() const noexcept {
+    std::size_t sum = 0;
+    for (const Slot& slot : slots_) sum += slot.finished.load();
+    return sum == expected_;
+  }
+  void end_tally() noexcept { state_ = State::free; }
+
+  // Anyone's.
+
+  [[nodiscard]] Ticket ticket() const noexcept { return {ticket_.load()}; }
+  /// How long those who have finished their slices leave the others' alone.
+  [[nodiscard]] Nanoseconds grace() const noexcept {
+    return ticket().is_folded() ? tuning::folded_grace : tuning::slice_grace;
+  }
+  /// How many of `threads` are in no team, and may as well sleep.
+  [[nodiscard]] static std::size_t spare_threads(std::size_t threads, std::size_t in_teams) noexcept {
+    return threads - std::min(threads, in_teams);
+  }
+  [[nodiscard]] bool is_ripe(Nanoseconds now) const noexcept { return FastClock::has_come(ripe_at_, now); }
+  /// The next slice that belongs to the thread of `home`, or else an index that no use has.
+  [[nodiscard]] std::size_t home_slice(Ticket use, std::size_t home) const noexcept {
+    std::size_t place = home;
+    if (const std::uint32_t stride = stride_; stride != 1) {
+      const auto short_home = static_cast<std::uint32_t>(home);
+      place = short_home % stride == first_home_ ? short_home / stride : SIZE_MAX;
+    }
+    if (place >= use.threads()) return SIZE_MAX;
+    if (is_unclaimed(use, place)) return place;
+    return use.is_folded() && is_unclaimed(use, use.slices() - 1 - place) ? use.slices() - 1 - place : SIZE_MAX;
+  }
+  [[nodiscard]] bool is_unclaimed(Ticket use, std::size_t index) const noexcept {
+    return index < use.slices() && claimed_in(use, index).load(relaxed) < use.generation();
+  }
+  [[nodiscard]] bool any_unclaimed(Ticket use) const noexcept {
+    for (std::size_t index = 0; index < use.slices(); ++index) {
+      if (is_unclaimed(use, index)) return true;
+    }
+    return false;
+  }
+  [[nodiscard]] bool claim(Ticket use, std::size_t index) noexcept {
+    std::uint64_t last = claimed_in(use, index).load(relaxed);
+    return last < use.generation() && claimed_in(use, index).compare_exchange_strong(last, use.generation());
+  }
+  /// Spares later thieves the look at every slot, once all are claimed.
+  void close(Ticket use) noexcept { ticket_.compare_exchange_strong(use.bits, 0); }
+  /// Sequentially consistent, so that Latch::notify may follow.
+  void add_finished(std::size_t home, std::size_t count) noexcept {
+    slots_[home < slots_.size() ? home : 0].finished.fetch_add(count);
+  }
+
+  [[nodiscard]] static Range slice(std::size_t count, Ticket use, std::size_t index) noexcept {
+    if (use.start() == Start::folded_from_back) index = use.slices() - 1 - index;
+    const std::size_t each = count / use.slices();
+    const std::size_t rest = count % use.slices();
+    const std::size_t mask =
+        each >= tuning::index_alignment * tuning::index_alignment ? -tuning::index_alignment : SIZE_MAX;
+    const auto start = [&](std::size_t of) { return (of * each + std::min(of, rest)) & mask; };
+    return {start(index), index + 1 == use.slices() ? count : start(index + 1)};
+  }
+
+  alignas(line_pair) Loop loop;
+  Origin origin;
+
+ private:
+  /// The owner reads only the second line, so the first stays in its thread's cache.
+  struct Slot {
+    alignas(line_pair) mutable std::array<std::atomic<std::uint64_t>, 2> claimed_in{};
+    alignas(line_pair) std::atomic<std::size_t> finished{
+        0};  ///< Tasks that this slot's threads have run, in all tallied uses.
+  };
+
+  [[nodiscard]] std::atomic<std::uint64_t>& claimed_in(Ticket use, std::size_t index) const noexcept {
+    return index < use.threads() ? slots_[index].claimed_in[0] : slots_[use.slices() - 1 - index].claimed_in[1];
+  }
+
+  std::atomic<std::uint64_t> ticket_{0};
+  Racy<Nanoseconds> ripe_at_;
+  Racy<std::uint32_t> stride_{1};  ///< The team is the threads whose home is `first_home_` and a multiple of this.
+  Racy<std::uint32_t> first_home_;
+  alignas(line_pair) std::vector<Slot> slots_;
+
+  alignas(line_pair) std::uint64_t generation_ = 0;  ///< The owner's alone, like the next two.
+  std::size_t expected_ = 0;
+  enum class State : std::uint8_t { free, tallied, left_open } state_ = State::free;
+};
+
+}  // namespace weft::detail

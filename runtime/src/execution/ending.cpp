@@ -1,0 +1,206 @@
+#include "execution/ending.hpp"
+
+#include "execution/core.hpp"
+#include "execution/finding.hpp"
+#include "graph/blueprint.hpp"
+#include "graph/edges.hpp"
+#include "platform/jitter.hpp"
+
+#include <optional>
+
+namespace weft::detail {
+namespace {
+
+/// The one way in which a ready launch is offered to all. The node is locked until `lock` is reset.
+[[gnu::noinline]] void publish(Lane& lane, std::optional<NodeLock>& lock, Node& node) noexcept {
+  const Ready ready{node.weak(), node.epoch->number, node.priority, lane.draw_lot()};
+  lock->set_phase(Phase::ready);
+  tell_ready(*lock, node);
+  lock.reset();
+  jitter();
+  try {
+    lane.core.scheduler->push(lane, ready);
+  } catch (const std::bad_alloc&) {
+    leave_unqueued(lane.core, ready.node);
+  }
+  jitter();
+  lane.core.lot.announce(ready.epoch, 1);
+}
+
+/// Ends nodes and counts their successors down, in a loop, so that a chain of any length needs no stack.
+class Cascade {
+ public:
+  /// With no `scope`, it publishes every successor.
+  Cascade(Lane& lane, const Scope* scope) noexcept : lane_(lane), scope_(scope) {}
+
+  /// Takes a node whose count has reached zero. False if it has nothing to run, and is the caller's to end.
+  [[nodiscard]] bool make_ready(Node& node) noexcept {
+    if (next_ != nullptr && node.priority < next_->priority) give_up_claim(lane_, *std::exchange(next_, nullptr));
+    // A failure that arrives after this look stops the tasks as it would running ones.
+    if (scope_ != nullptr && node.kind == Kind::tasks && node.count != 0 && !node.stop.load(relaxed)) [[likely]] {
+      if (next_ == nullptr && node.epoch->number <= scope_->epoch_limit && may_keep(node)) {
+        next_ = &node;
+        return true;
+      }
+      if (next_ != nullptr && hand_over(node)) return true;
+    }
+    std::optional<NodeLock> lock(std::in_place, node);
+    if ((node.count == 0 || node.failure != nullptr) && !node.has_destructor()) return false;
+    if (scope_ != nullptr && next_ == nullptr && is_in_scope(node) && may_keep(node)) {
+      lock->set_phase(Phase::running);
+      next_ = &node;
+    } else {
+      publish(lane_, lock, node);
+    }
+    return true;
+  }
+
+  [[nodiscard]] Node* end(Node& first) noexcept {
+    end_one(first);
+    while (to_end_ != nullptr) end_one(*std::exchange(to_end_, to_end_->next)->successor);
+    return next_;
+  }
+
+ private:
+  /// Puts a launch into the mailbox of a spinning thread, if there is one. That costs a cache miss, which cheap tasks
+  /// save by travelling in batches.
+  [[nodiscard, gnu::noinline]] bool hand_over(Node& node) noexcept {
+    if (receiver_ == nullptr || node.priority == Priority::low || lane_.task_cost.is_cheap()) return false;
+    const std::uint64_t epoch = node.epoch->number;
+    jitter();
+    receiver_ = receiver_->find_lane(
+        [&](Lane& other) { return other.mailbox.deliver(node, epoch) ? other.next.load() : nullptr; });
+    return receiver_ != nullptr;
+  }
+
+  /// The node is locked.
+  [[nodiscard]] bool is_in_scope(const Node& node) const noexcept {
+    return node.epoch->number <= scope_->epoch_limit ||
+           (scope_->watcher != nullptr && is_needed_by(node, *scope_->watcher));
+  }
+  [[nodiscard]] bool may_keep(const Node& node) const noexcept {
+    return node.priority <= scope_->least && !(scope_->is_preemptible && is_outranked(lane_, node.priority));
+  }
+
+  void end_one(Node& node) noexcept {
+    destroy_closure(node);
+    lane_.tell(&Observer::ending, node);
+    jitter();
+    Edge* edges = nullptr;
+    {
+      NodeLock lock(node);
+      lane_.journal.note_end(Journal::Subject::of(node), lane_.core.watchdog.looks.load(relaxed));
+      edges = seal(lock, node);
+    }
+    lane_.frames.note_step();
+    // An enqueue node leaves its failure to its device node.
+    if (node.failure != nullptr && node.kind != Kind::enqueue) {
+      lane_.core.graph.failures.record(*node.failure,
+                                       node.epoch != nullptr ? node.epoch->number.get() : Failure::uncovered);
+    }
+    jitter();
+    for (Edge* next = count_successors_down(node, edges); next != nullptr;) {
+      Edge& edge = *std::exchange(next, next->next);
+      if (!make_ready(*edge.successor)) edge.next = std::exchange(to_end_, &edge);
+    }
+    Epoch* epoch = node.is_counted ? node.epoch.get() : nullptr;
+    free_spill(node);
+    release(node);
+    if (epoch != nullptr) lane_.credit.leave(*epoch);
+  }
+
+  /// Takes the edges newest first, and returns those that were their successor's last, in launch order.
+  [[nodiscard]] Edge* count_successors_down(const Node& node, Edge* newest) noexcept {
+    Edge* last_edges = nullptr;
+    while (newest != nullptr) {
+      // The edge is the successor's, which may be gone as soon as someone else counts it down to zero.
+      Edge& edge = *std::exchange(newest, newest->next);
+      Node& successor = *edge.successor;
+      // Both are in other caches, and a read would fetch them only to share.
+      if (newest != nullptr) prefetch_for_write(newest);
+      prefetch_for_write(&successor);
+      edge.predecessor.store(nullptr, std::memory_order_release);
+      if (node.failure != nullptr) pass_failure(node, successor);
+      if (reaches_zero(successor, 1)) edge.next = std::exchange(last_edges, &edge);
+    }
+    return last_edges;
+  }
+
+  void pass_failure(const Node& node, Node& successor) noexcept {
+    inherit_failure(successor, node);
+    // A sync covers an event through its dependents, even those that end with another failure.
+    if (node.epoch == nullptr && successor.epoch != nullptr) {
+      lane_.core.graph.failures.record(*node.failure, successor.epoch->number);
+    }
+  }
+
+  Lane& lane_;
+  const Scope* scope_;
+  Node* next_ = nullptr;
+  Lane* receiver_ = &lane_;  ///< Where the search for the next begins. Null once it has failed.
+  Edge* to_end_ = nullptr;   ///< Each of these edges was the last that its successor waited for.
+};
+
+}  // namespace
+
+[[gnu::noinline]] void count_down(Lane& lane, Node& node, std::uint32_t count) noexcept {
+  if (!reaches_zero(node, count)) return;
+  Cascade cascade(lane, nullptr);
+  if (!cascade.make_ready(node)) static_cast<void>(cascade.end(node));
+}
+
+[[gnu::flatten]] Node* end_node(Lane& lane, Node& node, const Scope& scope) noexcept {
+  const bool follows = scope.follows_edges && lane.shuffle == nullptr && !lane.core.scheduler->traits.keeps_order;
+  return Cascade(lane, follows ? &scope : nullptr).end(node);
+}
+
+void give_up_claim(Lane& lane, Node& node) noexcept {
+  std::optional<NodeLock> lock(std::in_place, node);
+  publish(lane, lock, node);
+}
+
+bool claim_ready(Core& core, NodeLock& lock, Node& node) noexcept {
+  if (!lock || lock.phase() != Phase::ready) return false;
+  lock.set_phase(Phase::running);
+  if (node.is_unqueued) [[unlikely]] {
+    node.is_unqueued = false;
+    --core.unqueued;
+  }
+  return true;
+}
+
+void leave_unqueued(Core& core, WeakNode ready) noexcept {
+  const NodeLock lock(ready);
+  if (!lock || lock.phase() != Phase::ready || ready.node->is_unqueued) return;
+  ready.node->is_unqueued = true;
+  ++core.unqueued;
+}
+
+void end_event(Lane& lane, Node& event, const FailureRef& failure) noexcept {
+  {
+    const NodeLock lock(event);
+    if (!lock || !event.is_unset) return;
+    event.is_unset = false;
+    if (failure) set_failure(event, *failure, Phase::failed);
+  }
+  lane.tell(&Observer::event_set, event);
+  release_hold(lane, event);
+  --lane.core.graph.unset_events;
+}
+
+void cancel_node(Lane& lane, Node& node) noexcept {
+  Node& target = node.kind == Kind::device ? *Handles::node(node.offload->enqueue) : node;
+  FailureRef failure;
+  bool was_ready = false;
+  {
+    NodeLock lock(target);
+    if (!lock || (target.kind == Kind::enqueue && lock.phase() == Phase::running)) return;
+    failure = lane.core.graph.failures.make_cancelled("", target, " was cancelled");
+    set_failure(target, *failure, Phase::cancelled);
+    was_ready = lock.phase() == Phase::ready && !target.has_destructor() && claim_ready(lane.core, lock, target);
+  }
+  if (target.kind == Kind::event) end_event(lane, target, {});
+  if (was_ready) static_cast<void>(end_node(lane, target, {}));
+}
+
+}  // namespace weft::detail

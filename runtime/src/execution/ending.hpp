@@ -1,0 +1,33 @@
+#pragma once
+
+// From one launch's end to its successors' start: counting down, publishing, ending and cancelling.
+
+#include "execution/lane.hpp"
+#include "execution/scope.hpp"
+
+namespace weft::detail {
+
+/// Takes `count` off the node's pending edges and holds. At zero the node is published or, if it has nothing to run,
+/// ended. Never runs a task.
+void count_down(Lane& lane, Node& node, std::uint32_t count) noexcept;
+/// The one way in for what ends outside the pool: an event, a GPU launch.
+inline void release_hold(Lane& lane, Node& node) noexcept { count_down(lane, node, 1); }
+
+/// Ends a node whose tasks are over, and all that this leaves with nothing to run. One successor within `scope` comes
+/// back running, for the caller to run; the others are published.
+[[nodiscard]] Node* end_node(Lane& lane, Node& node, const Scope& scope) noexcept;
+
+/// Publishes a launch that the thread has claimed, and will not run after all.
+void give_up_claim(Lane& lane, Node& node) noexcept;
+
+/// Moves a locked node from ready to running, and says whether it was ready.
+[[nodiscard]] bool claim_ready(Core& core, NodeLock& lock, Node& node) noexcept;
+/// Leaves a ready launch that no queue has memory for to the sweep.
+void leave_unqueued(Core& core, WeakNode ready) noexcept;
+
+/// Sets an event, or with `failure` makes it fail. Only the first call counts.
+void end_event(Lane& lane, Node& event, const FailureRef& failure) noexcept;
+
+void cancel_node(Lane& lane, Node& node) noexcept;
+
+}  // namespace weft::detail

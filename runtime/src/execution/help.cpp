@@ -1,0 +1,196 @@
+#include "execution/help.hpp"
+
+#include "execution/core.hpp"
+#include "execution/ending.hpp"
+#include "execution/running.hpp"
+#include "execution/stealing.hpp"
+#include "platform/jitter.hpp"
+
+namespace weft::detail {
+namespace {
+
+constexpr Scope anything{.epoch_limit = every_epoch};
+
+/// What a thread in `help_until` does between two pieces of work. These are the thread's steps of parking_lot.hpp.
+class Idling {
+ public:
+  Idling(Lane& lane, Goal& goal) noexcept
+      : lane_(lane),
+        goal_(goal),
+        blocked_(lane, goal.scope),
+        is_outermost_(!lane.is_in_task()),
+        is_last_resort_(is_outermost_ && !lane.core.scheduler->traits.has_threads),
+        is_searching_(std::exchange(lane.starts_searching, false)),
+        was_working_(!is_outermost_) {}
+  Idling(const Idling&) = delete;
+  Idling& operator=(const Idling&) = delete;
+
+  ~Idling() {
+    end();
+    if (!is_outermost_) return;
+    lane_.credit.settle();
+    lane_.end_work();
+  }
+
+  /// Whether the thread must run anything, since nobody else will.
+  [[nodiscard]] bool is_last_resort() const noexcept { return is_last_resort_; }
+  [[nodiscard]] const Deadlocks::Blocked& blocked() const noexcept { return blocked_; }
+
+  [[nodiscard]] Work take_delivery() noexcept {
+    Node* node = is_receiving_ ? lane_.mailbox.delivered() : nullptr;
+    if (node == nullptr) return {};
+    prefetch_for_write(node, sizeof(Node));
+    lane_.begin_work();
+    is_receiving_ = false;
+    return {.launch = {lane_.mailbox.close()}, .is_claimed = true};
+  }
+
+  /// The thread has found work, or is leaving.
+  void end() noexcept {
+    if (is_idle_ || is_searching_ || !was_working_) [[unlikely]] {
+      turn_to_work();
+    }
+  }
+
+  /// The thread has found no work.
+  [[gnu::noinline]] void pause() noexcept {
+    const Nanoseconds now = FastClock::now();
+    if (!std::exchange(is_idle_, true)) {
+      if (was_working_) lane_.spin.earn(now - lane_.active_since);
+      idle_since_ = now;
+      nap_ = tuning::first_nap;
+    }
+    const Nanoseconds idle = std::chrono::abs(now - idle_since_);
+    if (is_outermost_) {
+      if (idle >= tuning::credit_hold || lane_.credit.delays_a_sync()) lane_.credit.settle();
+      lane_.end_work();
+    }
+    Core& core = lane_.core;
+    const bool is_news_due = goal_.rest == Goal::Rest::naps && core.is_news_due(now);
+    if (goal_.rest != Goal::Rest::spins && idle >= lane_.spin.get() && !is_news_due) {
+      lane_.spin.spend(idle);
+      stop_receiving();
+      if (sleep()) idle_since_ = FastClock::now();
+      return;
+    }
+    if (!is_searching_ && takes() == every_epoch && core.lot.has_sleepers()) {
+      core.lot.begin_search();
+      is_searching_ = true;
+    }
+    // A thread that may lose its core at any moment should not be given anything.
+    if (!is_receiving_ && goal_.scope.epoch_limit != no_epoch && goal_.scope.follows_edges &&
+        !core.settings.spin.yields) {
+      lane_.mailbox.open(goal_.scope.epoch_limit);
+      is_receiving_ = true;
+    }
+    core.settings.spin.pause();
+    for (int left = core.settings.spin.yields ? 0 : tuning::glances_per_look; left != 0 && !has_news(); --left)
+      cpu_relax();
+  }
+
+ private:
+  [[nodiscard]] std::uint64_t takes() const noexcept { return is_last_resort_ ? every_epoch : goal_.scope.epoch_limit; }
+
+  [[nodiscard]] bool has_news() noexcept {
+    return lane_.mailbox.delivered() != nullptr || has_next_slice(lane_) || goal_.is_reached() || goal_.has_own_work();
+  }
+
+  void stop_receiving() noexcept {
+    if (!std::exchange(is_receiving_, false)) return;
+    const Busy busy(lane_);
+    if (Node* node = lane_.mailbox.close()) give_up_claim(lane_, *node);
+  }
+
+  [[gnu::noinline]] void turn_to_work() noexcept {
+    Core& core = lane_.core;
+    stop_receiving();
+    lane_.active_since = FastClock::now();
+    was_working_ = true;
+    if (std::exchange(is_idle_, false)) lane_.spin.spend(lane_.active_since - idle_since_);
+    core.deadlocks.leave(blocked_);
+    if (!std::exchange(is_searching_, false)) return;
+    jitter();
+    core.lot.end_search();
+    jitter();
+    if (core.lot.needs_searchers(SIZE_MAX) && has_work(lane_, anything)) core.lot.wake_searchers(SIZE_MAX);
+  }
+
+  /// False after a nap that nobody ended, which is no reason to spin again.
+  bool sleep() noexcept {
+    ParkingLot& lot = lane_.core.lot;
+    if (is_outermost_) lane_.credit.settle();
+    Sleeper& sleeper = lane_.sleeper;
+    sleeper.takes = takes();
+    sleeper.awaits = goal_.epoch;
+    jitter();
+    lot.enlist(sleeper, is_searching_);
+    jitter();
+    const bool is_woken = goal_.is_reached() || sees_work() || park();
+    lot.delist(sleeper);
+    is_searching_ = sleeper.takes_anything();
+    if (!is_woken) {
+      nap_ = std::min(2 * nap_, goal_.longest_nap());
+      lane_.core.deadlocks.prove(blocked_);
+      goal_.after_nap();
+      if (lane_.after_nap != nullptr) lane_.after_nap(lane_);
+    }
+    return is_woken;
+  }
+
+  [[nodiscard]] bool sees_work() noexcept {
+    if (!lane_.frames.has_room(1)) return false;
+    if (goal_.has_own_work()) return true;
+    if (!lane_.sleeper.takes_anything()) return has_work(lane_, goal_.scope);
+    return lane_.core.lot.needs_searchers(1) && has_work(lane_, anything);
+  }
+
+  [[nodiscard]] bool park() noexcept {
+    Parker& parker = lane_.sleeper.latch.parker;
+    if (goal_.rest == Goal::Rest::sleeps) return parker.park();
+    Core& core = lane_.core;
+    if (!std::exchange(has_slept_, true)) goal_.note_sleep(lane_.journal);
+    core.watchdog.notice_wait();
+    if (!is_outermost_) core.deadlocks.enter(blocked_);
+    const auto start = lane_.observers != nullptr ? Clock::now() : Clock::time_point();
+    const bool is_woken = parker.park(lane_.after_nap != nullptr ? tuning::first_nap : nap_);
+    lane_.note_activity(2);
+    lane_.tell(&Observer::slept, start);
+    return is_woken;
+  }
+
+  Lane& lane_;
+  Goal& goal_;
+  Deadlocks::Blocked blocked_;
+  Nanoseconds idle_since_{};
+  Nanoseconds nap_{};
+  const bool is_outermost_;
+  const bool is_last_resort_;
+  bool is_searching_;
+  bool was_working_;
+  bool is_idle_ = false;
+  bool is_receiving_ = false;
+  bool has_slept_ = false;
+};
+
+}  // namespace
+
+std::exception_ptr help_until(Lane& lane, Goal& goal) noexcept {
+  Idling idling(lane, goal);
+  while (!goal.is_reached()) {
+    if (idling.blocked().is_chosen()) [[unlikely]] {
+      return idling.blocked().deadlock();
+    }
+    Work work = idling.take_delivery();
+    if (!work && lane.frames.has_room(1)) work = goal.find(lane);
+    if (!work && idling.is_last_resort()) work = find_work(lane, anything);
+    if (work) {
+      idling.end();
+      run_work(lane, work, goal.scope);
+    } else {
+      idling.pause();
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "graph/node.hpp"
+#include "platform/racy.hpp"
+
+#include <array>
+#include <cstdint>
+#include <source_location>
+
+namespace weft::detail {
+
+/// A thread's last few scheduler events, for a hang report. Reading the clock would add a third to an empty launch, so
+/// within a run of ends it is read only now and then, and after each of the watchdog's looks.
+class Journal {
+ public:
+  static constexpr std::size_t length = 8;
+  static constexpr std::size_t longest_name = 37;
+
+  enum class Deed : std::uint8_t { none, ended, slept_in_wait, slept_in_sync };
+
+  /// The launch that an event is about.
+  struct Subject {
+    const char* name = "";
+    std::source_location where{};
+    Kind kind = Kind::tasks;
+    Phase outcome = Phase::done;
+
+    /// `node` is locked.
+    [[nodiscard]] static Subject of(const Node& node) noexcept {
+      return {node.name, node.where, node.kind, node.outcome};
+    }
+  };
+
+  struct Entry {
+    Racy<Nanoseconds> at;  ///< By the FastClock. Events that share a reading are a nanosecond apart.
+    Racy<std::source_location> where;
+    Racy<Deed> deed;
+    Racy<Kind> kind;
+    Racy<Phase> outcome;
+    std::array<Racy<char>, longest_name> name;  ///< Ends at the first zero, if there is one.
+  };
+
+  void note_end(const Subject& subject, std::uint32_t looks) noexcept {
+    constexpr std::size_t ends_per_reading = 32;
+    if (std::exchange(looks_, looks) != looks || next_ % ends_per_reading == 0) break_run();
+    add(Deed::ended, subject);
+  }
+  void note_sleep(Deed deed, const Subject& subject) noexcept {
+    break_run();
+    add(deed, subject);
+    break_run();
+  }
+  /// The next event has its exact time.
+  void break_run() noexcept { now_ = {}; }
+
+  [[nodiscard]] const std::array<Entry, length>& entries() const noexcept { return entries_; }
+
+ private:
+  [[gnu::always_inline]] void add(Deed deed, const Subject& subject) noexcept {
+    Entry& entry = entries_[next_++ % length];
+    now_ = now_ == Nanoseconds{} ? FastClock::now() : now_ + Nanoseconds(1);
+    entry.at = now_;
+    entry.deed = deed;
+    entry.where = subject.where;
+    entry.kind = subject.kind;
+    entry.outcome = subject.outcome;
+    const char* name = subject.name;
+    for (Racy<char>& letter : entry.name) {
+      const char next = *name++;
+      letter = next;
+      if (next == '\0') break;
+    }
+  }
+
+  std::size_t next_ = 0;
+  Nanoseconds now_{};
+  std::uint32_t looks_ = 0;
+  std::array<Entry, length> entries_;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "execution/deal.hpp"
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <source_location>
+
+namespace weft::detail {
+
+/// How long a loop took.
+struct LoopTimes {
+  Nanoseconds first_slice{};  ///< Of the thread that began it, like the next. Zero unless it was dealt.
+  Nanoseconds second_slice{};
+  Nanoseconds whole{};
+};
+
+/// Remembers how long loops took, by their body, their line and the size of their count. A wrong answer costs some
+/// microseconds and no balance, since any loop can be stolen from. So threads may overwrite each other's notes.
+class LoopHistory {
+ public:
+  using Key = std::uint64_t;
+
+  [[nodiscard]] static Key key_of(const Loop& loop, std::source_location where) noexcept {
+    const auto body = reinterpret_cast<std::uintptr_t>(loop.run.get());
+    return (body + (std::uint64_t{where.line()} << 6) + std::bit_width(loop.count.get())) * 0x9e3779b97f4a7c15;
+  }
+
+  [[nodiscard]] Start start_of(Key key) const noexcept { return entry_of(key).start; }
+
+  /// False also for a loop that is not on record.
+  [[nodiscard]] bool was_short(Key key) const noexcept { return entry_of(key).was_short; }
+
+  void note(Key key, const LoopTimes& times) noexcept {
+    Entry entry = entry_of(key);
+    const Start best = best_start(entry.start, times);
+    const Entry before = entry;
+    // One slow run may have been interrupted. And trying a dealt loop alone moves all its data twice.
+    const unsigned patience = tuning::runs_before_undealing << 2 * entry.mistakes;
+    if (best == entry.start) {
+      entry.doubts = 0;
+      if (best == Start::alone) entry.mistakes = 0;
+    } else if (++entry.doubts >= (best == Start::alone ? patience : 2)) {
+      if (best == Start::alone && patience < tuning::most_runs_before_undealing) ++entry.mistakes;
+      entry.doubts = 0;
+      entry.start = best;
+    }
+    entry.was_short = times.whole < tuning::worth_folding;
+    if (entry != before) entries_[key >> 56] = entry;
+  }
+
+ private:
+  struct alignas(8) Entry {
+    std::uint16_t tag = 0;
+    std::uint16_t doubts = 0;  ///< Runs in a row that have called for another start.
+    Start start = Start::alone;
+    std::uint8_t mistakes = 0;  ///< Tries alone, since the last that went well.
+    bool was_short = false;
+
+    bool operator==(const Entry&) const = default;
+  };
+
+  [[nodiscard]] Entry entry_of(Key key) const noexcept {
+    const auto tag = static_cast<std::uint16_t>(key >> 40);
+    const Entry entry = entries_[key >> 56];
+    return entry.tag == tag ? entry : Entry{tag};
+  }
+
+  [[nodiscard]] static Start best_start(Start last, const LoopTimes& times) noexcept {
+    const auto& [first, second, whole] = times;
+    if (last == Start::folded || last == Start::folded_from_back) {
+      if (whole < tuning::worth_folding || first + second < tuning::worth_folding / 2) return Start::dealt;
+      return second <= 2 * first ? last : last == Start::folded ? Start::folded_from_back : Start::folded;
+    }
+    if (whole >= tuning::worth_folding) return Start::folded;
+    if (last == Start::alone) return whole >= tuning::worth_dealing ? Start::dealt : Start::alone;
+    return first < tuning::worth_dealing / 2 ? Start::alone : Start::dealt;
+  }
+
+  alignas(line_pair) std::array<Racy<Entry>, 256> entries_;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,67 @@
+#include "execution/running.hpp"
+
+#include "execution/core.hpp"
+#include "execution/ending.hpp"
+#include "execution/finding.hpp"
+#include "execution/loops.hpp"
+#include "graph/blueprint.hpp"
+
+namespace weft::detail {
+namespace {
+
+/// The next launch of a chain is probably in its launcher's cache. Its first edge lies less than a line into its tail.
+void prefetch_successor(const Node& node) noexcept {
+  const auto* edge = reinterpret_cast<const std::byte*>(node.successors.load(relaxed));
+  if (edge == nullptr) return;
+  const std::byte* successor = edge - offsetof(Node, tail);
+  prefetch_for_write(successor, sizeof(Node));
+  // One launch is not time enough for the fetch. A chain that was made in one go lies in address order, though.
+  if (reinterpret_cast<std::uintptr_t>(edge) - reinterpret_cast<std::uintptr_t>(&node) < 2 * sizeof(Node)) {
+    prefetch_for_write(successor + (tuning::node_prefetch_distance - 2) * sizeof(Node), sizeof(Node));
+  }
+}
+
+/// A task that gave its node a hold runs again once that is released: see DeviceQueue.
+bool put_back_if_held(Lane& lane, Node& node) noexcept {
+  if (node.pending.load(relaxed) == 0) return false;
+  NodeLock(node).set_phase(Phase::waiting);
+  release_hold(lane, node);
+  return true;
+}
+
+/// Returns the node if the caller must end it.
+Node* run_claimed(Lane& lane, Node& node, const Scope& scope) noexcept {
+  prefetch_successor(node);
+  return run_launch(lane, node, scope) && !put_back_if_held(lane, node) ? &node : nullptr;
+}
+
+Node* claim(Core& core, WeakNode ready) noexcept {
+  NodeLock lock(ready);
+  return claim_ready(core, lock, *ready.node) ? ready.node : nullptr;
+}
+
+}  // namespace
+
+void run_work(Lane& lane, const Work& work, const Scope& scope) noexcept {
+  Node* finished = nullptr;
+  if (work.launch.node == nullptr) {
+    finished = run_chunk(lane, work, scope);
+  } else if (Node* node = work.is_claimed ? work.launch.node : claim(lane.core, work.launch)) {
+    finished = run_claimed(lane, *node, scope);
+  }
+  for (unsigned hops = 1; finished != nullptr; ++hops) {
+    if (finished->closure_type->destroy != nullptr) {
+      // What the destructor launches belongs with what the tasks launched.
+      Frame& frame = push_launch_frame(lane, *finished);
+      destroy_closure(*finished);
+      lane.frames.pop(frame);
+    }
+    static constexpr Scope nothing;
+    const bool gives_way =
+        hops % tuning::longest_chain == 0 && scope.is_preemptible && has_work_above(lane, Priority::low);
+    Node* next = end_node(lane, *finished, gives_way ? nothing : scope);
+    finished = next != nullptr ? run_claimed(lane, *next, scope) : nullptr;
+  }
+}
+
+}  // namespace weft::detail

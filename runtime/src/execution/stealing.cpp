@@ -1,0 +1,187 @@
+#include "execution/stealing.hpp"
+
+#include "execution/core.hpp"
+#include "platform/jitter.hpp"
+
+namespace weft::detail {
+namespace {
+
+/// Whether tasks of `origin` run inside the loop of `root`. It takes a step for each theft between the two.
+bool is_inside(const Origin* origin, const Frame& root) noexcept {
+  const std::uint32_t first_theft = root.origin->thefts + 1;
+  if (origin->thefts < first_theft) return false;
+  for (std::uint32_t steps = origin->thefts - first_theft; steps != 0; --steps) {
+    const Frame* outer = origin->taken_from;
+    if (outer == nullptr) return false;
+    origin = outer->origin;
+  }
+  return origin->taken_from == &root;
+}
+
+/// A task that waits for its own launch is about to be found out, and must not recurse through the other indices
+/// first. A cycle too long to be seen here only takes a few more of them.
+bool is_on_stack(const Lane& lane, const Node& launch) noexcept {
+  const Frame* frame = &lane.frames.top();
+  for (int left = 32; left != 0 && frame->outer != nullptr; --left, frame = frame->outer) {
+    if (frame->use == Frame::Use::running && frame->origin->launch == &launch) return true;
+  }
+  return false;
+}
+
+bool is_needed(const Lane& lane, Node* launch, const Watcher& watcher) noexcept {
+  if (launch == nullptr || is_on_stack(lane, *launch)) return false;
+  if (launch == &watcher.target) return true;
+  if (launch->watches == nullptr) return false;
+  const NodeLock lock(*launch);
+  return lock && is_needed_by(*launch, watcher);
+}
+
+/// The answer is only a hint unless the loop and the origin cannot change meanwhile.
+bool may_take(const Lane& lane, const Scope& scope, const Loop& loop, const Origin& origin) noexcept {
+  if (loop.priority > scope.least || (loop.root != nullptr && !lane.shares_runs)) return false;
+  if (scope.epoch_limit == every_epoch) return true;
+  if (scope.root != nullptr) return is_inside(&origin, *scope.root);
+  if (scope.watcher != nullptr) return is_needed(lane, origin.launch, *scope.watcher);
+  const Epoch* epoch = origin.epoch;
+  return epoch != nullptr && epoch->number <= scope.epoch_limit;
+}
+
+Frame* find_frame(const Lane& lane, const Scope& scope, const Lane& victim) noexcept {
+  return victim.frames.find([&](const Frame& frame) { return may_take(lane, scope, frame.loop, *frame.origin.get()); });
+}
+
+Work take_slice(Lane& lane, const Scope& scope, Deal& deal, Deal::Ticket use, std::size_t index) noexcept {
+  Frame& own = lane.frames.next();
+  own.loop = deal.loop;
+  own.own_origin = deal.origin;
+  __builtin_prefetch(own.loop.closure);
+  if (!may_take(lane, scope, own.loop, own.own_origin)) return {};
+  lane.begin_work();
+  jitter();
+  if (!deal.claim(use, index)) return {};
+  return {.chunk = Deal::slice(own.loop.count, use, index)};
+}
+
+Work take_home_slice(Lane& lane, const Scope& scope, Deal& deal) noexcept {
+  const Deal::Ticket use = deal.ticket();
+  const std::size_t index = use ? deal.home_slice(use, lane.home) : SIZE_MAX;
+  if (index == SIZE_MAX) return {};
+  Work work = take_slice(lane, scope, deal, use, index);
+  work.is_home_slice = true;
+  // So that a sleeping pool wakes as a tree.
+  if (work) lane.core.lot.wake_beyond(Deal::spare_threads(lane.core.settings.threads, deal.origin.team_stride));
+  return work;
+}
+
+Work take_home_slice(Lane& lane, const Scope& scope, Lane& dealer) noexcept {
+  for (Deal& deal : dealer.deals) {
+    if (const Work work = take_home_slice(lane, scope, deal)) return work;
+  }
+  return {};
+}
+
+Work take_any_slice(Lane& lane, const Scope& scope, Lane& dealer, Nanoseconds now) noexcept {
+  for (Deal& deal : dealer.deals) {
+    const Deal::Ticket use = deal.ticket();
+    if (!use || !deal.is_ripe(now) || !may_take(lane, scope, deal.loop, deal.origin)) continue;
+    for (std::size_t step = 1; step <= use.slices(); ++step) {
+      const std::size_t index = (lane.home + step) % use.slices();
+      if (const Work work = deal.is_unclaimed(use, index) ? take_slice(lane, scope, deal, use, index) : Work{})
+        return work;
+    }
+    if (!deal.any_unclaimed(use)) deal.close(use);
+  }
+  return {};
+}
+
+Work take_half(Lane& lane, const Scope& scope, Frame& frame) noexcept {
+  std::size_t left = frame.left.load(relaxed);
+  if (left == 0 || left == Frame::locked) return {};
+  lane.begin_work();
+  jitter();
+  // Acquire: pairs with FrameStack::offer and with the last thief's unlock.
+  if (!frame.left.compare_exchange_strong(left, Frame::locked, std::memory_order_acquire)) return {};
+  Range chunk;
+  if (may_take(lane, scope, frame.loop, *frame.origin.get())) {
+    Frame& own = lane.frames.next();
+    own.loop = frame.loop;
+    own.own_origin = frame.origin_of_chunks();
+    const bool is_buried = frame.inner != nullptr && frame.inner->use != Frame::Use::none;
+    const std::size_t taken = is_buried && left <= tuning::most_taken_whole ? left : std::max<std::size_t>(left / 2, 1);
+    chunk = {frame.end - taken, frame.end};
+    frame.end = chunk.first;
+    left -= taken;
+    frame.lane->frames.skip_emptied(frame, left);
+  }
+  jitter();
+  frame.left.store(left, std::memory_order_release);
+  return {.chunk = chunk};
+}
+
+/// The frame of a dealt loop whose tasks have been slowest. In an uneven loop they must start first: what is still
+/// unstarted at the end should be short.
+Frame* slowest_frame(Lane& lane, const Scope& scope, Nanoseconds now) noexcept {
+  Frame* slowest = nullptr;
+  double longest = 0;
+  lane.find_lane([&](const Lane& victim) {
+    Frame* frame = find_frame(lane, scope, victim);
+    if (frame == nullptr || frame->loop.deal == nullptr) return false;
+    const double begun = static_cast<double>(frame->index.load(relaxed) - victim.chunk_first) + 1;
+    const double each = static_cast<double>((now - victim.chunk_began.get()).count()) / begun;
+    if (slowest == nullptr || each > longest) {
+      slowest = frame;
+      longest = each;
+    }
+    return false;
+  });
+  return slowest;
+}
+
+}  // namespace
+
+Work take_next_slice(Lane& lane, const Scope& scope) noexcept {
+  return lane.last_deal != nullptr ? take_home_slice(lane, scope, *lane.last_deal) : Work{};
+}
+
+bool has_next_slice(const Lane& lane) noexcept {
+  const Deal* deal = lane.last_deal;
+  return deal != nullptr && deal->home_slice(deal->ticket(), lane.home) != SIZE_MAX;
+}
+
+Work steal_chunk(Lane& lane, const Scope& scope) noexcept {
+  if (lane.core.scheduler->traits.keeps_order) return {};
+  if (const Work work = take_next_slice(lane, scope)) return work;
+  if (const Work work = lane.find_lane([&](Lane& dealer) { return take_home_slice(lane, scope, dealer); })) return work;
+  const Nanoseconds now = FastClock::now();
+  if (!FastClock::has_come(lane.steals_after, now)) return {};
+  if (std::exchange(lane.follows_deal, false)) {
+    if (const Work work = lane.find_lane([&](Lane& dealer) { return take_any_slice(lane, scope, dealer, now); })) {
+      return work;
+    }
+    if (Frame* frame = slowest_frame(lane, scope, now)) {
+      lane.follows_deal = true;
+      if (const Work work = take_half(lane, scope, *frame)) return work;
+      return {};
+    }
+  }
+  // Who had more than enough a moment ago probably still has.
+  return lane.last_victim->find_lane([&](Lane& victim) {
+    if (const Work work = take_any_slice(lane, scope, victim, now)) return work;
+    Frame* frame = victim.frames.is_ripe(now) ? find_frame(lane, scope, victim) : nullptr;
+    const Work work = frame != nullptr ? take_half(lane, scope, *frame) : Work{};
+    if (work) lane.last_victim = &victim;
+    return work;
+  });
+}
+
+bool has_chunk(Lane& lane, const Scope& scope) noexcept {
+  if (lane.core.scheduler->traits.keeps_order) return false;
+  return lane.find_lane([&](const Lane& other) {
+    const auto has_slice = [&](const Deal& deal) {
+      return deal.any_unclaimed(deal.ticket()) && may_take(lane, scope, deal.loop, deal.origin);
+    };
+    return std::ranges::any_of(other.deals, has_slice) || find_frame(lane, scope, other) != nullptr;
+  });
+}
+
+}  // namespace weft::detail

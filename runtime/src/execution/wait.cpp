@@ -1,0 +1,260 @@
+// How a wait finds what it may run. A launch names only earlier launches, so the target's prerequisites are fixed when
+// the wait begins. The wait walks them once, and watches each as watch.hpp describes.
+//
+// More waits than there are threads to run would gain nothing by watching the same launches. So the walk stops at a
+// node that has that many, as long as one of them is free to run it. If they all go into tasks, the next nap finds that
+// out and walks on. A walk that runs out of memory is resumed in the same way.
+
+#include "execution/wait.hpp"
+
+#include "execution/core.hpp"
+#include "execution/help.hpp"
+#include "execution/wait_scratch.hpp"
+#include "platform/jitter.hpp"
+#include "platform/stack.hpp"
+
+#include <weft/errors.hpp>
+
+namespace weft::detail {
+namespace {
+
+class Wait : public Goal, public Watcher {
+ public:
+  Wait(Lane& lane, Node& awaited) noexcept
+      : Goal({}), Watcher{lane.sleeper.latch, awaited}, lane_(lane), frame_(lane.frames.top()) {
+    scope.watcher = this;
+  }
+  Wait(const Wait&) = delete;
+  Wait& operator=(const Wait&) = delete;
+
+  ~Wait() override {
+    if (!is_reached()) unlink_watches();
+    set_unfinished(false);
+    if (!scratch_) return;
+    scratch_->watch_count = 0;
+    scratch_->unvisited.clear();
+    scratch_->crowded.clear();
+    scratch_->candidates.clear();
+    scratch_->next_unused = std::move(lane_.unused_scratch);
+    lane_.unused_scratch = std::move(scratch_);
+  }
+
+  /// Waits nest on the stack, and a chain of tasks that each wait for the one before has no end in sight.
+  [[nodiscard]] std::exception_ptr run() noexcept {
+    if (++lane_.wait_depth < tuning::waits_before_stack_check || !stack_is_low()) [[likely]] {
+      help(this);
+    } else if (!call_on_new_stack(&help, this)) {
+      may_help_ = false;
+      help(this);
+    }
+    --lane_.wait_depth;
+    return std::move(deadlock_);
+  }
+
+  [[nodiscard]] bool is_reached() noexcept override { return has_ended(settled_phase(target)); }
+
+  [[nodiscard]] Work find(Lane& lane) noexcept override {
+    Work work;
+    if (may_help_ && target.phase() == Phase::ready) {
+      work.launch = target.weak();
+    } else {
+      if (end_watch_.watcher == nullptr) begin_watching();
+      if (may_help_) work = take_candidate();
+      if (may_help_ && !work && lacks_memory_) work = descend();
+      if (may_help_ && !work) work = find_work(lane, scope);
+    }
+    if (work) lane.begin_work();
+    return work;
+  }
+
+  [[nodiscard]] bool has_own_work() noexcept override {
+    return may_help_ && (inbox.load() != nullptr || settled_phase(target) == Phase::ready);
+  }
+
+  void note_sleep(Journal& journal) noexcept override {
+    if (const NodeLock lock{target}) {
+      journal.note_sleep(Journal::Deed::slept_in_wait, Journal::Subject::of(target));
+    }
+  }
+
+  [[nodiscard]] Nanoseconds longest_nap() noexcept override {
+    const Nanoseconds shared = tuning::unfinished_walk_nap * lane_.core.unfinished_walks.load(relaxed);
+    return is_unfinished_ ? std::min(shared, tuning::longest_nap) : tuning::longest_nap;
+  }
+
+  void after_nap() noexcept override {
+    if (is_unfinished_) walk();
+  }
+
+ private:
+  static void help(void* wait) noexcept {
+    auto& self = *static_cast<Wait*>(wait);
+    self.deadlock_ = help_until(self.lane_, self);
+  }
+
+  [[gnu::noinline]] void begin_watching() noexcept {
+    end_watch_.watcher = this;
+    end_watch_.node = target.weak();
+    end_watch_.is_deep = false;
+    bool has_predecessors = false;
+    if (const NodeLock lock{target}) {
+      link_watch(target, end_watch_);
+      if (lock.phase() == Phase::waiting) for_each_predecessor(target, [&](WeakNode) { has_predecessors = true; });
+    }
+    if (has_predecessors) walk();
+  }
+
+  void walk() noexcept {
+    try {
+      if (!scratch_) begin_walk();
+      std::vector<WeakNode>& unvisited = scratch_->unvisited;
+      if (unvisited.empty()) unvisited.swap(scratch_->crowded);
+      while (!unvisited.empty()) visit_last(*scratch_);
+      lacks_memory_ = false;
+      set_unfinished(!scratch_->crowded.empty());
+    } catch (const std::bad_alloc&) {
+      lacks_memory_ = true;
+      set_unfinished(true);
+    }
+  }
+
+  void set_unfinished(bool is_unfinished) noexcept {
+    if (std::exchange(is_unfinished_, is_unfinished) != is_unfinished)
+      lane_.core.unfinished_walks += is_unfinished ? 1 : -1;
+  }
+
+  /// Looks for a ready prerequisite with no memory, along one path that is another each time.
+  [[gnu::cold]] Work descend() noexcept {
+    Shuffle choices(++lane_.turn);
+    for (WeakNode weak = target.weak(); weak.node != nullptr;) {
+      const NodeLock lock(weak);
+      if (lock && lock.phase() == Phase::ready) return {.launch = weak};
+      const Node& node = *std::exchange(weak, {}).node;
+      std::uint32_t seen = 0;
+      const auto choose = [&](WeakNode other) { weak = choices.draw() % ++seen == 0 ? other : weak; };
+      if (lock && lock.phase() == Phase::waiting) for_each_predecessor(node, choose);
+    }
+    return {};
+  }
+
+  void begin_walk() {
+    if (!lane_.unused_scratch) lane_.unused_scratch = std::make_unique<WaitScratch>();
+    lane_.unused_scratch->unvisited.assign(1, target.weak());
+    scratch_ = std::exchange(lane_.unused_scratch, std::move(lane_.unused_scratch->next_unused));
+  }
+
+  /// All that can throw comes before the first change.
+  void visit_last(WaitScratch& scratch) {
+    count_step();
+    const WeakNode weak = scratch.unvisited.back();
+    if (scratch.watch_count == scratch.watches.size()) scratch.watches.emplace_back();
+    scratch.candidates.reserve(scratch.watch_count + 1);
+    jitter();
+    const NodeLock lock(weak);
+    Node& node = *weak.node;
+    const Watchers found = lock ? watchers_of(node) : Watchers::us;
+    if (found == Watchers::enough) scratch.crowded.push_back(weak);
+    if (found != Watchers::few) return scratch.unvisited.pop_back();
+
+    const std::size_t needed = scratch.unvisited.size() + node.layout.edge_count();
+    if (needed > scratch.unvisited.capacity()) scratch.unvisited.reserve(2 * needed);
+    scratch.unvisited.pop_back();
+    Watch& watch = *::new (&scratch.watches[scratch.watch_count++])
+                       Watch{.watcher = this, .node = weak, .priority = node.priority};
+    link_watch(node, watch);
+    if (lock.phase() == Phase::waiting) {
+      for_each_predecessor(node, [&](WeakNode predecessor) { scratch.unvisited.push_back(predecessor); });
+    } else if (lock.phase() == Phase::ready) {
+      watch.is_noted.store(true, relaxed);
+      add_candidate(watch);
+    }
+  }
+
+  /// For other waits: whether this one could take a launch now.
+  [[nodiscard]] bool is_free() const noexcept { return may_help_ && &lane_.frames.top() == &frame_; }
+
+  enum class Watchers : std::uint8_t { us, few, enough };
+
+  [[nodiscard]] Watchers watchers_of(const Node& node) const noexcept {
+    std::size_t count = 0;
+    bool one_is_free = false;
+    for (const Watch* watch = node.watches; watch != nullptr && watch->is_deep; watch = watch->next) {
+      count_step();
+      if (watch->watcher == this) return Watchers::us;
+      ++count;
+      one_is_free = one_is_free || static_cast<const Wait*>(watch->watcher)->is_free();
+    }
+    const Settings& settings = lane_.core.settings;
+    const std::size_t enough = std::max<std::size_t>(std::min(settings.threads, settings.cpus), 2);
+    return count >= enough && one_is_free ? Watchers::enough : Watchers::few;
+  }
+
+  void add_candidate(Watch& watch) noexcept {
+    scratch_->candidates.push({{.node = watch.node, .priority = watch.priority, .lot = lane_.draw_lot()}, &watch});
+  }
+
+  [[nodiscard]] Work take_candidate() noexcept {
+    if (!scratch_) return {};
+    if (inbox.load(relaxed) != nullptr) {
+      for (Watch* next = inbox.exchange(nullptr, std::memory_order_acquire); next != nullptr;) {
+        add_candidate(*std::exchange(next, next->next_in_inbox));
+      }
+    }
+    while (!scratch_->candidates.empty()) {
+      const WaitScratch::Candidate candidate = scratch_->candidates.pop();
+      // An exchange, so that either we see the node as it is now, or whoever makes it ready again tells us.
+      candidate.watch->is_noted.exchange(false, std::memory_order_acq_rel);
+      const State state = candidate.node.node->state.load(relaxed);
+      if (state.is_locked() || !is_stale(candidate.node)) return {.launch = candidate.node};
+    }
+    return {};
+  }
+
+  void unlink_watches() noexcept {
+    const auto unlink = [](const Watch& watch) {
+      if (const NodeLock lock{watch.node}) unlink_watch(*watch.node.node, watch);
+    };
+    if (end_watch_.watcher != nullptr) unlink(end_watch_);
+    for (std::size_t i = 0; scratch_ && i < scratch_->watch_count; ++i) unlink(scratch_->watches[i]);
+  }
+
+  Lane& lane_;
+  const Frame& frame_;
+  Watch end_watch_;
+  std::unique_ptr<WaitScratch> scratch_;
+  std::exception_ptr deadlock_;
+  bool is_unfinished_ = false;  ///< Some prerequisites are not watched.
+  bool lacks_memory_ = false;
+  bool may_help_ = true;
+};
+
+[[noreturn, gnu::cold]] void give_up(const Lane& lane, const std::exception_ptr& deadlock) {
+  try {
+    std::rethrow_exception(deadlock);
+  } catch (const Deadlock& error) {
+    lane.core.log.write(LogLevel::error, error.what());
+    throw;
+  }
+}
+
+}  // namespace
+
+void wait_for(Lane& lane, Node& target) {
+  if (!has_ended(target.phase())) {
+    Frame& frame = lane.frames.top();
+    frame.awaited = &target;
+    const std::exception_ptr deadlock = Wait(lane, target).run();
+    frame.awaited = nullptr;
+    if (deadlock) give_up(lane, deadlock);
+  }
+  lane.tell(&Observer::waited, target);
+  if (target.failure != nullptr) rethrow(lane, FailureRef(target.failure));
+}
+
+void rethrow(Lane& lane, FailureRef failure) {
+  failure->reported = true;
+  lane.last_thrown = std::move(failure);
+  std::rethrow_exception(lane.last_thrown->error);
+}
+
+}  // namespace weft::detail

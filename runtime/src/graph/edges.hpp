@@ -1,0 +1,64 @@
+#pragma once
+
+// The steps of the dependency protocol that node.hpp describes.
+
+#include "graph/failure.hpp"
+#include "graph/node.hpp"
+#include "platform/jitter.hpp"
+
+#include <span>
+
+namespace weft::detail {
+
+/// Takes off `count` of the caller's own edges and holds, and says whether they were the last.
+[[nodiscard]] inline bool reaches_zero(Node& node, std::uint32_t count) noexcept {
+  // Only the holder of a count adds one, so who holds all has no one to race with.
+  if (node.pending.load(std::memory_order_acquire) != count) {
+    return node.pending.fetch_sub(count, std::memory_order_acq_rel) == count;
+  }
+  node.pending.store(0, relaxed);
+  return true;
+}
+
+/// Publishes the end of a locked node, wakes the waits for it, and returns its edges, newest first.
+[[nodiscard]] Edge* seal(NodeLock& lock, Node& node) noexcept;
+
+/// Makes a locked node end in `outcome`, unless it has a failure already.
+void set_failure(Node& node, Failure& failure, Phase outcome) noexcept;
+/// Makes a node that has not ended end as failed, likewise.
+void fail_node(Node& node, Failure& failure) noexcept;
+/// Makes `node` end as skipped because of `predecessor`, which has ended with a failure.
+void inherit_failure(Node& node, const Node& predecessor) noexcept;
+
+/// Links an edge to each of `after` that has not ended, and returns how many edges were left over. With `needs_count`
+/// the node takes over a predecessor's count in `node.epoch`, or else calls `enter_epoch` while it still cannot start.
+template <class EnterEpoch>
+[[nodiscard, gnu::always_inline]] inline std::uint32_t link_edges(Node& node, std::span<const Launch> after,
+                                                                  bool needs_count, EnterEpoch enter_epoch) noexcept {
+  // Once the last edge is linked the node may run and free its edges, so count in locals.
+  Edge* edge = node.edges;
+  std::uint32_t unlinked = node.layout.edge_count();
+  for (const Launch& launch : after) {
+    Node* predecessor = Handles::node(launch);
+    if (unlinked == 0) break;
+    if (predecessor == nullptr) continue;
+    jitter();
+    if (const NodeLock lock{*predecessor}) {
+      --unlinked;
+      if (needs_count && predecessor->is_counted && predecessor->epoch == node.epoch) {
+        predecessor->is_counted = needs_count = false;
+      } else if (unlinked == 0 && std::exchange(needs_count, false)) {
+        enter_epoch();
+      }
+      edge->predecessor.store(predecessor, std::memory_order_release);
+      edge->next = predecessor->successors.load(relaxed);
+      predecessor->successors.store(edge++, relaxed);
+      continue;
+    }
+    if (predecessor->failure != nullptr) inherit_failure(node, *predecessor);
+  }
+  if (needs_count) enter_epoch();
+  return unlinked;
+}
+
+}  // namespace weft::detail

@@ -1,3 +1,0 @@
-#include "observers/observer.hpp"
-
-std::unique_ptr<weft::detail::Observer> weft::detail::make_nvtx_ranges() { return nullptr; }
