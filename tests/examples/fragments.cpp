@@ -8,8 +8,10 @@
 #include <weft/workloads/search.hpp>
 #include <weft/workloads/stencil.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 namespace {
@@ -27,16 +29,46 @@ void two_launches() {
   expect(image.back() == 98);
 }
 
-void options_and_sums() {
+void options_and_lists() {
   weft::TaskSystem tasks({.variant = weft::Variant::spin, .threads = 8});
   expect(tasks.variant() == weft::Variant::spin && tasks.threads() == 8);
 
   constexpr std::size_t n = 100;
-  const auto f = [](std::size_t i) { return static_cast<double>(i); };
-  weft::PerThread<double> sums;
-  tasks.run(n, [&](std::size_t i) { sums.local() += f(i); });
-  double total = sums.combine(0.0, std::plus());
-  expect(total == 4950);
+  const auto matches = [](std::size_t i) { return i % 10 == 0; };
+  std::vector<std::size_t> all;
+  weft::PerThread<std::vector<std::size_t>> found;
+  tasks.run(n, [&](std::size_t i) {
+    if (matches(i)) found.local().push_back(i);
+  });
+  found.for_each([&](const std::vector<std::size_t>& some) { all.insert(all.end(), some.begin(), some.end()); });
+  expect(all.size() == 10);
+}
+
+long fib(weft::TaskSystem& tasks, int n) {
+  if (n < 2) return n;
+  auto [a, b] = tasks.join([&] { return fib(tasks, n - 1); }, [&] { return fib(tasks, n - 2); });
+  return a + b;
+}
+
+void loops(weft::TaskSystem& tasks) {
+  constexpr std::size_t n = 1000;
+  constexpr std::size_t rows = 30;
+  constexpr std::size_t columns = 40;
+  constexpr double a = 2;
+  const std::vector<double> x(n, 3);
+  std::vector<double> y(n, 1);
+  std::atomic<std::size_t> cells = 0;
+  const auto blur_tile = [&](weft::Range ys, weft::Range xs) { cells += ys.size() * xs.size(); };
+  const auto sum_of = [&](weft::Range part) {
+    return std::accumulate(&y[part.first], &y[part.first] + part.size(), 0.0);
+  };
+
+  tasks.run(n, [&](std::size_t i) { y[i] += a * x[i]; });
+  tasks.run(weft::blocks(n), [&](weft::Range part) { std::sort(&y[part.first], &y[part.first] + part.size()); });
+  tasks.launch(weft::tiles(rows, columns), [&](weft::Range ys, weft::Range xs) { blur_tile(ys, xs); });
+  double total = tasks.reduce(weft::blocks(n), 0.0, [&](weft::Range part) { return sum_of(part); }, std::plus());
+  tasks.sync();
+  expect(total == 7000 && cells == rows * columns && fib(tasks, 10) == 55);
 }
 
 void missing_edge() {
@@ -99,11 +131,12 @@ void search(weft::TaskSystem& tasks) {
 
 int main() {
   two_launches();
-  options_and_sums();
+  options_and_lists();
   missing_edge();
 
   weft::TaskSystem tasks;
   const weft::Launch earlier = tasks.launch(1, [](std::size_t) {});
+  loops(tasks);
   atax(tasks, earlier);
   stencil(tasks, earlier);
   render(tasks, earlier);
