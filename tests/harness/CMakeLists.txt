@@ -24,7 +24,7 @@ weft_add_test_plugin(histogram "${PROJECT_SOURCE_DIR}/docs/examples/histogram_pl
 weft_add_test_plugin(faulty faulty_plugin.cpp)
 weft_add_test_plugin(unstamped foreign_plugin.cpp)
 weft_add_test_plugin(future foreign_plugin.cpp STAMP=999)
-weft_add_test_plugin(mislaid foreign_plugin.cpp STAMP=1)
+weft_add_test_plugin(mislaid foreign_plugin.cpp STAMP=2)
 target_sources(weft_harness_tests PRIVATE plugin_test.cpp)
 set_source_files_properties(plugin_test.cpp faulty_plugin.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(plugin_test.cpp PROPERTIES COMPILE_DEFINITIONS "PLUGIN_FOLDER=\"${PROJECT_BINARY_DIR}/lib\"")

@@ -59,7 +59,7 @@ TEST_F(Plugins, AFileThatIsNoPluginOfThisVersionIsRefused) {
   expect_unusable(folder.path("cut.so"), "the file is cut off");
   expect_unusable(plugin("unstamped"), "it is no weft plug-in");
   expect_unusable(plugin("future"),
-                  "it was built for version 999 of the plug-in interface, and this weft has version 1");
+                  "it was built for version 999 of the plug-in interface, and this weft has version 2");
   expect_unusable(plugin("mislaid"), "it was built with other weft headers or another standard library");
   expect_refusal({"run", "--plugin"}, "--plugin");
 }
