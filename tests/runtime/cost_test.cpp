@@ -37,6 +37,7 @@ class Cost : public SystemTest {
       chain.push_back(tasks().launch(1, nothing, {.after = {chain.back()}}));
     std::atomic<std::uint64_t> steps{0};
     std::vector<std::jthread> running;
+    running.reserve(waiters);
     for (std::size_t i = 0; i < waiters; ++i) {
       running.emplace_back([&, i] { steps += steps_in([&] { tasks().wait(chain[chain.size() - 1 - i % spread]); }); });
     }

@@ -25,7 +25,10 @@ class BatchSize {
   /// The size of the batch that begins at `next`, after one of `done` indices.
   [[nodiscard]] std::size_t after(std::size_t done, std::size_t next) noexcept {
     timed_indices_ += done;
-    if (until_timed_ != 0 && --until_timed_ == 0) adapt();
+    if (until_timed_ != 0) {
+      --until_timed_;
+      if (until_timed_ == 0) adapt();
+    }
     if (size_ < tuning::index_alignment) return size_;
     return size_ + -(next + size_) % tuning::index_alignment;
   }

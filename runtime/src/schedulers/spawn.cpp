@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <mutex>
+#include <ranges>
 #include <thread>
 
 namespace weft::detail {
@@ -40,7 +41,7 @@ class SpawnScheduler : public WorkStealing {
     core.lot.wake_for_each();
     for (std::size_t home = 1; home <= worker_count; ++home) places_.emplace_back(*this, core.lanes.add_worker(home));
     // From the last, so that each goes to the front of the list.
-    for (auto place = places_.rbegin(); place != places_.rend(); ++place) core.lot.enlist(*place, false);
+    for (Place& place : std::views::reverse(places_)) core.lot.enlist(place, false);
   }
 
   void stop() noexcept override {
