@@ -15,6 +15,7 @@ add_library(weft_harness STATIC
   commands/run.cpp
   commands/sweep.cpp
   commands/workload_command.cpp
+  machine/affinity.cpp
   machine/machine.cpp
   machine/process_load.cpp
   machine/session.cpp
@@ -59,4 +60,7 @@ weft_configure(weft)
 target_link_libraries(weft PRIVATE weft_harness)
 file(RELATIVE_PATH libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 set_target_properties(weft PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}")
-install(TARGETS weft)
+weft_install_target(weft)
+if(NOT libraries STREQUAL "../lib")
+  target_link_options(weft PRIVATE "LINKER:-rpath,$ORIGIN/../lib") # Where the build tree has them.
+endif()

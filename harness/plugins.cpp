@@ -98,7 +98,9 @@ void complete(Test& test, const workloads::Registry& registry) {
   }
 }
 
-std::vector<std::string> take_paths(std::vector<std::string>& args) {
+}  // namespace
+
+std::vector<std::string> take_plugin_paths(std::vector<std::string>& args) {
   constexpr std::string_view joined_flag = "--plugin=";
   std::vector<std::string> paths;
   for (auto word = args.begin(); word != args.end() && *word != "--";) {
@@ -115,11 +117,9 @@ std::vector<std::string> take_paths(std::vector<std::string>& args) {
   return paths;
 }
 
-}  // namespace
-
-std::vector<std::string> load_plugins(std::vector<std::string>& args, workloads::Registry& registry) {
+std::vector<std::string> load_plugins(const std::vector<std::string>& paths, workloads::Registry& registry) {
   std::vector<std::string> names;
-  for (const std::string& path : take_paths(args)) {
+  for (const std::string& path : paths) {
     try {
       for (Test& test : tests_of(path)) {
         complete(test, registry);

@@ -16,8 +16,21 @@ namespace {
 
 bool takes_tests(const Subcommand& subcommand) { return subcommand.operands && subcommand.operands->names == "tests"; }
 
+workloads::FileUses files_of(const CommandLine& line, const std::vector<std::string>& plugins) {
+  workloads::FileUses uses;
+  list_runtime_files(line.arguments, uses);
+  for (const std::string& path : plugins) uses.push_back({"--plugin", path});
+  const Subcommand& subcommand = *line.subcommand;
+  for (const std::string& path : line.operands) {
+    if (subcommand.reads_operands) uses.push_back({subcommand.name, path});
+  }
+  if (subcommand.files) subcommand.files(line.arguments, uses);
+  return uses;
+}
+
 ExitStatus dispatch(workloads::Registry registry, std::vector<std::string> args, const Console& console) {
-  const std::vector<std::string> plugged_in = load_plugins(args, registry);
+  const std::vector<std::string> plugins = take_plugin_paths(args);
+  const std::vector<std::string> plugged_in = load_plugins(plugins, registry);
   std::vector subcommands{run_command(registry),  sweep_command(registry), report_command(),
                           list_command(registry), info_command(),          hang_command()};
   for (const workloads::Command& command : registry.commands) subcommands.push_back(workload_command(command));
@@ -25,6 +38,7 @@ ExitStatus dispatch(workloads::Registry registry, std::vector<std::string> args,
   ExitStatus status = ExitStatus::fine;
   Session::missing_edges = 0;
   if (const auto line = parse_command_line(subcommands, args, console.out)) {
+    require_separate_files(files_of(*line, plugins));
     workloads::Arguments runtime_arguments = line->arguments;
     if (const auto& adjust = line->subcommand->adjust_runtime_flags) adjust(runtime_arguments);
     const bool lacks_tests = line->operands.empty() && takes_tests(*line->subcommand);

@@ -60,6 +60,18 @@ std::vector<workloads::Option> runtime_flags() {
   };
 }
 
+void list_runtime_files(const Arguments& arguments, workloads::FileUses& uses) {
+  const auto add = [&](const char* flag, const char* name, workloads::Access access) {
+    const bool is_flagged = arguments.has(flag);
+    const std::string path = is_flagged ? arguments.text(flag) : variable(name).value_or("");
+    // To the runtime, "-" is a name like any other.
+    if (!path.empty()) uses.push_back({is_flagged ? flag : name, path == "-" ? "./-" : path, access});
+  };
+  add("--trace", "WEFT_TRACE", workloads::Access::overwrite);
+  add("--graph-file", "WEFT_GRAPH_FILE", workloads::Access::overwrite);
+  add("--log-file", "WEFT_LOG_FILE", workloads::Access::append);
+}
+
 RuntimeChoice choose_runtime(const Arguments& arguments) {
   RuntimeChoice chosen{.options = options_from(arguments)};
   chosen.is_every_variant = arguments.has("--runtime") && !chosen.options.variant;

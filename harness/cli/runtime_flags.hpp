@@ -1,5 +1,6 @@
 #pragma once
 
+#include "files/file_uses.hpp"
 #include "interface/arguments.hpp"
 
 #include <weft/options.hpp>
@@ -25,6 +26,9 @@ struct RuntimeChoice {
 
 /// The flags that go everywhere.
 [[nodiscard]] std::vector<workloads::Option> runtime_flags();
+
+/// Adds the files that the runtime will write, as those flags or their variables name them.
+void list_runtime_files(const workloads::Arguments& arguments, workloads::FileUses& uses);
 
 /// Throws InputError for a bad flag, a bad `WEFT_` variable, a log file that cannot be opened, or a missing device.
 [[nodiscard]] RuntimeChoice choose_runtime(const workloads::Arguments& arguments);

@@ -2,6 +2,7 @@
 
 #include "cli/runtime_flags.hpp"
 #include "console.hpp"
+#include "files/file_uses.hpp"
 #include "interface/arguments.hpp"
 
 #include <cstdint>
@@ -29,6 +30,8 @@ struct Subcommand {
   std::string example;
   std::vector<workloads::Option> options{};
   std::optional<workloads::Option> operands{};  ///< Any number of positional arguments.
+  workloads::ListFiles files{};
+  bool reads_operands = false;  ///< They are files.
   std::function<ExitStatus(const Invocation&)> action{};
   /// Edits the copy of the arguments that the runtime is chosen from, where a flag of every command means more here.
   std::function<void(workloads::Arguments&)> adjust_runtime_flags{};

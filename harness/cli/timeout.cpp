@@ -1,6 +1,7 @@
 #include "cli/timeout.hpp"
 
 #include "cli/subcommand.hpp"
+#include "files/draft_name.hpp"
 #include "interface/arguments.hpp"
 #include "interface/errors.hpp"
 #include "machine/environment.hpp"
@@ -35,6 +36,7 @@ void end_process_after(Options& options, double seconds) {
     if (length < timeout) return;
     std::fflush(stdout);
     std::fprintf(stderr, "weft: no progress for %g s (--timeout)\n", timeout.count());
+    workloads::remove_drafts();
     std::_Exit(static_cast<int>(ExitStatus::deadlock));  // Destructors would wait for the tasks that hang.
   };
 }

@@ -10,9 +10,7 @@ ExitStatus report(const Invocation& invocation) {
   if (invocation.operands.empty()) {
     throw workloads::InputError("report needs a file that --json wrote; see 'weft report --help'");
   }
-  const std::string& output = invocation.arguments.text("--output");
-  for (const std::string& path : invocation.operands) workloads::require_input_kept(path, output);
-  workloads::OutputFile page(output);
+  workloads::OutputFile page(invocation.arguments.text("--output"));
   std::vector<SavedRun> runs;
   runs.reserve(invocation.operands.size());
   for (const std::string& path : invocation.operands) runs.push_back(read_saved_run(path));
@@ -29,6 +27,8 @@ Subcommand report_command() {
           .example = "weft report results.json sweep.json -o report.html",
           .options = {{.names = "-o,--output", .help = "The page, or - for standard output", .is_required = true}},
           .operands = workloads::Option{"results", "Files that --json wrote"},
+          .files = workloads::inputs_and_output({}),
+          .reads_operands = true,
           .action = report};
 }
 

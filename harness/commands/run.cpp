@@ -11,7 +11,14 @@
 namespace weft::harness {
 namespace {
 
+using workloads::Access;
 using workloads::Arguments;
+
+void list_run_files(const Arguments& arguments, workloads::FileUses& uses) {
+  add_file(uses, arguments, "--baseline", Access::read);
+  add_file(uses, arguments, "--reference-exe", Access::read);
+  add_file(uses, arguments, "--json", Access::result);
+}
 
 std::optional<SavedRun> read_baseline(const Invocation& invocation, const Machine& machine) {
   if (!invocation.arguments.has("--baseline")) return std::nullopt;
@@ -65,6 +72,7 @@ Subcommand run_command(const workloads::Registry& registry) {
           .example = "weft run 'scan*' saxpy --runtime sleep --size 2^24-3 --json results.json",
           .options = options,
           .operands = workloads::Option{"tests", "Names or globs, from 'weft list'. Default: all"},
+          .files = list_run_files,
           .action = [&registry](const Invocation& invocation) { return run(registry, invocation); }};
 }
 

@@ -94,7 +94,6 @@ std::vector<Result> work_through(const std::vector<Job>& jobs, const Bench& benc
 ExitStatus sweep(const Registry& registry, const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   if (invocation.operands.empty()) throw InputError("sweep needs a test; see 'weft list'");
-  workloads::require_separate_outputs(arguments, "--csv", "--json");
   Bench bench(invocation);
   const std::vector<Job> jobs = plan_sweep(registry, invocation, bench.machine().gpus);
   std::optional<workloads::OutputFile> csv;
@@ -111,6 +110,10 @@ ExitStatus sweep(const Registry& registry, const Invocation& invocation) {
     csv->commit();
   }
   return has_row(results, Verdict::failed) ? ExitStatus::failed : ExitStatus::fine;
+}
+
+void list_sweep_files(const Arguments& arguments, workloads::FileUses& uses) {
+  for (const char* flag : {"--csv", "--json"}) add_file(uses, arguments, flag, workloads::Access::result);
 }
 
 /// The runtime checks the greatest thread count, and the header shows it.
@@ -140,6 +143,7 @@ Subcommand sweep_command(const Registry& registry) {
               "  weft sweep saxpy --device cpu --threads 1..16",
           .options = options,
           .operands = Option{"tests", "Names or globs, from 'weft list'"},
+          .files = list_sweep_files,
           .action = [&registry](const Invocation& invocation) { return sweep(registry, invocation); },
           .adjust_runtime_flags = take_most_threads};
 }

@@ -41,6 +41,7 @@ Subcommand workload_command(const Command& command) {
           .summary = command.summary,
           .example = command.example,
           .options = command.options,
+          .files = command.files,
           .action = [&command](const Invocation& invocation) { return execute(command, invocation); }};
 }
 

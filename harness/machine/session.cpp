@@ -1,6 +1,7 @@
 #include "machine/session.hpp"
 
 #include "interface/errors.hpp"
+#include "machine/affinity.hpp"
 #include "machine/environment.hpp"
 #include "machine/gpus.hpp"
 
@@ -10,6 +11,7 @@ namespace weft::harness {
 namespace {
 
 TaskSystem start(const Options& options) {
+  undo_openmp_binding();
   try {
     return TaskSystem(options);
   } catch (const std::invalid_argument& error) {

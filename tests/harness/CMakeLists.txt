@@ -28,3 +28,10 @@ weft_add_test_plugin(mislaid foreign_plugin.cpp STAMP=2)
 target_sources(weft_harness_tests PRIVATE plugin_test.cpp)
 set_source_files_properties(plugin_test.cpp faulty_plugin.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(plugin_test.cpp PROPERTIES COMPILE_DEFINITIONS "PLUGIN_FOLDER=\"${PROJECT_BINARY_DIR}/lib\"")
+
+foreach(part IN ITEMS inputs_survive outputs_are_separate harmless_sharing_works closed_streams
+                      libraries_come_from_elsewhere openmp_leaves_all_cpus every_value_is_checked columns_can_be_chosen)
+  add_test(NAME Process.${part}
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/process_test.sh" $<TARGET_FILE:weft> $<TARGET_FILE:histogram_plugin> ${part})
+  set_tests_properties(Process.${part} PROPERTIES TIMEOUT 240 SKIP_RETURN_CODE 77)
+endforeach()

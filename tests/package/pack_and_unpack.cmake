@@ -18,7 +18,7 @@ endif()
 
 if(built_WEFT_DPKG_SHLIBDEPS)
   file(GLOB deb "${SCRATCH}/weft_*.deb")
-  expect_output("libpng.*libspdlog.*libstdc[+][+].*libtbb" dpkg-deb --field "${deb}" Depends)
+  expect_output("libicu.*libpng.*libspdlog.*libstdc[+][+].*libtbb" dpkg-deb --field "${deb}" Depends)
   run(dpkg-deb --extract "${deb}" "${SCRATCH}/deb")
   expect_program_in("${SCRATCH}/deb/usr")
 endif()

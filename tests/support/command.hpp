@@ -36,6 +36,9 @@ inline std::string call_command(const char* name, workloads::Context& context, c
   workloads::Registry registry = workloads::built_in_workloads();
   const workloads::Command& command = registry.command(name);
   const workloads::Arguments arguments = arguments_with_defaults(command.options, flags);
+  workloads::FileUses uses;
+  command.files(arguments, uses);
+  require_separate_files(uses);
   std::ostringstream out;
   EXPECT_TRUE((context.gpu != nullptr ? command.cuda : command.cpu)(arguments, context, out)) << out.str();
   return out.str();

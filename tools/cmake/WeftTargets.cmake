@@ -54,6 +54,13 @@ function(weft_configure target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${cxx}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda}>")
 endfunction()
 
+# Installs `target`, which has its installed search path in the build tree too. To leave room for changing the path,
+# CMake would pad it with empty entries, and to the loader each of those means the current folder.
+function(weft_install_target target)
+  set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+  install(TARGETS ${target} ${ARGN})
+endfunction()
+
 # The installed shared library weft::<name>, with its public headers in include/ beside the caller. Shared, so that a
 # program and its plug-ins have one copy of the runtime.
 function(weft_add_library name)
@@ -69,5 +76,5 @@ function(weft_add_library name)
     "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
     "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
   target_link_options(weft_${name} PRIVATE "LINKER:-Bsymbolic-functions")
-  install(TARGETS weft_${name} EXPORT weft_${name})
+  weft_install_target(weft_${name} EXPORT weft_${name})
 endfunction()

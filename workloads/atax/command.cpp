@@ -24,7 +24,8 @@ void run_on_files(const Arguments& arguments, Context& context, Method method, C
   require_separate_inputs(arguments, "--matrix", "--vector");
   OutputFile output(arguments.text("--output"));
   const Array a = read_array(matrix, {.types = file_types, .type = wanted_type(arguments), .rank = 2});
-  const Array x = read_array(vector, {.types = file_types, .type = a.type(), .rank = 1});
+  const Array x =
+      read_array(vector, {.types = file_types, .type = a.type(), .rank = 1, .column = wanted_column(arguments)});
   if (x.size() != a.shape()[1]) {
     throw InputError(a.name() + " is " + shape_text(a.shape()) + ", so the vector needs " +
                      std::to_string(a.shape()[1]) + " values, one for each column; " + x.name() + " has " +
@@ -53,6 +54,7 @@ Command::Run command_with(Compute compute, MakeBenchmark make_cuda) {
       if (compares && arguments.has(file)) throw InputError("--compare makes its own input, and takes no " + file);
       if (!compares && !arguments.has(file)) throw InputError(file + " is required, unless you ask for --compare");
     }
+    if (compares && arguments.has("--column")) throw InputError("--column is for --vector");
     if (compares) return compare(arguments, context, make_cuda, out);
     if (arguments.has("--up-to")) throw InputError("--up-to is for --compare");
     run_on_files(arguments, context, method, compute);
@@ -84,12 +86,14 @@ void add_to(Registry& registry) {
               {"--vector", "x, with a value for each column of A"},
               {"-o,--output", "The file for y: .npy, or else text"},
               type_option(file_types),
+              column_option("--vector"),
               {"--algorithm", "tuned, or atomic (a thread for each row)", "tuned"},
               {.names = "--compare",
                .help = "In place of files: time serial, OpenMP, oneTBB and weft on both devices over the datasets",
                .is_flag = true},
               {"--up-to", "The last dataset of --compare: mini, small, standard, large or extralarge"},
           },
+      .files = inputs_and_output({"--matrix", "--vector"}),
       // The CPU reads a matrix once, as sending it to a GPU would, and is then done.
       .prefers_cpu = [](const Arguments& arguments) { return !arguments.has("--compare"); },
       .cpu = command_with(compute_on_cpu, nullptr),

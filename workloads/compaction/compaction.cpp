@@ -43,6 +43,7 @@ void add(Registry& registry, Rule rule, const std::string& name, const std::stri
       .summary = "Write " + what,
       .example = "weft " + name + " --input values.txt -o picked.txt",
       .options = scan::vector_options({{"--algorithm", "tuned, or scan (flag, scan and scatter)", "tuned"}}),
+      .files = inputs_and_output({"--input"}),
       .prefers_cpu = [](const Arguments&) { return true; },  // The CPU is done before a copy would be.
       .cpu = command_running(rule, select_on_cpu),
   });

@@ -12,8 +12,9 @@ namespace {
 
 constexpr std::size_t most_dimensions = 3;
 
-Array read_floats(const std::string& path, bool allows_non_finite) {
-  Array array = read_array(path, {.types = types_of<float>, .allows_non_finite = allows_non_finite});
+Array read_floats(const std::string& path, bool allows_non_finite, std::optional<std::string> column = {}) {
+  Array array =
+      read_array(path, {.types = types_of<float>, .allows_non_finite = allows_non_finite, .column = std::move(column)});
   if (array.shape().size() > most_dimensions) {
     throw InputError(fmt::format("{}: its shape is {}, but conv takes at most {} dimensions", array.name(),
                                  shape_text(array.shape()), most_dimensions));
@@ -74,7 +75,7 @@ Command::Run command_with(Convolve convolve) {
     OutputFile file(arguments.text("--output"));
     // A weight that is not finite would make NaN of the zeros around the input.
     const Array filter = read_floats(arguments.text("--filter"), false);
-    const Array input = read_floats(arguments.text("--input"), true);
+    const Array input = read_floats(arguments.text("--input"), true, wanted_column(arguments));
     ConvOperands operands = operands_of(input, filter);
     Array output(type_of<float>, input.shape());
     operands.output = output.values<float>();
@@ -94,7 +95,9 @@ Command describe_command() {
                    .help = "As many dimensions, each odd and at most 15. It is not flipped",
                    .is_required = true},
                   {.names = "-o,--output", .help = "Floats in the input's shape: .npy, or text", .is_required = true},
+                  column_option("--input"),
                   {.names = "--algorithm", .help = "tuned or naive", .default_value = "tuned"}},
+      .files = inputs_and_output({"--input", "--filter"}),
       .prefers_cpu = is_small,
       .cpu = command_with(convolve_on_cpu),
   };

@@ -98,6 +98,8 @@ struct ArrayRequest {
   std::size_t rank = 0;
   bool allows_non_finite = false;    ///< NaN and infinities.
   std::string type_flag = "--type";  ///< The option that sets `type`, for messages.
+  /// The name or number of the one column to read. Empty if `--column` is not given, and unset if it does not apply.
+  std::optional<std::string> column{};
 };
 
 /// Throws an InputError if both options name standard input, which can be read only once.
@@ -106,6 +108,10 @@ void require_separate_inputs(const Arguments& arguments, const std::string& one,
 /// The option `--type`, with no default.
 [[nodiscard]] Option type_option(std::span<const ElementType> types);
 [[nodiscard]] std::optional<ElementType> wanted_type(const Arguments& arguments, const std::string& flag = "--type");
+
+/// The option `--column`, which applies to the files that `of` names.
+[[nodiscard]] Option column_option(const std::string& of);
+[[nodiscard]] std::string wanted_column(const Arguments& arguments);
 
 /// Reads .npy or text, told apart by content (docs/files.md has the rules). "-" is standard input. Whatever is
 /// malformed, out of range or too large is an InputError that names the file, the line or index, and the cause.

@@ -2,6 +2,8 @@
 
 #include "files/number_text.hpp"
 
+#include <algorithm>
+
 namespace weft::workloads {
 namespace {
 
@@ -9,6 +11,7 @@ constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\f' || c
 
 constexpr bool separates(char c, Separator separator) {
   if (separator == Separator::blanks) return is_blank(c);
+  if (separator == Separator::tab) return c == '\t';
   return c == (separator == Separator::comma ? ',' : ';');
 }
 
@@ -38,8 +41,6 @@ std::size_t find_unquoted(std::string_view text, std::size_t from, Predicate is_
   return from;
 }
 
-}  // namespace
-
 std::string_view content_of(std::string_view line) {
   if (line.find('#') != std::string_view::npos) {
     // A # that touches a number is a slip of the finger, and what follows it may be the rest of that number.
@@ -57,6 +58,18 @@ std::string_view content_of(std::string_view line) {
   return line;
 }
 
+}  // namespace
+
+std::optional<Line> Lines::next() {
+  while (!rest_.empty()) {
+    const std::string_view whole = rest_.substr(0, rest_.find('\n'));
+    rest_.remove_prefix(std::min(whole.size() + 1, rest_.size()));
+    ++number_;
+    if (const std::string_view content = content_of(whole); !content.empty()) return Line{whole, content, number_};
+  }
+  return std::nullopt;
+}
+
 Separator separator_of(std::string_view content) {
   content = trimmed(content);
   const auto has = [&](auto is_wanted) { return find_unquoted(content, 0, is_wanted) < content.size(); };
@@ -69,7 +82,18 @@ Separator separator_of(std::string_view content) {
   return has(blanks_part_cells) ? Separator::blanks : Separator::comma;
 }
 
-void split_cells(std::string_view content, Separator separator, std::vector<std::string_view>& cells) {
+Separator delimiter_of(std::string_view content) {
+  for (const Separator separator : {Separator::tab, Separator::semicolon, Separator::comma}) {
+    const auto parts_cells = [&](std::size_t i) {
+      const bool is_padding = content[i] == '\t' && i > 0 && (content[i - 1] == ',' || content[i - 1] == ';');
+      return separates(content[i], separator) && !is_padding;
+    };
+    if (find_unquoted(content, 0, parts_cells) < content.size()) return separator;
+  }
+  return Separator::blanks;
+}
+
+void split_cells(std::string_view content, Separator separator, Cells& cells) {
   cells.clear();
   for (std::size_t begin = 0; begin < content.size();) {
     const std::size_t end =
@@ -80,6 +104,17 @@ void split_cells(std::string_view content, Separator separator, std::vector<std:
     begin = end + 1;
   }
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
+}
+
+bool has_width(const Line& line, Separator separator, const Cells& cells, std::size_t width) {
+  if (cells.size() >= width || separator == Separator::blanks) return cells.size() == width;
+  std::size_t count = 1;
+  find_unquoted(line.whole, 0, [&](std::size_t i) { return separates(line.whole[i], separator) && ++count == width; });
+  return count >= width;
+}
+
+bool are_numbers(const Cells& cells) {
+  return std::ranges::all_of(cells, [](std::string_view cell) { return cell.empty() || is_number(cell); });
 }
 
 }  // namespace weft::workloads

@@ -1,24 +1,55 @@
 #pragma once
 
-// Cuts one line of text into cells. Nothing here converts them.
+// Cuts text into lines and cells. Nothing here converts them.
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
 namespace weft::workloads {
 
-enum class Separator : std::uint8_t { blanks, comma, semicolon };
+using Cells = std::vector<std::string_view>;
 
-/// The line without its comment, and without the blanks and separators at its end.
-[[nodiscard]] std::string_view content_of(std::string_view line);
+enum class Separator : std::uint8_t { blanks, comma, semicolon, tab };
+
+struct Line {
+  std::string_view whole{};
+  std::string_view content{};  ///< Without its comment, and without the blanks and separators at its end.
+  std::size_t number = 0;      ///< From 1.
+};
+
+/// The lines of a text that have any content.
+class Lines {
+ public:
+  explicit Lines(std::string_view text) : rest_(text) {}
+
+  [[nodiscard]] std::optional<Line> next();
+  [[nodiscard]] std::string_view rest() const noexcept { return rest_; }
+
+ private:
+  std::string_view rest_;
+  std::size_t number_ = 0;
+};
 
 /// What parts the cells of a line's content. Beside semicolons, or where blanks alone part two cells, a comma is a
 /// decimal mark.
 [[nodiscard]] Separator separator_of(std::string_view content);
 
+/// The same for cells that may be empty or have spaces in them: tabs, else semicolons, else commas, else blanks.
+[[nodiscard]] Separator delimiter_of(std::string_view content);
+
 /// Replaces `cells` by views of the content's cells, without blanks and quotes around them. A run of blanks is one
-/// separator; two commas or semicolons have an empty cell between them. Empty cells at the end are left out.
-void split_cells(std::string_view content, Separator separator, std::vector<std::string_view>& cells);
+/// separator; two of the others have an empty cell between them. Empty cells at the end are left out.
+void split_cells(std::string_view content, Separator separator, Cells& cells);
+
+/// Whether a line with these `cells` is a row of `width`, if the empty cells at its end count as far as needed.
+[[nodiscard]] bool has_width(const Line& line, Separator separator, const Cells& cells, std::size_t width);
+
+[[nodiscard]] constexpr bool is_filled(std::string_view cell) { return !cell.empty(); }
+
+/// Whether each cell is a number or empty.
+[[nodiscard]] bool are_numbers(const Cells& cells);
 
 }  // namespace weft::workloads

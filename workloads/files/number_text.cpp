@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <clocale>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 #include <limits>
 #include <string>
@@ -44,7 +46,10 @@ NumberText read_c_number(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number.value);
   if (error == std::errc::invalid_argument || end != text.data() + text.size()) return {};
   if (error == std::errc::result_out_of_range) {
-    number.kind = Kind::out_of_range;
+    // `from_chars` does not say whether it is too large or too small. The latter rounds to zero.
+    static auto* const c_locale = newlocale(LC_ALL_MASK, "C", nullptr);
+    number.value = strtod_l(std::string(text).c_str(), nullptr, c_locale);
+    number.kind = std::isfinite(number.value) ? Kind::number : Kind::out_of_range;
   } else {
     number.kind = std::isfinite(number.value) ? Kind::number : Kind::not_finite;
   }
@@ -62,7 +67,13 @@ bool is_date_or_time(std::string_view word) {
 Kind read_magnitude(std::string_view text, std::uint64_t& magnitude) {
   const std::size_t e = std::min(text.find_first_of("eE"), text.size());
   std::int64_t exponent = 0;
-  if (e < text.size()) std::from_chars(&text[e + (text[e + 1] == '+' ? 2 : 1)], text.data() + text.size(), exponent);
+  if (e < text.size()) {
+    // Only a negative exponent can be too long here, unless the number is 0.
+    constexpr std::int64_t least = std::numeric_limits<std::int64_t>::min() / 2;
+    exponent = least;
+    std::from_chars(&text[e + (text[e + 1] == '+' ? 2 : 1)], text.data() + text.size(), exponent);
+    exponent = std::max(exponent, least);
+  }
   text = text.substr(0, e);
   magnitude = 0;
   const std::size_t last = text.find_last_of("123456789");
@@ -91,7 +102,7 @@ NumberText read_unusual(std::string_view cell, T& value) {
   if constexpr (std::is_floating_point_v<T>) {
     if (std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc{}) return number;
     if (std::abs(number.value) > 1) number.kind = Kind::out_of_range;
-    value = number.value < 0 ? -T{} : T{};
+    value = std::signbit(number.value) ? -T{} : T{};
   } else if (number.kind == Kind::number) {
     std::uint64_t magnitude = 0;
     number.kind = read_magnitude(text, magnitude);
@@ -149,6 +160,11 @@ bool resembles_number(std::string_view word) {
   if (first < 'a' || first > 'z') return true;
   const NumberText rest = read_number(word.substr(1));
   return rest.kind == Kind::number && (rest.mark != Mark::none || first == 'o' || first == 'l');
+}
+
+bool is_placeholder(std::string_view word) {
+  constexpr std::array<std::string_view, 5> placeholders{"-", "--", "\u2014", ".", "missing"};
+  return std::ranges::any_of(placeholders, [&](std::string_view sign) { return equals_ignoring_case(word, sign); });
 }
 
 bool begins_with_formula_error(std::string_view text) {

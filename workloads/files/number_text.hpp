@@ -28,6 +28,8 @@ struct NumberText {
 
 [[nodiscard]] NumberText read_number(std::string_view cell);
 
+[[nodiscard]] inline bool is_number(std::string_view cell) { return read_number(cell).kind != NumberText::Kind::other; }
+
 /// Reads a cell as one type: exactly for an integer, rounded once for a float. What it stores to `value` counts if
 /// the kind is `number`, or `not_finite` and the type a float. NumberText::value does not count.
 using CellReader = NumberText (*)(std::string_view cell, std::byte* value);
@@ -35,6 +37,9 @@ using CellReader = NumberText (*)(std::string_view cell, std::byte* value);
 
 /// Whether `word` is a number, a mistyped one or the sign of a missing one, rather than part of a title.
 [[nodiscard]] bool resembles_number(std::string_view word);
+
+/// In a title these are punctuation or prose. In the place of a number, they stand for a missing one.
+[[nodiscard]] bool is_placeholder(std::string_view word);
 
 /// Whether `text` begins with what a spreadsheet shows for a failed formula, such as #N/A.
 [[nodiscard]] bool begins_with_formula_error(std::string_view text);

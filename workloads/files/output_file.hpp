@@ -1,18 +1,14 @@
 #pragma once
 
-#include "interface/arguments.hpp"
+#include "files/draft_name.hpp"
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 namespace weft::workloads {
-
-/// Throws an InputError if both options are given and lead to one file, however they spell it.
-void require_separate_outputs(const Arguments& arguments, const std::string& one, const std::string& other);
-/// For an output of another kind than its input. Throws an InputError if it would replace that.
-void require_input_kept(const std::string& input, const std::string& output);
 
 /// A file that appears whole or not at all. Until `commit`, an earlier file of that name is untouched, whatever happens
 /// to the process. Every member throws an InputError that names the file and the cause.
@@ -38,8 +34,8 @@ class OutputFile {
   [[noreturn]] void fail(int error) const;
 
   std::string path_;
-  std::string target_;  ///< `path_` with links followed; empty when writing in place.
-  std::string draft_;   ///< The unfinished file's name, while it has one.
+  std::string target_;              ///< `path_` with links followed; empty when writing in place.
+  std::optional<DraftName> draft_;  ///< While the unfinished file has a name.
   int descriptor_ = -1;
 };
 

@@ -1,32 +1,40 @@
 #include "files/text_encoding.hpp"
 
 #include "files/number_text.hpp"
+#include "files/other_formats.hpp"
 #include "interface/errors.hpp"
 
 #include <iconv.h>
+#include <unicode/ucnv.h>
+#include <unicode/ucsdet.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <utility>
 
 namespace weft::workloads {
 namespace {
 
-using namespace std::string_view_literals;
+/// What ICU finds. Null for 8-bit text, whose kind does not matter: numbers are spelled alike in all of them.
+const char* encoding_of(std::string_view bytes) {
+  constexpr std::size_t sample = 30;  // All that the detector reads for UTF-16.
+  constexpr int by_chance = 20;       // Its confidence in UTF-16 for 8-bit text with one stray zero.
+  UErrorCode error = U_ZERO_ERROR;
+  const auto size = static_cast<std::int32_t>(std::min(bytes.size(), sample));
+  if (const char* const marked = ucnv_detectUnicodeSignature(bytes.data(), size, nullptr, &error)) return marked;
 
-/// Null for UTF-8 and other 8-bit text. Without a byte-order mark, the zero bytes of the first characters tell.
-const char* wide_encoding(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
-  if (bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";
-  if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
-  if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
-  bytes = bytes.substr(0, 4096);
-  std::array<std::size_t, 2> zeros{};
-  for (std::size_t i = 0; i < bytes.size(); ++i) zeros[i % 2] += bytes[i] == '\0' ? 1 : 0;
-  if (zeros[1] > zeros[0] + bytes.size() / 4) return "UTF-16LE";
-  if (zeros[0] > zeros[1] + bytes.size() / 4) return "UTF-16BE";
+  // It knows UTF-16 by Latin characters, so it gets the numbers at the end and not a title.
+  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&error));
+  ucsdet_setText(detector.getAlias(), bytes.data() + (bytes.size() - size) / 2 * 2, size, &error);
+  std::int32_t count = 0;
+  const UCharsetMatch** const matches = ucsdet_detectAll(detector.getAlias(), &count, &error);
+  for (const UCharsetMatch* const match : std::span(matches, count)) {
+    const char* const name = ucsdet_getName(match, &error);
+    if (std::string_view(name).starts_with("UTF-16") && ucsdet_getConfidence(match, &error) > by_chance) return name;
+  }
   return nullptr;
 }
 
@@ -112,9 +120,12 @@ void respell(std::string& text) {
 }  // namespace
 
 std::string plain_text(InputFile file) {
-  const char* const encoding = wide_encoding(file.bytes);
-  std::string text = encoding != nullptr ? to_utf8(file, encoding) : std::move(file.bytes);
+  refuse_other_formats(file.name, file.bytes);
+  const char* const encoding = encoding_of(file.bytes);
+  const bool is_narrow = encoding == nullptr || std::string_view(encoding) == "UTF-8";
+  std::string text = is_narrow ? std::move(file.bytes) : to_utf8(file, encoding);
   respell(text);
+  refuse_other_formats(file.name, text);
   if (text.ends_with('\x1A')) text.pop_back();  // The end-of-file mark of DOS.
   if (const std::size_t zero = text.find('\0'); zero != std::string::npos) {
     refuse_line(file.name, std::ranges::count(std::string_view(text).substr(0, zero), '\n') + 1,

@@ -1,6 +1,7 @@
 #include "files/text_table.hpp"
 
 #include "files/cells.hpp"
+#include "files/column_layout.hpp"
 #include "files/number_text.hpp"
 #include "files/text_encoding.hpp"
 
@@ -11,7 +12,6 @@
 namespace weft::workloads {
 namespace {
 
-using Cells = std::vector<std::string_view>;
 using Kind = NumberText::Kind;
 using Mark = NumberText::Mark;
 constexpr std::size_t npos = std::string_view::npos;
@@ -21,15 +21,6 @@ struct Excerpt {
   std::string_view text;
   std::size_t line = 0;
 };
-
-bool is_number(std::string_view cell) { return read_number(cell).kind != Kind::other; }
-bool is_filled(std::string_view cell) { return !cell.empty(); }
-
-/// In a title these are punctuation or prose. With nothing else on their line, they stand for missing values.
-bool is_placeholder(std::string_view word) {
-  constexpr std::array<std::string_view, 5> placeholders{"-", "--", "\u2014", ".", "missing"};
-  return std::ranges::any_of(placeholders, [&](std::string_view sign) { return equals_ignoring_case(word, sign); });
-}
 
 /// The runs of a line between separators of any kind. A comma parts them only if `separator` says so.
 Cells words_of(std::string_view content, Separator separator) {
@@ -49,18 +40,12 @@ class TableParser {
       : name_(std::move(name)), request_(request), read_cell_(cell_reader(request.type)) {}
 
   TextTable parse(std::string_view text) && {
-    for (std::size_t line = 1; !text.empty(); ++line) {
-      const std::size_t end = std::min(text.find('\n'), text.size());
-      whole_line_ = text.substr(0, end);
-      const Excerpt content{content_of(whole_line_), line};
-      text.remove_prefix(std::min(end + 1, text.size()));
-      if (rows_ == 0) separator_ = separator_of(content.text);
-      split_cells(content.text, separator_, cells_);
-      if (content.text == R"("")" && missing_line_ == 0) missing_line_ = line;
-      if (cells_.empty()) continue;
-      if (rows_ == 0 && !begins_numbers(content)) continue;
-      if (rows_ == 0) allocate(text);
-      add_row(content);
+    layout_ = find_layout(name_, text, request_.column.value_or(""));
+    for (Lines lines(text); const std::optional<Line> line = lines.next();) {
+      if (line->content == R"("")" && missing_line_ == 0) missing_line_ = line->number;
+      if (!(layout_ ? pick_cells(*line) : take_cells(*line))) continue;
+      if (rows_ == 0) begin_numbers(*line, lines.rest());
+      add_row(*line);
     }
     if (rows_ == 0) {
       read_heading();
@@ -76,12 +61,12 @@ class TableParser {
   /// What no single row shows.
   void check_whole() {
     if (columns_ == 1 && missing_line_ != 0) refuse_line(name_, missing_line_, "its cell is empty");
-    if (request_.is_vector && rows_ == 1 && indent_ > 0 && table_.header.size() != columns_) {
+    if (request_.is_vector && !layout_ && rows_ == 1 && indent_ > 0 && table_.header.size() != columns_) {
       refuse_line(name_, first_line_, "cell 1 is empty");
     }
     if (request_.is_vector && rows_ > 1 && columns_ > 1) {
       refuse_file(name_, "its shape is " + shape_text({rows_, columns_}) + ", but one row or one column is needed" +
-                             comma_advice());
+                             column_advice() + comma_advice());
     }
     check_decimal_marks();
     if (shifted_line_ != 0 && are_tabs_regular_) {
@@ -89,18 +74,43 @@ class TableParser {
     }
   }
 
-  /// Whether this is the first row of numbers. If not, it joins the heading.
-  bool begins_numbers(Excerpt content) {
-    if (!std::ranges::all_of(cells_, [](std::string_view cell) { return cell.empty() || is_number(cell); })) {
-      heading_.push_back(content);
-      missing_line_ = 0;
-      return false;
+  /// Puts a row's numbers in `cells_`. False for a line that has none; if it has text, it joins the heading.
+  bool take_cells(const Line& line) {
+    if (rows_ == 0) separator_ = separator_of(line.content);
+    split_cells(line.content, separator_, cells_);
+    if (rows_ > 0 || are_numbers(cells_)) return !cells_.empty();
+    return add_to_heading(line);
+  }
+
+  /// The same where the row has other cells too.
+  bool pick_cells(const Line& line) {
+    separator_ = layout_->separator;
+    split_cells(line.content, separator_, cells_);
+    if (cells_.empty() || line.number == layout_->header_line) return false;
+    if (rows_ == 0 && line.number != layout_->first_line) return add_to_heading(line);
+    if (!has_width(line, separator_, cells_, layout_->width)) {
+      const std::string first = std::to_string(layout_->header_line != 0 ? layout_->header_line : layout_->first_line);
+      refuse_line(name_, line.number,
+                  "the row has " + std::to_string(cells_.size()) + " cells, but the table that begins on line " +
+                      first + " has " + std::to_string(layout_->width) + " columns");
     }
-    indent_ = std::ranges::find_if(cells_, is_filled) - cells_.begin();
-    columns_ = cells_.size() - indent_;
-    first_line_ = content.line;
-    read_heading();
+    cells_.resize(layout_->first + layout_->count);
+    std::fill_n(cells_.begin(), layout_->first, "");
     return true;
+  }
+
+  bool add_to_heading(const Line& line) {
+    heading_.push_back({line.content, line.number});
+    missing_line_ = 0;
+    return false;
+  }
+
+  void begin_numbers(const Line& line, std::string_view rest) {
+    indent_ = layout_ ? layout_->first : std::ranges::find_if(cells_, is_filled) - cells_.begin();
+    columns_ = cells_.size() - indent_;
+    first_line_ = line.number;
+    read_heading();
+    allocate(rest);
   }
 
   /// For the first row and as many as `rest` can begin: a row is stored up to the cell that it is refused for.
@@ -122,33 +132,41 @@ class TableParser {
         split_cells(content.text, separator_of(content.text), cells);
       }
       const auto filled = std::ranges::find_if(cells, is_filled);
-      cells.erase(cells.begin(), std::min(filled, cells.begin() + std::min(indent_, cells.size())));
+      cells.erase(cells.begin(),
+                  columns_ == 0 ? filled : std::min(filled, cells.begin() + std::min(indent_, cells.size())));
       if (cells.size() == columns_ || table_.header.size() != columns_ || columns_ == 0) {
         table_.header.assign(cells.begin(), cells.end());
         table_.header_line = content.line;
       }
     }
+    if (!layout_) return;
+    table_.header.assign(layout_->names.begin(), layout_->names.end());
+    table_.header_line = layout_->header_line;
   }
 
   /// A row of numbers with a mistake in it must not pass for a title.
   void refuse_if_data(Excerpt content) const {
+    const std::size_t width = layout_ ? layout_->width : columns_;
+    // With no row of numbers below them, several lines are rather a table that has words in it.
+    const bool may_be_title = width > 0 || heading_.size() == 1;
     for (const Separator separator : {separator_, separator_of(content.text)}) {
       const Cells words = words_of(content.text, separator);
-      const bool is_missing_row = words.size() == columns_ && std::ranges::all_of(words, is_placeholder);
+      const bool is_missing_row = words.size() == width && std::ranges::all_of(words, is_placeholder);
       const std::size_t likely = is_missing_row ? words.size() : std::ranges::count_if(words, resembles_number);
-      const bool has_shape = words.size() == columns_ && std::ranges::any_of(words, is_number);
-      const bool is_mostly_numbers = 2 * likely >= std::max(columns_, words.size()) || likely == words.size();
-      if (likely == 0 || !(has_shape || is_mostly_numbers || likely >= columns_)) continue;
+      const bool has_shape = words.size() == width && std::ranges::any_of(words, is_number);
+      const bool is_mostly_numbers = 2 * likely >= std::max(width, words.size()) || likely == words.size();
+      if (likely == 0 || !(has_shape || is_mostly_numbers || likely >= width)) continue;
       const auto word = std::ranges::find_if_not(words, is_number);
       refuse_line(
           name_, content.line,
           (word != words.end() ? quoted_excerpt(*word) + " is not a number"
                                : quoted_excerpt(content.text) + " is not a row of numbers with one kind of separator") +
-              " (if this line is a title, begin it with #)");
+              (may_be_title ? " (if this line is a title, begin it with #)" : column_advice()));
     }
   }
 
-  void add_row(Excerpt content) {
+  void add_row(const Line& line) {
+    const Excerpt content{line.content, line.number};
     const auto first = std::find_if(cells_.begin(), cells_.begin() + std::min(indent_, cells_.size()), is_filled);
     if (cells_.size() != indent_ + columns_ || first != cells_.begin() + indent_) refuse_row(content);
     for (std::size_t i = indent_; i < cells_.size(); ++i) {
@@ -157,8 +175,9 @@ class TableParser {
     }
     ++rows_;
     if (request_.keeps_lines) table_.lines.push_back(content.line);
+    if (layout_) return;
     if (separator_ == Separator::comma) check_commas(content);
-    if (separator_ == Separator::blanks) check_tabs(content);
+    if (separator_ == Separator::blanks) check_tabs(content, line.whole);
   }
 
   /// A cell that is no number explains more than the row's length does.
@@ -170,15 +189,25 @@ class TableParser {
       read_value({cells_[i], content.line}, i, ignored.data());
       ++count;
     }
+    // The rows above have left empty what this one fills.
+    const std::size_t skipped =
+        first_tabs_before_.empty() || content.text.starts_with('\t') ? indent_ : first_tabs_before_.front();
+    if (count > columns_ && cells_.size() == skipped + columns_) {
+      refuse_line(name_, first_line_, "cell " + std::to_string(cells_.size() - count + 1) + " is empty");
+    }
     refuse_line(name_, content.line,
                 "the row has " + std::to_string(count) + " numbers, but line " + std::to_string(first_line_) +
                     (count != columns_ ? " has " + std::to_string(columns_) : " has them in other columns") +
                     comma_advice());
   }
 
+  [[nodiscard]] std::string column_advice() const {
+    return request_.column ? "; choose a column with --column NAME or --column NUMBER" : "";
+  }
+
   /// A column of numbers such as 1,5 looks just like two columns.
   [[nodiscard]] std::string comma_advice() const {
-    const bool has_commas = separator_ == Separator::comma && columns_ == 2;
+    const bool has_commas = separator_ == Separator::comma && columns_ == 2 && table_.header.size() != 2;
     return has_commas && request_.is_vector ? " (if its commas mark decimals, replace them by points)" : "";
   }
 
@@ -251,14 +280,13 @@ class TableParser {
 
   /// Tabs may pad columns, so a run of them is one separator. But where every row has as many tabs and they fall in
   /// different places, they are a spreadsheet's and some cells are empty.
-  void check_tabs(Excerpt content) {
+  void check_tabs(Excerpt content, std::string_view rest) {
     if (content.text.find('\t') == npos) {
       are_tabs_regular_ = false;
       return;
     }
     tabs_before_.clear();
     std::size_t tabs = 0;
-    std::string_view rest = whole_line_;
     for (const std::string_view cell : cells_) {
       const std::string_view gap = rest.substr(0, cell.data() - rest.data());
       if (gap == " " && !tabs_before_.empty() && is_digit(gap.data()[-1]) &&
@@ -286,7 +314,7 @@ class TableParser {
   std::size_t columns_ = 0;
   std::size_t first_line_ = 0;
   std::vector<Excerpt> heading_;
-  std::string_view whole_line_;
+  std::optional<ColumnLayout> layout_;
   Cells cells_;
   Separator separator_ = Separator::blanks;  ///< That of the first row of numbers.
   std::size_t indent_ = 0;                   ///< The empty cells that begin every row.

@@ -4,6 +4,7 @@
 #include "files/input_file.hpp"
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,8 @@ struct TextRequest {
   bool allows_non_finite = false;
   bool is_vector = false;  ///< One row or one column.
   bool keeps_lines = false;
-  std::string advice{};  ///< Ends the refusal of a value that another type would hold.
+  std::optional<std::string> column{};  ///< As in ArrayRequest.
+  std::string advice{};                 ///< Ends the refusal of a value that another type would hold.
 };
 
 struct TextTable {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "files/file_uses.hpp"
 #include "interface/arguments.hpp"
 #include "interface/context.hpp"
 #include "interface/test.hpp"
@@ -23,6 +24,7 @@ struct Command {
   std::string summary;
   std::string example;
   std::vector<Option> options{};
+  ListFiles files{};
   /// Says whether `--device auto` should leave a GPU unused, as for an algorithm that only the CPU has.
   std::function<bool(const Arguments&)> prefers_cpu{};
   /// May change the options before the TaskSystem is made. `threads` is the count that they give as they are.

@@ -1,5 +1,6 @@
 #include "interface/registry.hpp"
 #include "pipeline/blocking_streams.hpp"
+#include "pipeline/options.hpp"
 #include "pipeline/sample_logs.hpp"
 #include "pipeline/showcase.hpp"
 #include "support/free_memory.hpp"
@@ -11,7 +12,6 @@
 namespace weft::workloads::pipeline {
 namespace {
 
-constexpr std::uint64_t most_mean_lines = 1U << 28U;
 constexpr std::size_t lanes_per_thread = 2;
 constexpr std::size_t host_bytes_per_line = 24;  // Text and pinned numbers, with the slack of a growing string.
 
@@ -66,7 +66,7 @@ class PipelineBenchmark final : public Benchmark {
 
 void add_cuda_to(Registry& registry) {
   registry.test("pipeline").cuda.make = [](const Case& setup, Context& context) {
-    const std::size_t mean_lines = setup.arguments.whole("--lines", 0, most_mean_lines);
+    const std::size_t mean_lines = mean_lines_of(setup.arguments);
     require_memory(lanes_per_thread * setup.threads * mean_lines, host_bytes_per_line);
     return std::make_unique<PipelineBenchmark>(setup, mean_lines, context);
   };

@@ -1,5 +1,6 @@
 #include "render/command.hpp"
 
+#include "files/paths.hpp"
 #include "interface/errors.hpp"
 #include "interface/size_text.hpp"
 #include "render/cpu_frame.hpp"
@@ -8,7 +9,10 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
+#include <filesystem>
 #include <limits>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -52,12 +56,38 @@ std::pair<std::uint32_t, std::uint32_t> parse_frames(std::string_view text) {
   return {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(end)};
 }
 
+std::string frame_path(const std::string& path, std::uint64_t frame) {
+  const std::size_t dot = std::min(path.rfind('.'), path.size());
+  return fmt::format("{}_{:04}{}", path.substr(0, dot), frame, path.substr(dot));
+}
+
+/// There may be billions of frames. Only one whose file exists, or is named by another flag, can have a second use.
+void list_files(const Arguments& arguments, FileUses& uses) {
+  if (!arguments.has("--frames")) return inputs_and_output({"--scene-file"})(arguments, uses);
+  add_file(uses, arguments, "--scene-file", Access::read);
+  const std::string& path = arguments.text("--output");
+  std::set<std::uint64_t> frames;
+  const auto note_number = [&](const std::string& name) {
+    frames.insert(std::strtoull(name.c_str() + (name.rfind('_') + 1), nullptr, 10));
+  };
+  for (const FileUse& use : uses) note_number(follow_links(use.path).filename());
+  std::error_code unlisted;
+  for (const auto& entry : std::filesystem::directory_iterator(folder_of(path), unlisted)) {
+    note_number(entry.path().filename());
+    note_number(follow_links(entry.path()).filename());
+  }
+  const auto [first, end] = parse_frames(arguments.text("--frames"));
+  for (const std::uint64_t frame : frames) {
+    if (frame >= first && frame < end) uses.push_back({"--output", frame_path(path, frame), Access::result});
+  }
+}
+
 Scenery read_scenery(const Arguments& arguments) {
   if (arguments.has("scene") == arguments.has("--scene-file")) {
     throw InputError("give either a scene (" + scene_names() + ") or --scene-file");
   }
-  if (arguments.has("--scene-file")) return {circles_from(read_table(arguments.text("--scene-file")))};
   const std::uint64_t seed = arguments.whole("--seed", 0, std::numeric_limits<std::uint64_t>::max());
+  if (arguments.has("--scene-file")) return {circles_from(read_table(arguments.text("--scene-file")))};
   return find_scene(arguments.text("scene")).make(seed, 1);
 }
 
@@ -73,9 +103,7 @@ Animation read_animation(const Arguments& arguments) {
   animation.path_of = [path](std::uint32_t) { return path; };
   if (arguments.has("--frames")) {
     std::tie(animation.first_frame, animation.end_frame) = parse_frames(arguments.text("--frames"));
-    animation.path_of = [path, dot = path.rfind('.')](std::uint32_t frame) {
-      return fmt::format("{}_{:04}{}", path.substr(0, dot), frame, path.substr(dot));
-    };
+    animation.path_of = [path](std::uint32_t frame) { return frame_path(path, frame); };
   }
   animation.scenery = read_scenery(arguments);
   return animation;
@@ -137,6 +165,7 @@ Command render_command() {
                       tile_jobs_option(),
                       {.names = "--check", .help = "Compare every pixel with cpuref's", .is_flag = true},
                       {.names = "-o,--output", .help = "The image file, .ppm or .png", .is_required = true}},
+          .files = list_files,
           .prefers_cpu = [](const Arguments& arguments) { return arguments.text("--algorithm") == "cpuref"; },
           .cpu = render_with(cpu_slot)};
 }

@@ -22,12 +22,14 @@ struct Field {
 };
 
 constexpr double largest = std::numeric_limits<float>::max();
+/// Twice white: as far as a tile may stop early, and far below colours that were meant to go up to 255.
+constexpr double brightest = 2;
 
 /// In the order of a file with no header. Only the last may be left out.
 constexpr std::array fields{
     Field{"x", "x", &Circle::x, -largest, largest},    Field{"y", "y", &Circle::y, -largest, largest},
-    Field{"radius", "r", &Circle::radius, 0, largest}, Field{"red", "r", &Circle::red, 0, 1},
-    Field{"green", "g", &Circle::green, 0, 1},         Field{"blue", "b", &Circle::blue, 0, 1},
+    Field{"radius", "r", &Circle::radius, 0, largest}, Field{"red", "r", &Circle::red, 0, brightest},
+    Field{"green", "g", &Circle::green, 0, brightest}, Field{"blue", "b", &Circle::blue, 0, brightest},
     Field{"alpha", "a", &Circle::alpha, 0, 1},
 };
 constexpr std::size_t required_fields = fields.size() - 1;
@@ -54,8 +56,7 @@ void require_complete(const Table& table, const Columns& columns) {
     refuse_line(table.name, table.header_line,
                 fmt::format("{}; a scene's columns are {} (if this line is a title, begin it with #)", cause, layout));
   };
-  // Data frames write their row numbers first, under no name.
-  for (std::size_t column = table.header.front().empty() ? 1 : 0; column < table.header.size(); ++column) {
+  for (std::size_t column = 0; column < table.header.size(); ++column) {
     if (std::ranges::count(columns, column) == 0) {
       refuse(fmt::format("the name of column {} is unknown or repeated", column + 1));
     }
@@ -87,7 +88,7 @@ Columns columns_of(const Table& table) {
 }
 
 std::string objection(const Field& field, double value) {
-  if (field.most == 1) return fmt::format("{} must be from 0 to 1, not {}", field.name, value);
+  if (field.most < largest) return fmt::format("{} must be from 0 to {}, not {}", field.name, field.most, value);
   if (std::abs(value) <= largest) return fmt::format("the {} is negative: {}", field.name, value);
   return fmt::format("{} is {}, which a float cannot hold", field.name, value);
 }

@@ -112,9 +112,8 @@ class DeviceBenchmark final : public Benchmark {
 }  // namespace
 
 std::unique_ptr<Benchmark> make_device_benchmark(const Case& wanted, Context& context) {
-  const Arguments& arguments = wanted.arguments;
-  const auto block_threads = arguments.has("--block-size") ? arguments.whole("--block-size", 16, 1024) : 1024;
-  return std::make_unique<DeviceBenchmark>(problem_of(wanted), static_cast<unsigned>(block_threads), context);
+  const Problem problem = problem_of(wanted);
+  return std::make_unique<DeviceBenchmark>(problem, problem.block_threads, context);
 }
 
 }  // namespace weft::workloads::axpy

@@ -13,8 +13,11 @@ Problem problem_of(const Case& wanted) {
   if (wanted.size > std::uint64_t{1} << 40) {
     throw InputError("--size must be at most 2^40 for saxpy, not " + std::to_string(wanted.size));
   }
+  const Arguments& arguments = wanted.arguments;
   return {.size = wanted.size,
-          .passes = wanted.arguments.has("--passes") ? wanted.arguments.whole("--passes", 1, max_passes) : 1,
+          .passes = arguments.has("--passes") ? arguments.whole("--passes", 1, max_passes) : 1,
+          .block_threads =
+              static_cast<unsigned>(arguments.has("--block-size") ? arguments.whole("--block-size", 16, 1024) : 1024),
           .seed = wanted.seed,
           .is_ones = wanted.fill == Fill::ones};
 }

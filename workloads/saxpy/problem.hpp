@@ -21,6 +21,7 @@ struct Problem {
 
   std::size_t size = 0;
   std::size_t passes = 1;
+  unsigned block_threads = 1024;  ///< On a GPU.
   std::uint64_t seed = 1;
   bool is_ones = false;
 
@@ -33,7 +34,7 @@ struct Problem {
   }
 };
 
-/// Throws InputError for a bad `--passes`, or a size beyond any machine.
+/// Throws InputError for a bad `--passes` or `--block-size`, or a size beyond any machine.
 [[nodiscard]] Problem problem_of(const Case& wanted);
 /// Every pass counts as reading x and y and writing the result, whether or not a cache spares the memory.
 [[nodiscard]] Work work_of(const Problem& problem);

@@ -24,7 +24,8 @@ Command::Run on_files(Launch (*launch)(Context&, float a, const Operands&)) {
     const float a = factor_of(arguments);
     require_separate_inputs(arguments, "--x", "--y");
     OutputFile output(arguments.text("--output"));
-    const ArrayRequest floats{.types = types_of<float>, .rank = 1, .allows_non_finite = true};
+    const ArrayRequest floats{
+        .types = types_of<float>, .rank = 1, .allows_non_finite = true, .column = wanted_column(arguments)};
     const Array x = read_array(arguments.text("--x"), floats);
     Array y = read_array(arguments.text("--y"), floats);
     if (x.size() != y.size()) {
@@ -63,9 +64,11 @@ void add_to(Registry& registry) {
       .options = {{.names = "-a", .help = "The factor", .is_required = true},
                   {.names = "--x", .help = "A .npy or text file, or - for standard input", .is_required = true},
                   {.names = "--y", .help = "Another of the same length", .is_required = true},
+                  column_option("both files"),
                   {.names = "-o,--output",
                    .help = "A .npy or text file, or - for standard output",
                    .is_required = true}},
+      .files = inputs_and_output({"--x", "--y"}),
       // The CPU is done with the arrays in less time than it takes to stage them for a GPU.
       .prefers_cpu = [](const Arguments& /*arguments*/) { return true; },
       .cpu = on_files([](Context& context, float a, const Operands& all) {

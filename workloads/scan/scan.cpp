@@ -47,6 +47,7 @@ Command described_command() {
           .example = "weft scan --input counts.txt -o offsets.npy",
           .options = vector_options(
               {inclusive_option(), {"--algorithm", "tuned, work-efficient, naive or doubling", "tuned"}}),
+          .files = inputs_and_output({"--input"}),
           .prefers_cpu = [](const Arguments&) { return true; },  // The CPU is done before a copy would be.
           .cpu =
               [](const Arguments& arguments, Context& context, std::ostream&) {

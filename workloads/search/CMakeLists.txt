@@ -20,7 +20,7 @@ if(WEFT_MPI AND MPI_CXX_FOUND)
   target_include_directories(weft_mpi PRIVATE .. "${PROJECT_SOURCE_DIR}/runtime/include")
   target_link_libraries(weft_mpi PRIVATE MPI::MPI_CXX)
   add_dependencies(weft_workloads weft_mpi)
-  install(TARGETS weft_mpi LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+  weft_install_target(weft_mpi LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
   set(mpi_module "$<TARGET_FILE_NAME:weft_mpi>")
 endif()
 set_source_files_properties(ranks.cpp TARGET_DIRECTORY weft_workloads

@@ -34,7 +34,6 @@ Problem problem_of(const Arguments& arguments) {
   const std::string& constraints = arguments.text("--constraints");
   const std::string& grid = arguments.text("--grid");
   require_separate_inputs(arguments, "--constraints", "--grid");
-  for (const std::string& input : {constraints, grid}) require_input_kept(input, arguments.text("--output"));
   const Table constraint_table = read_table(constraints);
   return problem_from(constraint_table, read_table(grid), kk);
 }
@@ -80,6 +79,13 @@ std::vector<Option> command_options() {
       {"--devices", "The GPUs that share the batches, such as 0,1. By default one"},
       {.names = "-o,--output", .help = "The file for the points, a line each", .is_required = true},
   };
+}
+
+void list_files(const Arguments& arguments, FileUses& uses) {
+  add_rank_traces(uses);
+  add_file(uses, arguments, "--constraints", Access::read);
+  add_file(uses, arguments, "--grid", Access::read);
+  add_file(uses, arguments, "--output", Access::result);
 }
 
 void run_command(const Arguments& arguments, const Context& context, std::ostream& out, Ranks* ranks,

@@ -20,6 +20,7 @@ using MakeWorkers = std::function<std::vector<Worker>(Version, Capacity)>;
 [[nodiscard]] std::vector<int> parse_devices(std::string_view list, int gpu_count);
 
 [[nodiscard]] std::vector<Option> command_options();
+void list_files(const Arguments& arguments, FileUses& uses);
 
 /// `weft search`, as one of `ranks`, or alone if that is null.
 void run_command(const Arguments& arguments, const Context& context, std::ostream& out, Ranks* ranks,

@@ -53,6 +53,10 @@ std::unique_ptr<Ranks> join_job() {
   return ranks;
 }
 
+std::string trace_of_rank(std::filesystem::path trace, int rank) {
+  return trace.replace_extension("rank" + std::to_string(rank) + trace.extension().string());
+}
+
 }  // namespace
 
 Ranks* launched_ranks() {
@@ -74,9 +78,17 @@ void fit_options_to_rank(const Placement& placement, Options& options, std::size
     // Rank 0's calling thread counts as one, and mostly sleeps between messages.
     options.threads = share_of_cores(placement, usable) + (placement.rank == 0 ? 1 : 0);
   }
-  std::filesystem::path trace = options.trace.value_or(environment("WEFT_TRACE"));
-  if (!trace.empty() && placement.rank != 0) {
-    options.trace = trace.replace_extension("rank" + std::to_string(placement.rank) + trace.extension().string());
+  const std::string trace = options.trace.value_or(environment("WEFT_TRACE"));
+  if (!trace.empty() && placement.rank != 0) options.trace = trace_of_rank(trace, placement.rank);
+}
+
+void add_rank_traces(FileUses& uses) {
+  const auto is_trace = [](const FileUse& use) { return use.flag == "--trace" || use.flag == "WEFT_TRACE"; };
+  const auto found = std::ranges::find_if(uses, is_trace);
+  if (found == uses.end()) return;
+  const FileUse trace = *found;
+  for (int rank = 1, size = launched_size(); rank < size; ++rank) {
+    uses.push_back({trace.flag + " of rank " + std::to_string(rank), trace_of_rank(trace.path, rank), trace.access});
   }
 }
 

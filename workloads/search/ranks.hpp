@@ -3,6 +3,8 @@
 // The processes of a job that mpirun or Slurm started. MPI itself is behind `Ranks`, in a module that only such a job
 // loads.
 
+#include "files/file_uses.hpp"
+
 #include <weft/options.hpp>
 
 #include <cstddef>
@@ -52,5 +54,8 @@ extern "C" Ranks* weft_join_mpi_job();
 
 /// Gives a rank its share of the cores unless the user chose a thread count, and a trace file of its own.
 void fit_options_to_rank(const Placement& placement, Options& options, std::size_t usable);
+
+/// Adds those trace files, if `uses` has a trace.
+void add_rank_traces(FileUses& uses);
 
 }  // namespace weft::workloads::search

@@ -92,6 +92,7 @@ void add_to(Registry& registry) {
       .summary = "List the points of a grid that meet linear constraints",
       .example = "weft search --constraints disp.txt --grid grid.txt -o results.txt",
       .options = command_options(),
+      .files = list_files,
       .adjust_options =
           [](Options& options, std::size_t threads) {
             if (const Ranks* ranks = launched_ranks()) fit_options_to_rank(ranks->placement(), options, threads);

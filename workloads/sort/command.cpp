@@ -22,12 +22,16 @@ void check_value_options(const Arguments& arguments) {
   if (arguments.has("--values") && !arguments.has("--values-output")) {
     throw InputError("--values needs --values-output, for the sorted values");
   }
-  require_separate_outputs(arguments, "--output", "--values-output");
   if (!arguments.has("--values")) {
     if (arguments.has("--values-type")) throw InputError("--values-type needs --values");
   } else {
     require_separate_inputs(arguments, "--input", "--values");
   }
+}
+
+void list_files(const Arguments& arguments, FileUses& uses) {
+  inputs_and_output({"--input", "--values"})(arguments, uses);
+  add_file(uses, arguments, "--values-output", Access::result, {"--values"});
 }
 
 std::optional<Array> read_values(const Arguments& arguments, const Array& keys) {
@@ -83,8 +87,11 @@ void sort_files(const Arguments& arguments, const Sorter& sorter) {
   std::optional<OutputFile> values_output;
   if (arguments.has("--values-output")) values_output.emplace(arguments.text("--values-output"));
 
-  Array keys = read_array(arguments.text("--input"),
-                          {.types = key_types, .type = wanted_type(arguments), .rank = 1, .allows_non_finite = true});
+  Array keys = read_array(arguments.text("--input"), {.types = key_types,
+                                                      .type = wanted_type(arguments),
+                                                      .rank = 1,
+                                                      .allows_non_finite = true,
+                                                      .column = wanted_column(arguments)});
   std::optional<Array> values = read_values(arguments, keys);
   if (keys.size() > UINT32_MAX && (is_split || values_output)) {
     throw InputError(keys.name() + " has 2^32 keys or more, too many for split or for values");
@@ -110,11 +117,13 @@ Command sort_command() {
       .options = {{.names = "--input", .help = "The keys: text or .npy, or - for standard input", .is_required = true},
                   {.names = "-o,--output", .help = "The sorted keys: .npy or text", .is_required = true},
                   type_option(key_types),
+                  column_option("--input"),
                   {.names = "--values", .help = "A value for each key"},
                   {.names = "--values-type", .help = "The values' type: int32, uint32, int64, uint64, float or double"},
                   {.names = "--values-output",
                    .help = "The values in their keys' order; without --values, each key's index in the input"},
                   {.names = "--algorithm", .help = "tuned or split", .default_value = "tuned"}},
+      .files = list_files,
       .prefers_cpu = [](const Arguments&) { return true; },  // Reading the file takes longer than either sort.
       .cpu =
           [](const Arguments& arguments, Context& context, std::ostream&) {

@@ -100,6 +100,7 @@ void add_to(Registry& registry) {
               block,
               {.names = "-o,--output", .help = "The .npy file for the result", .is_required = true},
           },
+      .files = inputs_and_output({"--input"}),
       .prefers_cpu = prefers_cpu,
       .cpu = run_on_cpu,
   });

@@ -23,6 +23,7 @@ class SceneMaker {
     for (const Extent extent : {Extent{128, 128}, Extent{131, 97}, Extent{1500, 3}}) {
       for (const std::size_t count : {30, 60, 300}) add_edges(extent, count);
     }
+    add_bright_colours();
     return std::move(scenes_);
   }
 
@@ -112,6 +113,21 @@ class SceneMaker {
             disc(below(4) == 0 ? 1e20F : centre(below(67), 67), centre(below(35), 35), radii[below(6)], 0.1F));
       });
     }
+  }
+
+  void add_bright_colours() {
+    for (const std::size_t count : {20, 1500}) {
+      for (const float alpha : {0.5F, 1.0F / 64, 0.005F}) {
+        add("brighter than white", {35, 20}, count, [&] {
+          return Circle{between(0, 1), between(0, 1), between(0, 2), alpha, 2, between(1, 2), between(0, 2)};
+        });
+      }
+    }
+    // The brightest colour, just where the tile stops.
+    add("bright beneath black", {9, 9}, 54, [i = 0]() mutable {
+      const float colour = i++ < 40 ? 2 : 0;
+      return Circle{0.5F, 0.5F, 2, 0.5F, colour, colour, colour};
+    });
   }
 
   /// Circles through a pixel's centre, to within one rounding either way. Half just reach a patch's outermost pixel.

@@ -154,13 +154,20 @@ TEST_F(ArrayFile, IntegersInTextAreExact) {
   EXPECT_EQ(reading_as(uint64, "18446744073709551616"),
             "f, line 1: '18446744073709551616' is out of the range of uint64");
   EXPECT_EQ(reading_as(uint32, "1\n-1"), "f, line 2: '-1' is out of the range of uint32");
-  EXPECT_THAT(reading_as(int64, "1.00000000000000000001"), HasSubstr("is not a whole number"));
+  for (const char* const text : {"1.00000000000000000001", "1e-400", "1e-99999999999999999999"}) {
+    EXPECT_THAT(reading_as(int64, text), HasSubstr("is not a whole number"));
+  }
   EXPECT_EQ(reading("x\n1\n2147483648", {.types = sort_types}),
             "f, line 3: '2147483648' is out of the range of int32 (--type takes int32, uint32 or float)");
 }
 
 TEST_F(ArrayFile, FloatsInTextAreRoundedOnce) {
   EXPECT_EQ(reading_as(float32, "1.00000005960464477539063\n-1e-50"), "float [2] 1.0000001 -0");
+  for (const ElementType type : {float32, float64}) {
+    EXPECT_THAT(reading_as(type, "1e-400\n-1D-99999999999999999999\n0." + std::string(400, '0') + "1"),
+                ::testing::EndsWith("[3] 0 -0 0"));
+  }
+  EXPECT_EQ(reading_as(float64, "3e-324\n2e-324"), "double [2] 5e-324 0");
   EXPECT_EQ(reading_as(float32, "1e39"), "f, line 1: '1e39' is out of the range of float");
   EXPECT_EQ(reading_as(float32, "1\nnan"), "f, line 2: 'nan' is not a finite number");
   EXPECT_EQ(reading("NaN\n-Infinity\n+inf", {.types = types_of<float>, .allows_non_finite = true}),

@@ -43,9 +43,10 @@ void check_array(const std::string& bytes, ElementType type) {
   require(again && again->shape() == array->shape() && std::ranges::equal(again->bytes(), array->bytes()));
 }
 
-void check_vector(const std::string& bytes) {
+void check_vector(const std::string& bytes, const char* column) {
   try {
-    const Array vector = parse_array({"f", bytes}, {.types = types_of<std::int32_t, std::uint32_t, float>, .rank = 1});
+    const Array vector =
+        parse_array({"f", bytes}, {.types = types_of<std::int32_t, std::uint32_t, float>, .rank = 1, .column = column});
     require(vector.shape() == Shape{vector.size()});
   } catch (const InputError&) {
     return;
@@ -77,7 +78,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::string bytes(data + 1, data + size);
   if (bytes.starts_with('{')) bytes = as_npy(bytes);
   check_array(bytes, static_cast<ElementType>(data[0] % (static_cast<int>(ElementType::float64) + 1)));
-  check_vector(bytes);
+  for (const char* const column : {"", "2", "x"}) check_vector(bytes, column);
   check_table(bytes);
   return 0;
 }

@@ -1,5 +1,6 @@
 #include "files/output_file.hpp"
 
+#include "files/file_uses.hpp"
 #include "interface/errors.hpp"
 #include "support/file_size_limit.hpp"
 #include "support/scratch_folder.hpp"
@@ -54,6 +55,23 @@ TEST_F(OutputFileTest, KeepsTheEarlierFileWhenKilled) {
   };
   EXPECT_EXIT(write_and_die(), ::testing::KilledBySignal(SIGKILL), "");
   EXPECT_EQ(folder.read("out"), "old");
+}
+
+TEST_F(OutputFileTest, ASignalThatEndsTheProcessRemovesNamedDrafts) {
+  const auto draft_and_raise = [&](int signal) {
+    std::signal(signal, SIG_DFL);
+    std::signal(SIGQUIT, SIG_IGN);
+    remove_drafts_on_signals();
+    DraftName made(path);
+    DraftName linked(path);
+    if (linked.adopt("/proc/self/fd/" + std::to_string(made.create())) != 0) return;
+    std::raise(SIGQUIT);
+    if (folder.file_count() == 2) std::raise(signal);
+  };
+  for (const int signal : {SIGHUP, SIGINT, SIGPIPE, SIGTERM}) {
+    EXPECT_EXIT(draft_and_raise(signal), ::testing::KilledBySignal(signal), "");
+    EXPECT_EQ(folder.file_count(), 0);
+  }
 }
 
 TEST_F(OutputFileTest, KeepsTheEarlierFileWhenAWriteFails) {
@@ -114,15 +132,12 @@ TEST_F(OutputFileTest, AppendsThroughADescriptorThatAppends) {
 TEST_F(OutputFileTest, TwoOutputsMustBeTwoFiles) {
   fs::create_symlink("out", folder.path("link"));
   const auto require_separate = [](const std::string& one, const std::string& other) {
-    Arguments arguments;
-    arguments.set("--one", one);
-    arguments.set("--other", other);
-    require_separate_outputs(arguments, "--one", "--other");
+    require_separate_files({{"--one", one, Access::result}, {"--other", other, Access::result}});
   };
   EXPECT_THROW(require_separate(path, folder.path("./out")), InputError);
   EXPECT_THROW(require_separate(path, folder.path("link")), InputError);
   EXPECT_THROW(require_separate("-", "/dev/stdout"), InputError);
-  EXPECT_NO_THROW(require_separate("-", "/dev/stderr"));
+  EXPECT_NO_THROW(require_separate("/dev/null", "/dev/null"));
   EXPECT_NO_THROW(require_separate(path, folder.path("other")));
 }
 

@@ -44,6 +44,13 @@ TEST_F(RenderCommand, WritesTheTopRowFirstInTruncatedBytes) {
   EXPECT_EQ(folder.read("a.ppm"), std::string("P6\n1 2\n255\n\xfe\xff\xff\x00\x00\x7f", 17));
 }
 
+TEST_F(RenderCommand, AColourBrighterThanWhiteIsClampedOnlyInTheFile) {
+  folder.write("scene.txt", "0.5 0.5 1 1.14 1.14 0 1\n0.5 0.5 1 0 1.14 0 0.5\n");
+  ASSERT_TRUE(
+      run({{"--scene-file", folder.path("scene.txt")}, {"--size", "1"}, {"--check", ""}, {"--output", "a.ppm"}}));
+  EXPECT_EQ(folder.read("a.ppm"), std::string("P6\n1 1\n255\n\x91\xff\x00", 14));  // 145 is 0.57 of 255.
+}
+
 TEST_F(RenderCommand, PngHoldsThePixelsOfThePpm) {
   for (const char* name : {"a.ppm", "a.PNG"}) {
     ASSERT_TRUE(run({{"scene", "pattern"}, {"--size", "401x333"}, {"--check", ""}, {"--output", name}}));

@@ -73,7 +73,8 @@ TEST(RenderSceneFile, ColumnsComeInTheUsualOrderOrInTheHeaders) {
               (std::array<float, 8>{-1, 2, 3, alpha, 0.1F, 0.2F, 0.3F, 0}))
         << text;
   }
-  for (const char* text : {"", "# nothing\n", "x,y,radius,r,g,b\n"}) EXPECT_TRUE(circles_in(text).empty()) << text;
+  for (const char* text : {"", "# nothing\n", "x,y,radius,r,g,b\n", ",x,y,radius,r,g,b\n"})
+    EXPECT_TRUE(circles_in(text).empty()) << text;
 }
 
 TEST(RenderSceneFile, WhatCannotBeDrawnIsRefusedWithItsLine) {
@@ -82,7 +83,7 @@ TEST(RenderSceneFile, WhatCannotBeDrawnIsRefusedWithItsLine) {
       {fine + "0 0 -0.1 0 0 0 1", "line 3: the radius is negative"},
       {fine + "0 0 nan 0 0 0 1", "line 3: 'nan' is not a finite number"},
       {fine + "0 1e39 1 0 0 0 1", "line 3: y is 1e+39, which a float cannot hold"},
-      {fine + "0 0 1 0 255 0 1", "line 3: green must be from 0 to 1, not 255"},
+      {fine + "0 0 1 0 255 0 1", "line 3: green must be from 0 to 2, not 255"},
       {fine + "0 0 1 0 0 0 -1", "line 3: alpha must be from 0 to 1"},
       {"\n0 0 1 0 0", "line 2: the row has 5 numbers"},
       {"x y diameter r g b\n0 0 1 0 0 0", "line 1: the name of column 3 is unknown"},

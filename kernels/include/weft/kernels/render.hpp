@@ -12,8 +12,9 @@
 
 namespace weft::kernels::render {
 
-/// Every member is finite, the radius is not negative, and the last five lie in [0, 1]. Other values make the picture
-/// unspecified, and do no other harm. The alignment keeps each circle within one cache line.
+/// Every member is finite, the radius is not negative, alpha and fade lie in [0, 1], and the colours in [0, 2], where 1
+/// is white. Other values make the picture unspecified, and do no other harm. The alignment keeps each circle within
+/// one cache line.
 struct alignas(32) Circle {
   float x;
   float y;

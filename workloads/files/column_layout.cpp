@@ -1,0 +1,149 @@
+#include "files/column_layout.hpp"
+
+#include "files/input_file.hpp"
+#include "files/number_text.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <span>
+#include <utility>
+
+namespace weft::workloads {
+namespace {
+
+Cells cells_of(const Line& line, Separator separator) {
+  Cells cells;
+  split_cells(line.content, separator, cells);
+  return cells;
+}
+
+/// Names that are all numbers may as well be a row whose first cell is missing.
+bool are_names(std::span<const std::string_view> names, std::string_view first_label) {
+  if (!std::ranges::all_of(names, resembles_number)) return true;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (names[i] != std::to_string(i)) return false;
+  }
+  return first_label == "0" || !is_number(first_label);  // A data frame numbers its columns and rows alike.
+}
+
+/// Whether `header` has no name above the labels that begin `row`, as data frames are saved.
+std::optional<ColumnLayout> labels_between(const Line& header, const Line& row) {
+  if (header.content.find_first_of(" \t,;\"'") != 0) return std::nullopt;
+  const Separator separator = delimiter_of(header.content);
+  Cells names = cells_of(header, separator);
+  const Cells cells = cells_of(row, separator);
+  // R leaves out even the empty name, and quotes all but the numbers.
+  if (cells.size() == names.size() + 1 && header.content.starts_with('"') && header.content.ends_with('"') &&
+      row.content.starts_with('"') && !row.content.ends_with('"')) {
+    names.emplace(names.begin());
+  }
+  const std::size_t width = names.size();
+  const std::size_t first = std::ranges::find_if(names, is_filled) - names.begin();
+  names.erase(names.begin(), names.begin() + first);
+  if (first == 0 || cells.size() < first || cells[first - 1].empty() || !has_width(row, separator, cells, width)) {
+    return std::nullopt;
+  }
+  const bool is_row = cells.size() == first ? !has_width(header, separator, {}, width + 1)
+                                            : std::any_of(cells.begin() + first, cells.end(), resembles_number);
+  const bool is_title = first > 1 && names.size() == 1 && is_filled(cells[first - 2]);
+  if (!is_row || is_title || !are_names(names, cells[first - 1])) return std::nullopt;
+  return ColumnLayout{separator, width, first, width - first, row.number, header.number, std::move(names)};
+}
+
+std::optional<ColumnLayout> find_labels(std::string_view text) {
+  Lines lines(text);
+  std::optional<Line> above = lines.next();
+  for (std::optional<Line> line; (line = lines.next()); above = line) {
+    if (auto layout = labels_between(*above, *line)) return layout;
+    if (are_numbers(cells_of(*above, separator_of(above->content)))) break;
+  }
+  return std::nullopt;
+}
+
+/// A name in another case counts where there is no exact one.
+std::optional<std::size_t> place_of_name(const std::string& file, const Line& line, const Cells& cells,
+                                         std::string_view column) {
+  const bool is_exact = std::ranges::count(cells, column) > 0;
+  const auto fits = [&](std::string_view cell) {
+    return is_exact ? cell == column : equals_ignoring_case(cell, column);
+  };
+  const auto found = std::ranges::find_if(cells, fits);
+  if (found == cells.end()) return std::nullopt;
+  if (std::any_of(found + 1, cells.end(), fits)) {
+    refuse_line(file, line.number, "several columns are named " + quoted_excerpt(column) + "; give --column a number");
+  }
+  return found - cells.begin();
+}
+
+/// Whether a line above the first number is a row all the same, whose value is missing or mistyped.
+bool is_row(const ColumnLayout& layout, const Line& line, const Cells& cells) {
+  const std::string_view cell = layout.first < cells.size() ? cells[layout.first] : "";
+  if (is_filled(cell)) return resembles_number(cell) || is_placeholder(cell);
+  return layout.width > layout.first && has_width(line, layout.separator, cells, layout.width);
+}
+
+/// The header is the last line with that name above the column's first number.
+std::optional<ColumnLayout> find_by_name(const std::string& file, std::string_view text, std::string_view column) {
+  std::optional<ColumnLayout> layout;
+  for (Lines lines(text); const std::optional<Line> line = lines.next();) {
+    if (layout && is_row(*layout, *line, cells_of(*line, layout->separator))) {
+      layout->first_line = line->number;
+      break;
+    }
+    // A single column's name may have spaces in it.
+    for (const Separator separator : {Separator::tab, delimiter_of(line->content)}) {
+      const Cells cells = cells_of(*line, separator);
+      if (const auto place = place_of_name(file, *line, cells, column)) {
+        layout = {.separator = separator, .width = cells.size(), .first = *place, .header_line = line->number};
+      }
+    }
+  }
+  return layout;
+}
+
+/// The first row takes the shape of the line above it where that fits, since it may end in empty cells.
+std::optional<ColumnLayout> find_by_index(std::string_view text, std::size_t index) {
+  ColumnLayout layout{.first = index};
+  for (Lines lines(text); const std::optional<Line> line = lines.next();) {
+    const Separator usual = separator_of(line->content);
+    const bool is_plain = line->content.find('\t') == std::string_view::npos && are_numbers(cells_of(*line, usual));
+    const Separator separator = is_plain ? usual : delimiter_of(line->content);
+    const Cells cells = cells_of(*line, separator);
+    const bool is_alike = layout.width > 0 && (separator == layout.separator || cells.size() == 1) &&
+                          has_width(*line, layout.separator, cells, layout.width);
+    if (!is_alike) layout = {.separator = separator, .width = cells.size(), .first = index};
+    if (is_row(layout, *line, cells)) {
+      layout.first_line = line->number;
+      return layout;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<ColumnLayout> find_layout(const std::string& name, std::string_view text, std::string_view column) {
+  std::optional<ColumnLayout> layout = find_labels(text);
+  if (column.empty()) return layout;
+  const std::optional<std::size_t> index = column_index(column);
+  if (layout) {
+    const auto named =
+        index ? std::nullopt : place_of_name(name, {.number = layout->header_line}, layout->names, column);
+    layout->first = named ? layout->first + *named : index.value_or(layout->width);
+    layout->count = 1;
+    layout->names.clear();
+    if (layout->first < layout->width) return layout;
+  } else if ((layout = index ? find_by_index(text, *index) : find_by_name(name, text, column))) {
+    return layout;
+  }
+  refuse_file(name, index ? "it has no numbers in a column " + std::string(column)
+                          : "no header has a column named " + quoted_excerpt(column));
+}
+
+std::optional<std::size_t> column_index(std::string_view column) {
+  std::size_t number = 0;
+  const auto [end, error] = std::from_chars(column.data(), column.data() + column.size(), number);
+  return error == std::errc{} && end == column.data() + column.size() ? std::optional(number - 1) : std::nullopt;
+}
+
+}  // namespace weft::workloads
