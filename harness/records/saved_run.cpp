@@ -1,6 +1,7 @@
 #include "records/saved_run.hpp"
 
 #include "files/input_file.hpp"
+#include "files/text_encoding.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -145,7 +146,7 @@ SavedRun read_saved_run(const std::string& path) {
   const workloads::InputFile file = workloads::read_file(path);
   std::string place = file.name;
   try {
-    const Json json = Json::parse(file.bytes);
+    const Json json = Json::parse(workloads::decoded(file.name, file.bytes));
     const Fields top(json);
     if (top.whole("format") > 1) throw Malformed("its format is newer than this weft reads");
     if (top.whole("format") == 0 || top.list("rows").is_null()) throw Malformed("it is not what --json writes");

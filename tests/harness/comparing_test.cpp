@@ -132,6 +132,15 @@ TEST_F(Comparing, ABaselineTakesTheReferencesPlace) {
   EXPECT_EQ(rows({"baseline_ms"}), Lines{"null"});
 }
 
+TEST_F(Comparing, ABaselineMayBeSavedAsUtf16) {
+  ASSERT_EQ(run_once({"sum", "--runtime", "sleep"}), 0);
+  std::string wide = "\xFF\xFE";
+  for (const char c : folder.read("rows.json")) wide += {c, '\0'};
+  folder.write("old.json", wide);
+  EXPECT_EQ(run_once({"sum", "--runtime", "sleep", "--baseline", folder.path("old.json")}), 0) << err;
+  EXPECT_EQ(rows({"baseline_ms"}), Lines{"8.0"});
+}
+
 TEST_F(Comparing, AFileThatIsNoSavedRunIsRefused) {
   const std::string path = folder.path("bad");
   const std::vector<std::pair<std::string, std::string>> cases{

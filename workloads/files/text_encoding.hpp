@@ -1,14 +1,12 @@
 #pragma once
 
-#include "files/input_file.hpp"
-
 #include <string>
+#include <string_view>
 
 namespace weft::workloads {
 
-/// The file's text in UTF-8 (or in its own 8-bit encoding), with "\n" ending every line, no byte-order marks, and plain
-/// spaces, minus signs and quotes for typographic ones, and ASCII for full-width forms. Throws an InputError if it is
-/// not text, or declares another format.
-[[nodiscard]] std::string plain_text(InputFile file);
+/// The text that `bytes` hold, in UTF-8. 8-bit text stays as it is, since numbers are spelled alike in all its
+/// encodings. Throws an InputError with the file's `name` if the text is damaged.
+[[nodiscard]] std::string decoded(std::string_view name, std::string bytes);
 
 }  // namespace weft::workloads

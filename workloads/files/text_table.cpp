@@ -3,7 +3,7 @@
 #include "files/cells.hpp"
 #include "files/column_layout.hpp"
 #include "files/number_text.hpp"
-#include "files/text_encoding.hpp"
+#include "files/plain_text.hpp"
 
 #include <algorithm>
 #include <array>
