@@ -27,12 +27,23 @@ std::string_view unquoted(std::string_view cell) {
   return is_quoted ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
 }
 
+/// Whether a quote begins or ends a quoted cell. That of `5" disk` does neither.
+bool is_quote(std::string_view text, std::size_t i, bool is_quoted) {
+  return text[i] == '"' && (is_quoted || i == 0 || std::string_view(" \t,;\"").find(text[i - 1]) != npos);
+}
+
+bool ends_in_quoted_cell(std::string_view text) {
+  bool is_quoted = false;
+  for (std::size_t i = text.find('"'); i != npos; i = text.find('"', i + 1)) is_quoted ^= is_quote(text, i, is_quoted);
+  return is_quoted;
+}
+
 /// The first place from `from` on, outside double quotes, where `is_wanted` holds; else the text's size.
 template <class Predicate>
 std::size_t find_unquoted(std::string_view text, std::size_t from, Predicate is_wanted) {
   bool is_quoted = false;
   for (; from < text.size(); ++from) {
-    if (text[from] == '"') {
+    if (is_quote(text, from, is_quoted)) {
       is_quoted = !is_quoted;
     } else if (!is_quoted && is_wanted(from)) {
       break;
@@ -42,7 +53,7 @@ std::size_t find_unquoted(std::string_view text, std::size_t from, Predicate is_
 }
 
 std::string_view content_of(std::string_view line) {
-  if (line.find('#') != std::string_view::npos) {
+  if (line.find('#') != npos) {
     // A # that touches a number is a slip of the finger, and what follows it may be the rest of that number.
     const auto begins_comment = [&](std::size_t i) {
       const bool is_inside_number = i > 0 && is_digit(line[i - 1]) && i + 1 < line.size() && is_digit(line[i + 1]);
@@ -58,14 +69,31 @@ std::string_view content_of(std::string_view line) {
   return line;
 }
 
+/// The length of the row that begins `text`. It runs over line breaks within a quoted cell, if that ends as a cell
+/// does.
+std::size_t row_length(std::string_view text) {
+  std::size_t begin = 0;
+  while (true) {
+    const std::size_t end = std::min(text.find('\n', begin), text.size());
+    const std::string_view part = text.substr(begin, end - begin);
+    if (part.find('"') == npos || !ends_in_quoted_cell(content_of(part))) return end;
+    std::size_t close = text.find('"', end);
+    while (close != npos && text.substr(close).starts_with(R"("")")) close = text.find('"', close + 2);
+    if (close == npos) return end;
+    begin = close + 1;
+    if (begin < text.size() && std::string_view("\n\t,;").find(text[begin]) == npos) return end;
+  }
+}
+
 }  // namespace
 
 std::optional<Line> Lines::next() {
   while (!rest_.empty()) {
-    const std::string_view whole = rest_.substr(0, rest_.find('\n'));
+    const std::string_view whole = rest_.substr(0, row_length(rest_));
     rest_.remove_prefix(std::min(whole.size() + 1, rest_.size()));
-    ++number_;
-    if (const std::string_view content = content_of(whole); !content.empty()) return Line{whole, content, number_};
+    const std::size_t number = lines_read_ + 1;
+    lines_read_ = number + std::ranges::count(whole, '\n');
+    if (const std::string_view content = content_of(whole); !content.empty()) return Line{whole, content, number};
   }
   return std::nullopt;
 }
@@ -104,6 +132,13 @@ void split_cells(std::string_view content, Separator separator, Cells& cells) {
     begin = end + 1;
   }
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
+}
+
+void split_row(const Line& line, Separator separator, std::size_t width, Cells& cells) {
+  split_cells(line.content, separator, cells);
+  if (!cells.empty() && cells.size() < width && separator != Separator::blanks) {
+    split_cells(line.whole, separator, cells);
+  }
 }
 
 bool has_width(const Line& line, Separator separator, const Cells& cells, std::size_t width) {

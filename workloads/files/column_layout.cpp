@@ -17,6 +17,12 @@ Cells cells_of(const Line& line, Separator separator) {
   return cells;
 }
 
+Cells row_of(const Line& line, Separator separator, std::size_t width) {
+  Cells cells;
+  split_row(line, separator, width, cells);
+  return cells;
+}
+
 /// Names that are all numbers may as well be a row whose first cell is missing.
 bool are_names(std::span<const std::string_view> names, std::string_view first_label) {
   if (!std::ranges::all_of(names, resembles_number)) return true;
@@ -31,7 +37,7 @@ std::optional<ColumnLayout> labels_between(const Line& header, const Line& row) 
   if (header.content.find_first_of(" \t,;\"'") != 0) return std::nullopt;
   const Separator separator = delimiter_of(header.content);
   Cells names = cells_of(header, separator);
-  const Cells cells = cells_of(row, separator);
+  const Cells cells = row_of(row, separator, names.size());
   // R leaves out even the empty name, and quotes all but the numbers.
   if (cells.size() == names.size() + 1 && header.content.starts_with('"') && header.content.ends_with('"') &&
       row.content.starts_with('"') && !row.content.ends_with('"')) {
@@ -82,11 +88,22 @@ bool is_row(const ColumnLayout& layout, const Line& line, const Cells& cells) {
   return layout.width > layout.first && has_width(line, layout.separator, cells, layout.width);
 }
 
+/// Between a header and the numbers there may be a line of units, but one that has a number among its words is a row.
+bool is_row_under_header(const ColumnLayout& layout, const Line& line) {
+  const Cells cells = row_of(line, layout.separator, layout.width);
+  const auto has_number = [](std::string_view cell) {
+    return std::ranges::any_of(cells_of({.content = cell}, Separator::blanks), is_number);
+  };
+  return is_row(layout, line, cells) ||
+         (layout.separator != Separator::blanks && layout.width > layout.first &&
+          has_width(line, layout.separator, cells, layout.width) && std::ranges::any_of(cells, has_number));
+}
+
 /// The header is the last line with that name above the column's first number.
 std::optional<ColumnLayout> find_by_name(const std::string& file, std::string_view text, std::string_view column) {
   std::optional<ColumnLayout> layout;
   for (Lines lines(text); const std::optional<Line> line = lines.next();) {
-    if (layout && is_row(*layout, *line, cells_of(*line, layout->separator))) {
+    if (layout && is_row_under_header(*layout, *line)) {
       layout->first_line = line->number;
       break;
     }
@@ -101,21 +118,37 @@ std::optional<ColumnLayout> find_by_name(const std::string& file, std::string_vi
   return layout;
 }
 
+bool has_its_number(const ColumnLayout& layout, const Line& line) {
+  const Cells cells = row_of(line, layout.separator, layout.width);
+  return layout.first < cells.size() && is_number(cells[layout.first]) &&
+         has_width(line, layout.separator, cells, layout.width);
+}
+
+/// The shape that a line suggests when taken alone. Another separator in its text can mislead.
+ColumnLayout layout_of(const Line& line, std::size_t index) {
+  const Separator usual = separator_of(line.content);
+  const bool is_plain = line.content.find('\t') == npos && are_numbers(cells_of(line, usual));
+  const Separator separator = is_plain ? usual : delimiter_of(line.content);
+  return {.separator = separator, .width = cells_of(line, separator).size(), .first = index};
+}
+
 /// The first row takes the shape of the line above it where that fits, since it may end in empty cells.
 std::optional<ColumnLayout> find_by_index(std::string_view text, std::size_t index) {
   ColumnLayout layout{.first = index};
   for (Lines lines(text); const std::optional<Line> line = lines.next();) {
-    const Separator usual = separator_of(line->content);
-    const bool is_plain = line->content.find('\t') == std::string_view::npos && are_numbers(cells_of(*line, usual));
-    const Separator separator = is_plain ? usual : delimiter_of(line->content);
-    const Cells cells = cells_of(*line, separator);
-    const bool is_alike = layout.width > 0 && (separator == layout.separator || cells.size() == 1) &&
-                          has_width(*line, layout.separator, cells, layout.width);
-    if (!is_alike) layout = {.separator = separator, .width = cells.size(), .first = index};
-    if (is_row(layout, *line, cells)) {
-      layout.first_line = line->number;
-      return layout;
-    }
+    const ColumnLayout own = layout_of(*line, index);
+    const Cells cells = cells_of(*line, own.separator);
+    const bool is_alike = own.separator == layout.separator || own.width == 1
+                              ? layout.width > 0 && has_width(*line, layout.separator, cells, layout.width)
+                              : has_its_number(layout, *line) && !has_its_number(own, *line);
+    if (!is_alike) layout = own;
+    if (!(is_alike ? is_row_under_header(layout, *line) : is_row(layout, *line, cells))) continue;
+    // A line above, whose own shape misled, may turn out to be a row.
+    Lines again(text);
+    std::optional<Line> first = again.next();
+    while (first && first->number < line->number && !has_its_number(layout, *first)) first = again.next();
+    layout.first_line = first.value_or(*line).number;
+    return layout;
   }
   return std::nullopt;
 }
@@ -133,9 +166,9 @@ std::optional<ColumnLayout> find_layout(const std::string& name, std::string_vie
     layout->count = 1;
     layout->names.clear();
     if (layout->first < layout->width) return layout;
-  } else if ((layout = index ? find_by_index(text, *index) : find_by_name(name, text, column))) {
-    return layout;
   }
+  layout = index ? find_by_index(text, *index) : find_by_name(name, text, column);
+  if (layout) return layout;
   refuse_file(name, index ? "it has no numbers in a column " + std::string(column)
                           : "no header has a column named " + quoted_excerpt(column));
 }

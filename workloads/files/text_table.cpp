@@ -14,7 +14,6 @@ namespace {
 
 using Kind = NumberText::Kind;
 using Mark = NumberText::Mark;
-constexpr std::size_t npos = std::string_view::npos;
 
 /// A piece of the file, and the line it is on. Line 0 means none.
 struct Excerpt {
@@ -24,7 +23,7 @@ struct Excerpt {
 
 /// The runs of a line between separators of any kind. A comma parts them only if `separator` says so.
 Cells words_of(std::string_view content, Separator separator) {
-  const std::string_view between = separator == Separator::comma ? " \t;|\"," : " \t;|\"";
+  const std::string_view between = separator == Separator::comma ? " \t\n;|\"," : " \t\n;|\"";
   Cells words;
   for (std::size_t begin = content.find_first_not_of(between); begin != npos;) {
     const std::size_t end = content.find_first_of(between, begin);
@@ -32,6 +31,12 @@ Cells words_of(std::string_view content, Separator separator) {
     begin = content.find_first_not_of(between, end);
   }
   return words;
+}
+
+bool announces_total(std::string_view cell) {
+  constexpr std::array<std::string_view, 4> labels{"total", "totals", "subtotal", "grand total"};
+  if (cell.ends_with(':')) cell.remove_suffix(1);
+  return std::ranges::any_of(labels, [&](std::string_view label) { return equals_ignoring_case(cell, label); });
 }
 
 class TableParser {
@@ -85,7 +90,7 @@ class TableParser {
   /// The same where the row has other cells too.
   bool pick_cells(const Line& line) {
     separator_ = layout_->separator;
-    split_cells(line.content, separator_, cells_);
+    split_row(line, separator_, layout_->width, cells_);
     if (cells_.empty() || line.number == layout_->header_line) return false;
     if (rows_ == 0 && line.number != layout_->first_line) return add_to_heading(line);
     if (!has_width(line, separator_, cells_, layout_->width)) {
@@ -93,6 +98,10 @@ class TableParser {
       refuse_line(name_, line.number,
                   "the row has " + std::to_string(cells_.size()) + " cells, but the table that begins on line " +
                       first + " has " + std::to_string(layout_->width) + " columns");
+    }
+    const auto label = std::ranges::find_if(cells_, is_filled);
+    if (rows_ > 0 && announces_total(*label)) {
+      refuse_line(name_, line.number, "the row looks like a total of others; remove it, or begin it with #");
     }
     cells_.resize(layout_->first + layout_->count);
     std::fill_n(cells_.begin(), layout_->first, "");
@@ -223,7 +232,7 @@ class TableParser {
   [[noreturn]] void refuse_cell(Excerpt cell, std::size_t column, Kind kind) const {
     const std::string type =
         (request_.type == ElementType::float64 ? "a " : "") + std::string(type_name(request_.type));
-    std::string cause = " is not a number";
+    std::string cause = " is not a number" + (rows_ == 0 && columns_ > 1 ? column_advice() : "");
     if (kind == Kind::not_finite) {
       cause = " is not a finite number" + (request_.allows_non_finite ? request_.advice : "");
     }

@@ -74,13 +74,40 @@ TEST(ChosenColumn, IsReadWhateverTheOthersHold) {
   EXPECT_EQ(numbers_in("month,sales\n", "sales"), "0:");
 }
 
+TEST(ChosenColumn, LosesNoRowToTheTextBesideIt) {
+  for (const std::string text :
+       {"\"two\nlines\"", "\"a \"\"b\"\"\n\n# 1,2\n\"\"c\"\"\"", "5\" disk", "Lot #3", "a\tb", "a;b"}) {
+    for (const std::string& rows : {text + ",120\nb,7\n", "b,120\n" + text + ",7\n"}) {
+      for (const char* const column : {"sales", "2"}) {
+        EXPECT_EQ(numbers_in("item,sales\n" + rows, column), "2: 120 7") << rows << column;
+      }
+      EXPECT_EQ(numbers_in(",sales\n" + rows, "", 1), "2: 120 7") << rows;
+    }
+  }
+  EXPECT_EQ(numbers_in("a;b,c,120\nd,e,7\n", "3"), "2: 120 7");
+  EXPECT_EQ(numbers_in("item,sales,cost\n,EUR,EUR\na,120,1\nb,7,2\n", "sales"), "2: 120 7");
+}
+
+TEST(QuotedCell, RunsOverLinesOnlyIfItEnds) {
+  EXPECT_EQ(numbers_in("\"width\n(mm)\",\"height\n(mm)\"\n5,6\n"), "1 x 2: 5 6");
+  for (const char* const text : {"\"A title\n5\n6\n", "\"A title\n\"5\"\n\"6\"\n", "# \"a\n5\n6 # b\"\n"}) {
+    EXPECT_EQ(numbers_in(text), "2: 5 6") << text;
+  }
+  EXPECT_THAT(numbers_in("\"5\n6\"\n"), HasSubstr("f, line 1: "));
+}
+
 TEST(ChosenColumn, MustBeThereInEveryRow) {
-  for (const auto& [text, refusal] : Readings{{"month,sales\nJan,\nFeb,7\n", "line 2: cell 2 is empty"},
-                                              {"month,sales\nJan,n/a\nFeb,7\n", "line 2: 'n/a' is not a number"},
-                                              {"month,sales\nJan,-\nFeb,7\n", "line 2: '-' is not a number"},
-                                              {"month,sales\nJan,1\nFeb,\n", "line 3: cell 2 is empty"},
-                                              {"month,sales\nJan,1\nFeb,1,5\n", "line 3: the row has 3 cells"},
-                                              {"month sales x\nJan 1 2\n7 3\n", "line 3: the row has 2 cells"}}) {
+  for (const auto& [text, refusal] :
+       Readings{{"month,sales\nJan,\nFeb,7\n", "line 2: cell 2 is empty"},
+                {"month,sales\nJan,n/a\nFeb,7\n", "line 2: 'n/a' is not a number"},
+                {"month,sales\nJan,-\nFeb,7\n", "line 2: '-' is not a number"},
+                {"month,sales\nJan,1\nFeb,\n", "line 3: cell 2 is empty"},
+                {"month,sales\nJan,about 1\nFeb,7\n", "line 2: 'about 1' is not a number"},
+                {"id,sales\n1,unknown\n2,7\n", "line 2: 'unknown' is not a number"},
+                {"month,sales\n\"a\nb\",1\nFeb,x\n", "line 4: 'x' is not a number"},
+                {"month,sales\nJan,1\nFeb,7\nTotal:,8\n", "line 4: the row looks like a total"},
+                {"month,sales\nJan,1\nFeb,1,5\n", "line 3: the row has 3 cells"},
+                {"month sales x\nJan 1 2\n7 3\n", "line 3: the row has 2 cells"}}) {
     for (const char* const column : {"sales", "2"}) {
       EXPECT_THAT(numbers_in(text, column), HasSubstr("f, " + refusal)) << text << column;
     }
@@ -91,7 +118,8 @@ TEST(ChosenColumn, MustBeThereInEveryRow) {
 }
 
 TEST(ChosenColumn, IsAskedForWhereItWouldHelp) {
-  for (const char* const text : {"month,sales\nJan,120\nFeb,7\n", "cost,sales\n1,120\n2,7\n"}) {
+  for (const char* const text :
+       {"month,sales\nJan,120\nFeb,7\n", "cost,sales\n1,120\n2,7\n", ",month,sales\n0,Jan,120\n"}) {
     EXPECT_THAT(numbers_in(text, "", 1), ::testing::EndsWith("with --column NAME or --column NUMBER"));
   }
 }
