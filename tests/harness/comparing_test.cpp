@@ -133,11 +133,11 @@ TEST_F(Comparing, ABaselineTakesTheReferencesPlace) {
 }
 
 TEST_F(Comparing, ABaselineMayBeSavedAsUtf16) {
-  ASSERT_EQ(run_once({"sum", "--runtime", "sleep"}), 0);
+  ASSERT_EQ(run_once({"sum", "--runtime", "sleep", "-n", "1"}), 0);
   std::string wide = "\xFF\xFE";
   for (const char c : folder.read("rows.json")) wide += {c, '\0'};
   folder.write("old.json", wide);
-  EXPECT_EQ(run_once({"sum", "--runtime", "sleep", "--baseline", folder.path("old.json")}), 0) << err;
+  EXPECT_EQ(run_once({"sum", "--runtime", "sleep", "-n", "1", "--baseline", folder.path("old.json")}), 0) << err;
   EXPECT_EQ(rows({"baseline_ms"}), Lines{"8.0"});
 }
 
@@ -185,7 +185,7 @@ TEST_F(Comparing, TheReportPlotsASweepAndKeepsTextAsText) {
   ASSERT_EQ(sweep({"=*", "--sizes", "0,1..4,3", "-n", "1"}), 0) << err;
   std::filesystem::rename(folder.path("rows.json"), folder.path(markup));
   expect_refusal({"report", folder.path(markup), "-o", folder.path(std::string("./") + markup)},
-                 "the output would replace the input file");
+                 "--output: the output would replace the input file");
   ASSERT_EQ(weft({"report", folder.path(markup), "-o", folder.path("page")}), 0) << err;
   const std::string page = folder.read("page");
   EXPECT_THAT(page, Not(HasSubstr("<script")));

@@ -153,24 +153,42 @@ std::optional<ColumnLayout> find_by_index(std::string_view text, std::size_t ind
   return std::nullopt;
 }
 
-}  // namespace
-
-std::optional<ColumnLayout> find_layout(const std::string& name, std::string_view text, std::string_view column) {
-  std::optional<ColumnLayout> layout = find_labels(text);
-  if (column.empty()) return layout;
+std::optional<ColumnLayout> find_column(const std::string& file, std::string_view text, std::string_view column) {
   const std::optional<std::size_t> index = column_index(column);
-  if (layout) {
+  if (std::optional<ColumnLayout> layout = find_labels(text)) {
     const auto named =
-        index ? std::nullopt : place_of_name(name, {.number = layout->header_line}, layout->names, column);
+        index ? std::nullopt : place_of_name(file, {.number = layout->header_line}, layout->names, column);
     layout->first = named ? layout->first + *named : index.value_or(layout->width);
     layout->count = 1;
     layout->names.clear();
     if (layout->first < layout->width) return layout;
   }
-  layout = index ? find_by_index(text, *index) : find_by_name(name, text, column);
-  if (layout) return layout;
-  refuse_file(name, index ? "it has no numbers in a column " + std::string(column)
-                          : "no header has a column named " + quoted_excerpt(column));
+  return index ? find_by_index(text, *index) : find_by_name(file, text, column);
+}
+
+/// A first cell such as #ff0000 would make a comment of its row.
+void refuse_hidden_rows(const std::string& file, std::string_view text, const ColumnLayout& layout) {
+  for (std::size_t hash = text.find('#'); hash != npos; hash = text.find('#', hash + 1)) {
+    if (hash > 0 && text[hash - 1] != '\n') continue;
+    const std::string_view line = text.substr(hash, text.find('\n', hash) - hash);
+    if (line.starts_with("# ") || layout.separator == Separator::blanks || !has_its_number(layout, {line, line}))
+      continue;
+    refuse_line(file, std::ranges::count(text.substr(0, hash), '\n') + 1,
+                "it may be a row or a comment; remove its #, or put a space after that");
+  }
+}
+
+}  // namespace
+
+std::optional<ColumnLayout> find_layout(const std::string& name, std::string_view text, std::string_view column) {
+  if (column.empty()) return find_labels(text);
+  std::optional<ColumnLayout> layout = find_column(name, text, column);
+  if (!layout) {
+    refuse_file(name, column_index(column) ? "it has no numbers in a column " + std::string(column)
+                                           : "no header has a column named " + quoted_excerpt(column));
+  }
+  refuse_hidden_rows(name, text, *layout);
+  return layout;
 }
 
 std::optional<std::size_t> column_index(std::string_view column) {

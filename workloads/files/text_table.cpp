@@ -101,7 +101,7 @@ class TableParser {
     }
     const auto label = std::ranges::find_if(cells_, is_filled);
     if (rows_ > 0 && announces_total(*label)) {
-      refuse_line(name_, line.number, "the row looks like a total of others; remove it, or begin it with #");
+      refuse_line(name_, line.number, "the row looks like a total of others; remove it, or give it another label");
     }
     cells_.resize(layout_->first + layout_->count);
     std::fill_n(cells_.begin(), layout_->first, "");

@@ -61,7 +61,7 @@ TEST(RowLabels, HideNoMissingValue) {
 
 TEST(ChosenColumn, IsReadWhateverTheOthersHold) {
   for (const char* const text :
-       {"month,sales\nJan,120\nFeb,7\n", "Monthly sales\n\nthe month;Sales\nJan, 1st;120,0\nFeb;7\n",
+       {"month,sales\nJan,120\n# Dec,1\nFeb,7\n", "Monthly sales\n\nthe month;Sales\nJan, 1st;120,0\nFeb;7\n",
         "city\tsales\tnote\nNew York\t120\t\n\t7\tlate, again\n", "month sales\nJan 120\nFeb 7\n",
         "id,sales,note\n1,120,\n2,7,\"a, b\"\n", ",sales,cost\n0,120,\n1,7,3\n", "a,sales\nm,EUR\n1,120\n2,7\n"}) {
     for (const char* const column : {"sales", "2"}) EXPECT_EQ(numbers_in(text, column), "2: 120 7") << text << column;
@@ -103,6 +103,7 @@ TEST(ChosenColumn, MustBeThereInEveryRow) {
                 {"month,sales\nJan,-\nFeb,7\n", "line 2: '-' is not a number"},
                 {"month,sales\nJan,1\nFeb,\n", "line 3: cell 2 is empty"},
                 {"month,sales\nJan,about 1\nFeb,7\n", "line 2: 'about 1' is not a number"},
+                {"rank,sales\n#1,120\n2,7\n", "line 2: it may be a row or a comment"},
                 {"id,sales\n1,unknown\n2,7\n", "line 2: 'unknown' is not a number"},
                 {"month,sales\n\"a\nb\",1\nFeb,x\n", "line 4: 'x' is not a number"},
                 {"month,sales\nJan,1\nFeb,7\nTotal:,8\n", "line 4: the row looks like a total"},
