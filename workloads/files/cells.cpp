@@ -89,10 +89,10 @@ std::size_t row_length(std::string_view text) {
 
 std::optional<Line> Lines::next() {
   while (!rest_.empty()) {
-    const std::string_view whole = rest_.substr(0, row_length(rest_));
+    const std::string_view whole = rest_.substr(0, has_quotes_ ? row_length(rest_) : rest_.find('\n'));
     rest_.remove_prefix(std::min(whole.size() + 1, rest_.size()));
     const std::size_t number = lines_read_ + 1;
-    lines_read_ = number + std::ranges::count(whole, '\n');
+    lines_read_ = number + (has_quotes_ ? std::ranges::count(whole, '\n') : 0);
     if (const std::string_view content = content_of(whole); !content.empty()) return Line{whole, content, number};
   }
   return std::nullopt;

@@ -25,13 +25,14 @@ struct Line {
 /// The lines of a text that have any content. Those that a quoted cell runs over are one.
 class Lines {
  public:
-  explicit Lines(std::string_view text) : rest_(text) {}
+  explicit Lines(std::string_view text) : rest_(text), has_quotes_(text.find('"') != npos) {}
 
   [[nodiscard]] std::optional<Line> next();
   [[nodiscard]] std::string_view rest() const noexcept { return rest_; }
 
  private:
   std::string_view rest_;
+  bool has_quotes_;
   std::size_t lines_read_ = 0;
 };
 

@@ -42,13 +42,29 @@ constexpr auto formats = std::to_array<Format>({
     {"an RTF document", "^[{][\\]rtf"},
 });
 
-bool matches(const char* pattern, const std::string& text) {
-  regex_t compiled;
-  if (regcomp(&compiled, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0) throw std::bad_alloc();
-  const bool is_found = regexec(&compiled, text.c_str(), 0, nullptr, 0) == 0;
-  regfree(&compiled);
-  return is_found;
-}
+class Patterns {
+ public:
+  Patterns() {
+    for (std::size_t i = 0; i < formats.size(); ++i) {
+      if (regcomp(&compiled_[i], formats[i].start, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0) throw std::bad_alloc();
+    }
+  }
+  Patterns(const Patterns&) = delete;
+  Patterns& operator=(const Patterns&) = delete;
+  ~Patterns() {
+    for (regex_t& pattern : compiled_) regfree(&pattern);
+  }
+
+  [[nodiscard]] const Format* format_of(const std::string& start) const {
+    for (std::size_t i = 0; i < formats.size(); ++i) {
+      if (regexec(&compiled_[i], start.c_str(), 0, nullptr, 0) == 0) return &formats[i];
+    }
+    return nullptr;
+  }
+
+ private:
+  std::array<regex_t, formats.size()> compiled_{};
+};
 
 }  // namespace
 
@@ -59,9 +75,9 @@ void refuse_other_formats(std::string_view name, std::string_view content) {
   if (start.empty() || start.find_first_of("+-.0123456789") == 0) return;
   const auto is_binary = [](unsigned char c) { return c > '~' || (c < ' ' && c != '\t' && c != '\n' && c != '\r'); };
   std::ranges::replace_if(start, is_binary, '\1');
-  for (const Format& format : formats) {
-    if (!matches(format.start, start)) continue;
-    refuse_file(name, std::string("it is ") + format.name +
+  static const Patterns patterns;
+  if (const Format* const format = patterns.format_of(start)) {
+    refuse_file(name, std::string("it is ") + format->name +
                           ", which weft does not read; save one array as .npy, or as a plain table of all its values");
   }
 }
