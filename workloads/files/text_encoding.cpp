@@ -14,7 +14,7 @@ namespace weft::workloads {
 namespace {
 
 /// What ICU finds, with UTF-8 standing for all 8-bit text.
-std::string encoding_of(std::string_view bytes) {
+std::string encoding_of(const std::string& bytes) {
   constexpr std::size_t sample = 30;  // All that the detector reads for UTF-16.
   constexpr int by_chance = 20;       // Its confidence in UTF-16 for 8-bit text with one stray zero.
   UErrorCode error = U_ZERO_ERROR;

@@ -84,12 +84,14 @@ void fit_options_to_rank(const Placement& placement, Options& options, std::size
 
 void add_rank_traces(FileUses& uses) {
   const auto is_trace = [](const FileUse& use) { return use.flag == "--trace" || use.flag == "WEFT_TRACE"; };
-  const auto found = std::ranges::find_if(uses, is_trace);
-  if (found == uses.end()) return;
-  const FileUse trace = *found;
+  const auto trace = std::ranges::find_if(uses, is_trace);
+  if (trace == uses.end()) return;
+  FileUses others;
   for (int rank = 1, size = launched_size(); rank < size; ++rank) {
-    uses.push_back({trace.flag + " of rank " + std::to_string(rank), trace_of_rank(trace.path, rank), trace.access});
+    others.push_back(
+        {trace->flag + " of rank " + std::to_string(rank), trace_of_rank(trace->path, rank), trace->access});
   }
+  uses.insert(uses.end(), others.begin(), others.end());
 }
 
 }  // namespace weft::workloads::search
