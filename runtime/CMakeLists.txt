@@ -20,6 +20,8 @@ weft_add_library(runtime
   src/diagnosis/tracer.cpp
   src/diagnosis/watchdog.cpp
   src/execution/blocking.cpp
+  src/execution/building.cpp
+  src/execution/cancelling.cpp
   src/execution/core.cpp
   src/execution/deadlocks.cpp
   src/execution/ending.cpp
@@ -32,13 +34,17 @@ weft_add_library(runtime
   src/execution/observer.cpp
   src/execution/parking_lot.cpp
   src/execution/running.cpp
+  src/execution/spares.cpp
   src/execution/stealing.cpp
   src/execution/sync.cpp
+  src/execution/timers.cpp
   src/execution/wait.cpp
+  src/flow/flow.cpp
   src/graph/blueprint.cpp
   src/graph/edges.cpp
   src/graph/epochs.cpp
   src/graph/failure_ledger.cpp
+  src/graph/group.cpp
   src/graph/node.cpp
   src/graph/node_depot.cpp
   src/graph/node_pool.cpp

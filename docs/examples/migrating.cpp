@@ -7,6 +7,7 @@
 #include <functional>
 #include <iostream>
 #include <numeric>
+#include <stdexcept>
 #include <vector>
 
 namespace {
@@ -38,15 +39,11 @@ bool transpose(weft::TaskSystem& tasks) {
 }
 
 bool diamond(weft::TaskSystem& tasks) {
-  int x = 0;
-  int square = 0;
-  int cube = 0;
-  int total = 0;
-  const weft::Launch load = tasks.launch(1, [&](std::size_t) { x = 3; }, {.name = "load"});
-  const weft::Launch left = tasks.launch(1, [&](std::size_t) { square = x * x; }, {.after = {load}});
-  const weft::Launch right = tasks.launch(1, [&](std::size_t) { cube = x * x * x; }, {.after = {load}});
-  tasks.wait(tasks.launch(1, [&](std::size_t) { total = square + cube; }, {.after = {left, right}}));
-  return total == 36;
+  const auto x = tasks.async([] { return 3; }, {.name = "load"});
+  const auto square = tasks.async([x] { return x.value() * x.value(); }, {.after = {x}});
+  const auto twice = tasks.async([x] { return 2 * x.value(); }, {.after = {x}});
+  const auto total = tasks.async([=] { return square.value() + twice.value(); }, {.after = {square, twice}});
+  return tasks.get(total) == 15;
 }
 
 long fibonacci(weft::TaskSystem& tasks, std::size_t n) {
@@ -56,21 +53,20 @@ long fibonacci(weft::TaskSystem& tasks, std::size_t n) {
 }
 
 bool pipeline(weft::TaskSystem& tasks) {
+  const auto decode = [](int item) { return item != 5 ? item * item : throw std::runtime_error("corrupt"); };
   std::vector<int> output;
-  std::array<int, 4> slots{};
-  std::array<weft::Launch, 4> slot_free;
+  std::array<weft::Launch, 4> in_flight;
   weft::Launch written;
-  for (int item = 0; item < 100; ++item) {
-    int& slot = slots[item % 4];
-    tasks.wait(slot_free[item % 4]);
-    const weft::Launch made = tasks.launch(1, [&slot, item](std::size_t) { slot = item * item; });
-    written = tasks.launch(1, [&slot, &output](std::size_t) { output.push_back(slot); }, {.after = {made, written}});
-    slot_free[item % 4] = written;
+  for (int item = 0; item < 40; ++item) {
+    tasks.wait(in_flight[item % 4]);
+    const weft::Future<int> decoded = tasks.async([=] { return decode(item); });
+    const auto write = [&output, decoded](std::size_t) { output.push_back(decoded.error() ? -1 : decoded.value()); };
+    in_flight[item % 4] = written = tasks.launch(1, write, {.after = {tasks.ended(decoded), written}});
   }
   tasks.wait(written);
 
-  std::vector<int> expected(100);
-  for (int item = 0; item < 100; ++item) expected[item] = item * item;
+  std::vector<int> expected(40);
+  for (int item = 0; item < 40; ++item) expected[item] = item != 5 ? item * item : -1;
   return output == expected;
 }
 

@@ -89,16 +89,23 @@ void leave_out_an_edge(Context& context, Rescue& /*rescue*/) {
   tasks.sync();
 }
 
+void miss_a_deadline(Context& context, Rescue& /*rescue*/) {
+  TaskSystem& tasks = context.tasks;
+  const Event reply = tasks.event({.name = "database replied"});
+  const auto build = [&] { tasks.launch(1, do_nothing, {.name = "render", .after = {reply}}); };
+  tasks.wait(tasks.group(build, {.name = "request 17", .timeout = std::chrono::milliseconds(100)}));
+}
+
 struct Fault {
   std::string_view name;
   void (*provoke)(Context&, Rescue&);
 };
 
-constexpr std::array faults{Fault{"cycle", wait_in_a_cycle},         Fault{"event", forget_an_event},
-                            Fault{"blocked", block_in_a_task},       Fault{"spinning", spin_in_a_task},
-                            Fault{"starved", meet_at_a_barrier},     Fault{"kernel", hang_in_a_kernel},
-                            Fault{"missing-edge", leave_out_an_edge}};
-constexpr const char* fault_names = "cycle, event, blocked, spinning, starved, kernel or missing-edge";
+constexpr std::array faults{Fault{"cycle", wait_in_a_cycle},     Fault{"event", forget_an_event},
+                            Fault{"blocked", block_in_a_task},   Fault{"spinning", spin_in_a_task},
+                            Fault{"starved", meet_at_a_barrier}, Fault{"kernel", hang_in_a_kernel},
+                            Fault{"timeout", miss_a_deadline},   Fault{"missing-edge", leave_out_an_edge}};
+constexpr const char* fault_names = "cycle, event, blocked, spinning, starved, kernel, timeout or missing-edge";
 
 const Fault& fault_named(const std::vector<std::string>& operands) {
   if (operands.size() != 1) throw InputError(std::string("hang takes one of ") + fault_names);
@@ -138,6 +145,9 @@ ExitStatus hang(const Invocation& invocation) {
     fault.provoke(session.context(), rescue);
   } catch (const Deadlock&) {
     invocation.console.err << "weft: the wait threw weft::Deadlock\n";
+    return ExitStatus::deadlock;
+  } catch (const TimedOut& error) {
+    invocation.console.err << "weft: the wait threw weft::TimedOut: " << error.what() << '\n';
     return ExitStatus::deadlock;
   }
   if (!rescue) return ExitStatus::fine;

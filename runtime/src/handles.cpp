@@ -1,11 +1,13 @@
-// The members of Launch and Event.
+// The members of Launch, Event and Future.
 
+#include <weft/future.hpp>
 #include <weft/launch.hpp>
 
 #include "diagnosis/tools.hpp"
 #include "execution/core.hpp"
 #include "execution/ending.hpp"
 
+#include <array>
 #include <stdexcept>
 
 namespace weft {
@@ -46,6 +48,28 @@ Status Launch::status() const noexcept {
     default:
       return Status::pending;
   }
+}
+
+std::exception_ptr Launch::error() const noexcept {
+  const Status now = status();
+  return now == Status::pending || now == Status::done ? nullptr : node_->failure->error;
+}
+
+std::string_view to_string(Status status) noexcept {
+  constexpr std::array<std::string_view, 5> names{"pending", "done", "failed", "skipped", "cancelled"};
+  const auto index = static_cast<std::size_t>(status);
+  return index < names.size() ? names[index] : "unknown";
+}
+
+void detail::require_value(const Launch& launch) {
+  const Node* node = Handles::node(launch);
+  if (node == nullptr) throw std::logic_error("this Future is empty: TaskSystem::async makes one");
+  if (launch.status() == Status::pending) {
+    throw std::logic_error("this Future is still pending: name it in .after, or call TaskSystem::get");
+  }
+  if (node->failure == nullptr) return;
+  node->failure->reported = true;
+  std::rethrow_exception(node->failure->error);
 }
 
 void Event::set() const { end(*this, nullptr); }

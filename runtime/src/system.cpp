@@ -4,6 +4,7 @@
 #include "execution/ending.hpp"
 #include "execution/finding.hpp"
 #include "execution/sync.hpp"
+#include "graph/edges.hpp"
 #include "graph/node_pool.hpp"
 #include "schedulers/variants.hpp"
 
@@ -109,8 +110,10 @@ void System::close() noexcept {
   } while (!graph.epochs.is_idle());
   is_closed = true;
   reporter.stop();
+  timers.stop();
   for (const auto& [key, service] : services_) service->stop();
   scheduler->stop();
+  spares.stop();
   observers.tell(&Observer::finish);
   graph.failures.log_unreported();
   lane.last_thrown = {};
@@ -126,7 +129,7 @@ bool System::is_stuck(Lane& closer) noexcept {
     const std::scoped_lock lock(services_mutex_);
     if (!std::ranges::all_of(services_, [](const auto& entry) { return entry.second->is_idle(); })) return false;
   }
-  const bool someone_is_free = !closer.is_in_task() || scheduler->has_idle_thread(closer);
+  const bool someone_is_free = !closer.is_in_task() || scheduler->has_idle_thread(closer) || spares.would_serve();
   if (someone_is_free && has_work(closer, {.epoch_limit = every_epoch})) return false;
   return activity_if_quiet(closer) == before && !closer.sleeper.latch.parker.is_signalled();
 }
@@ -144,7 +147,7 @@ void System::fail_unset_events(Lane& closer) noexcept {
       event = Handles::share(*node);
       failure = graph.failures.make_cancelled("the TaskSystem was destroyed before ", *node, " was set");
       // Nothing is lost by an event that nothing waits for.
-      failure->reported = node->successors == nullptr && node->watches == nullptr;
+      failure->reported = !has_successors(*node) && node->watches == nullptr;
     }
     if (failure) end_event(closer, *node, failure);
   }

@@ -1,10 +1,11 @@
 #include <weft/task_system.hpp>
 
 #include "execution/blocking.hpp"
-#include "execution/ending.hpp"
-#include "execution/launching.hpp"
+#include "execution/building.hpp"
+#include "execution/cancelling.hpp"
 #include "execution/sync.hpp"
 #include "execution/wait.hpp"
+#include "flow/flow.hpp"
 #include "replay/recorder.hpp"
 #include "replay/recording.hpp"
 #include "system.hpp"
@@ -19,18 +20,10 @@ using detail::Handles;
 using detail::Kind;
 using detail::System;
 
-Blueprint blueprint(Kind kind, std::size_t count, detail::Closure closure, const LaunchOptions& options,
-                    std::source_location where) {
-  return {.kind = kind,
-          .count = count,
-          .closure = closure,
-          .name = options.name,
-          .priority = options.priority,
-          .where = where,
-          .after = {options.after.begin(), options.after.end()},
-          .reads = options.reads,
-          .writes = options.writes,
-          .held = kind == Kind::event};
+Launch add(detail::Lane& lane, Kind kind, std::size_t count, detail::Closure closure, const LaunchOptions& options,
+           std::source_location where) {
+  Blueprint blueprint = detail::blueprint_of(kind, count, closure, options, where);
+  return detail::submit(lane, blueprint, options, [&](const Blueprint& final) { return add_launch(lane, final); });
 }
 
 /// The lane, for a call that cannot be recorded.
@@ -40,15 +33,28 @@ detail::Lane& live(detail::Lane& lane, const char* call) {
 }
 
 /// Waiting first keeps a run's tasks on its thread, and their closure safe if the wait throws.
-[[gnu::noinline]] void wait_for_predecessors(detail::Lane& lane, const LaunchOptions& options,
-                                             std::source_location where) {
-  const Launch predecessors = detail::add_launch(lane, blueprint(Kind::tasks, 0, {}, options, where));
-  detail::wait_for(lane, *Handles::node(predecessors));
+[[gnu::noinline]] void run_when_ready(detail::Lane& lane, std::size_t count, detail::Closure closure,
+                                      const LaunchOptions& options, std::source_location where) {
+  detail::wait_for(lane, *Handles::node(add(lane, Kind::tasks, 0, {}, options, where)));
+  const detail::Unheld unheld(lane);
+  if (count != 0) detail::run_blocking(lane, count, closure, options, where);
+}
+
+/// A timeout needs something to cancel, so the run gets a group of its own.
+[[gnu::noinline]] void run_in_group(detail::Lane& lane, std::size_t count, detail::Closure closure,
+                                    const LaunchOptions& options, std::source_location where) {
+  LaunchOptions inner = options;
+  inner.after = {};
+  inner.timeout.reset();
+  const auto build = [&](const Launch& /*group*/) { run_when_ready(lane, count, closure, inner, where); };
+  detail::wait_for(lane, *Handles::node(detail::add_group(lane, options, where, std::cref(build), nullptr)));
 }
 
 }  // namespace
 
 const LaunchOptions detail::no_options{};
+
+detail::Core& detail::core_of(TaskSystem& tasks) noexcept { return *Handles::core(tasks); }
 
 TaskSystem::TaskSystem(const Options& options) : core_(System::open(options)) {}
 
@@ -57,18 +63,42 @@ TaskSystem::~TaskSystem() { System::of(*core_).close(); }
 void TaskSystem::run_closure(std::size_t count, detail::Closure closure, const LaunchOptions& options,
                              std::source_location where) {
   detail::Lane& lane = live(core_->lane(), "run");
-  if (options.after.begin() != options.after.end()) wait_for_predecessors(lane, options, where);
+  if (options.timeout) return run_in_group(lane, count, closure, options, where);
+  if (options.after.begin() != options.after.end() || !is_plain(lane, options) || lane.hold != detail::Hold::none) {
+    return run_when_ready(lane, count, closure, options, where);
+  }
   if (count != 0) detail::run_blocking(lane, count, closure, options, where);
 }
 
 Launch TaskSystem::launch_closure(std::size_t count, detail::Closure closure, const LaunchOptions& options,
                                   std::source_location where) {
-  return detail::add_launch(core_->lane(), blueprint(Kind::tasks, count, closure, options, where));
+  return add(core_->lane(), Kind::tasks, count, closure, options, where);
 }
 
+Launch TaskSystem::make_group(const std::function<void(const Launch&)>& build, bool is_flow,
+                              const LaunchOptions& options, std::source_location where) {
+  detail::Lane& lane = live(core_->lane(), is_flow ? "flow" : "group");
+  return is_flow ? detail::add_flow(lane, options, where, build) : add_group(lane, options, where, build, nullptr);
+}
+
+Launch TaskSystem::ended(const Launch& launch, const LaunchOptions& options, std::source_location where) {
+  detail::Lane& lane = live(core_->lane(), "ended");
+  Blueprint blueprint = detail::blueprint_of(Kind::ended, 0, {}, options, where);
+  blueprint.after = {&launch, 1};
+  const bool is_alone = options.after.begin() == options.after.end() && !options.timeout && options.reads.empty() &&
+                        options.writes.empty();
+  if (is_alone) return add_launch(lane, blueprint);
+  // The failures of its other predecessors are passed on as usual.
+  return detail::as_one(*core_, options, {}, where, [&](LaunchOptions own) {
+    own.after.push_back(add_launch(lane, blueprint));
+    return add_launch(lane, detail::blueprint_of(Kind::tasks, 0, {}, own, where));
+  });
+}
+
+void TaskSystem::require_live(const char* call) { live(core_->lane(), call); }
+
 Event TaskSystem::event(const LaunchOptions& options, std::source_location where) {
-  return Handles::event(detail::add_launch(live(core_->lane(), "event"), blueprint(Kind::event, 0, {}, options, where)),
-                        core_);
+  return Handles::event(add(live(core_->lane(), "event"), Kind::event, 0, {}, options, where), core_);
 }
 
 void TaskSystem::wait(const Launch& launch) {
@@ -83,7 +113,8 @@ void TaskSystem::sync() { detail::sync_all(live(core_->lane_without_fail(), "syn
 void TaskSystem::cancel(const Launch& launch) {
   detail::Lane& lane = live(core_->lane_without_fail(), "cancel");
   const Launch target = launch;  // NOLINT(performance-unnecessary-copy-initialization): its closure may own `launch`.
-  if (detail::Node* node = detail::own_node(*core_, target)) detail::cancel_node(lane, *node);
+  const detail::Busy busy(lane);
+  if (detail::Node* node = detail::own_node(*core_, target)) detail::cancel_launch(lane, *node);
 }
 
 Graph TaskSystem::record(const std::function<void()>& build) {
@@ -98,7 +129,9 @@ Launch TaskSystem::replay(const Graph& graph, const LaunchOptions& options, std:
   // A copy, because the caller's handle may be gone as soon as the replay has ended.
   const std::shared_ptr<detail::Recording> recording = Handles::recording(graph);
   if (!recording) throw std::invalid_argument("this Graph is empty: TaskSystem::record makes one");
-  return recording->replay(live(core_->lane(), "replay"), options, where);
+  detail::Lane& lane = live(core_->lane(), "replay");
+  const auto make = [&](const LaunchOptions& final) { return recording->replay(lane, final, where); };
+  return detail::as_one(*core_, options, recording->footprint(), where, std::cref(make));
 }
 
 std::string TaskSystem::report() {

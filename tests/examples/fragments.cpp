@@ -12,6 +12,7 @@
 #include <atomic>
 #include <cmath>
 #include <numeric>
+#include <stdexcept>
 #include <vector>
 
 namespace {
@@ -69,6 +70,58 @@ void loops(weft::TaskSystem& tasks) {
   double total = tasks.reduce(weft::blocks(n), 0.0, [&](weft::Range part) { return sum_of(part); }, std::plus());
   tasks.sync();
   expect(total == 7000 && cells == rows * columns && fib(tasks, 10) == 55);
+}
+
+void values(weft::TaskSystem& tasks) {
+  using Mesh = std::vector<int>;
+  std::size_t drawn = 0;
+  const auto load = [] { return Mesh(3); };
+  const auto draw = [&](const Mesh& mesh) { drawn = mesh.size(); };
+
+  weft::Future<Mesh> mesh = tasks.async([&] { return load(); });
+  tasks.launch(1, [&, mesh](std::size_t) { draw(mesh.value()); }, {.after = {mesh}});
+  Mesh& loaded = tasks.get(mesh);
+  tasks.sync();
+  expect(loaded.size() == 3 && drawn == 3);
+}
+
+void group(weft::TaskSystem& tasks) {
+  using namespace std::chrono_literals;
+  constexpr std::size_t rows = 4;
+  bool has_failed = false;
+  const auto decode = [](std::size_t) { throw std::runtime_error("corrupt"); };
+  const auto infer = [](std::size_t) {};
+  const auto send = [&](const std::exception_ptr& error) { has_failed = error != nullptr; };
+
+  const auto build = [&] {
+    weft::Launch decoded = tasks.launch(rows, decode);
+    tasks.launch(1, infer, {.after = {decoded}});
+  };
+  weft::Launch request = tasks.group(build, {.name = "request 17", .timeout = 100ms});
+  tasks.launch(1, [&, request](std::size_t) { send(request.error()); }, {.after = {tasks.ended(request)}});
+  tasks.sync();
+  expect(has_failed);
+}
+
+void flow(weft::TaskSystem& tasks) {
+  constexpr std::size_t n = 4;
+  constexpr std::size_t b = 2;
+  std::vector<double> matrix(n * n);
+  double residual = 0;
+  const auto factor = [&](std::size_t) { matrix[n + 1] = 2; };
+  const auto solve = [&](std::size_t) { matrix[b * n] = 3 * matrix[n + 1]; };
+  const auto check = [&](std::size_t) { residual = matrix[b * n]; };
+
+  const auto tile = [&](std::size_t i, std::size_t j) {
+    return weft::Region::strided(std::span(matrix).subspan(i * b * n + j * b, b), b, n);
+  };
+  weft::Launch solved = tasks.flow([&] {
+    tasks.launch(1, factor, {.writes = {tile(0, 0)}});
+    tasks.launch(1, solve, {.reads = {tile(0, 0)}, .writes = {tile(1, 0)}});
+    tasks.launch(1, check, {.reads = {matrix}, .writes = {weft::Region::of(residual)}});
+  });
+  tasks.wait(solved);
+  expect(residual == 6);
 }
 
 void missing_edge() {
@@ -137,6 +190,9 @@ int main() {
   weft::TaskSystem tasks;
   const weft::Launch earlier = tasks.launch(1, [](std::size_t) {});
   loops(tasks);
+  values(tasks);
+  group(tasks);
+  flow(tasks);
   atax(tasks, earlier);
   stencil(tasks, earlier);
   render(tasks, earlier);

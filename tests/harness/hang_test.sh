@@ -24,6 +24,7 @@ kinds() {
     expect 3 "stall: launch 'read the queue' .* blocked on something outside" hang blocked "${flags[@]}"
     expect 3 "stall: launch 'iterate' .* spinning or computing" hang spinning "${flags[@]}"
     expect 3 "stall: every thread is held .* 8 tasks of launch 'meet at a barrier'" hang starved "${flags[@]}"
+    expect 3 "group 'request 17' .* timed out .* waiting for event 'database replied'" hang timeout "${flags[@]}"
     expect 1 "launch 'fill' .* writes" hang missing-edge "${flags[@]}"
   done
   expect 2 "unknown kind of hang 'forever'" hang forever

@@ -9,6 +9,11 @@ weft_add_test(weft_runtime_tests
           scheduling_test.cpp settings_test.cpp stress_test.cpp wait_test.cpp
   LIBRARIES weft_stand_in_gpu)
 
+weft_add_test(weft_group_tests
+  SOURCES access_map_test.cpp flow_test.cpp future_test.cpp group_stress_test.cpp group_test.cpp spare_test.cpp
+          timeout_test.cpp
+  LIBRARIES weft_stand_in_gpu)
+
 find_package(nlohmann_json 3 REQUIRED)
 weft_add_test(weft_diagnosis_tests
   SOURCES diagnosis/graph_file_test.cpp diagnosis/missing_edge_test.cpp diagnosis/shuffle_test.cpp

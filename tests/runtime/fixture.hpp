@@ -10,6 +10,7 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <mutex>
 #include <optional>
 #include <stdexcept>
@@ -34,6 +35,11 @@ inline constexpr bool sanitized = false;
 
 /// A sanitizer finds what it can at a fraction of the size.
 constexpr std::size_t scaled(std::size_t count) { return sanitized ? count / 50 : count; }
+
+inline std::size_t from_environment(const char* variable, std::size_t fallback) {
+  const char* text = std::getenv(variable);
+  return text != nullptr ? std::stoul(text) : fallback;
+}
 
 inline constexpr auto nothing = [](std::size_t) {};
 

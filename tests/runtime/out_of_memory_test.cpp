@@ -104,6 +104,35 @@ TEST_P(OutOfMemory, ALaunchIsMadeWholeOrNotAtAll) {
   });
 }
 
+// A build that throws has its members cancelled, so here a task runs once, or its flow says why not.
+TEST_P(OutOfMemory, AFlowWithATimeoutRunsInOrderOrFails) {
+  with_each_refused([&](std::optional<TaskSystem>& system) {
+    const Event gate = system->event();
+    std::array<int, 12> cells{};
+    refuse();
+    const auto add = [&](std::size_t first) {
+      const std::span pair = std::span(cells).subspan(first, 2);
+      system->launch(1, [pair](std::size_t) { pair[1] = pair[0] + 1; }, {.writes = {pair}});
+    };
+    const auto build = [&] {
+      for (std::size_t i = 0; i + 1 < cells.size(); ++i)
+        i % 4 == 0 ? static_cast<void>(system->group([&] { add(i); })) : add(i);
+    };
+    bool has_failed = false;
+    try {
+      const Launch flow = system->flow(build, {.after = {gate}, .timeout = std::chrono::hours(1)});
+      gate.set();
+      system->wait(flow);
+    } catch (const std::exception&) {
+      has_failed = true;
+    }
+    system.reset();
+    is_spared = true;
+    EXPECT_TRUE(has_failed || cells.back() == 11);
+    is_spared = false;
+  });
+}
+
 TEST_P(OutOfMemory, AnEventReleasesAllItsDependents) {
   with_each_refused([&](std::optional<TaskSystem>& system) {
     const Event gate = system->event();

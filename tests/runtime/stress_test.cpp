@@ -8,18 +8,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <memory>
 #include <numeric>
 #include <random>
 
 namespace weft::testing {
 namespace {
-
-std::size_t from_environment(const char* variable, std::size_t fallback) {
-  const char* text = std::getenv(variable);
-  return text != nullptr ? std::stoul(text) : fallback;
-}
 
 /// A launch and what its tasks did. `calls` is plain, so that ThreadSanitizer sees a missing edge.
 struct Record {

@@ -1,4 +1,5 @@
 #include "atax/cpu_atax.hpp"
+#include "support/declared.hpp"
 
 #include <weft/kernels/detail/rounding.hpp>
 #include <weft/workloads/atax.hpp>
@@ -168,13 +169,17 @@ template class CpuAtax<double>;
 Launch atax(TaskSystem& tasks, std::span<const float> a, std::span<const float> x, std::span<float> y,
             const LaunchOptions& options, std::source_location where) {
   using namespace atax_workload;
-  return CpuAtax<float>({a, x, y}, Method::tuned, tasks.threads()).launch(tasks, options, where);
+  return as_one(tasks, options, {a, x}, {y}, where, [&](const LaunchOptions& own) {
+    return CpuAtax<float>({a, x, y}, Method::tuned, tasks.threads()).launch(tasks, own, where);
+  });
 }
 
 Launch atax(TaskSystem& tasks, std::span<const double> a, std::span<const double> x, std::span<double> y,
             const LaunchOptions& options, std::source_location where) {
   using namespace atax_workload;
-  return CpuAtax<double>({a, x, y}, Method::tuned, tasks.threads()).launch(tasks, options, where);
+  return as_one(tasks, options, {a, x}, {y}, where, [&](const LaunchOptions& own) {
+    return CpuAtax<double>({a, x, y}, Method::tuned, tasks.threads()).launch(tasks, own, where);
+  });
 }
 
 }  // namespace weft::workloads

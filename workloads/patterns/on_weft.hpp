@@ -51,4 +51,19 @@ inline void on_weft(TaskSystem& tasks, Steps& steps, const Stopwatch& time) {
   steps.time_graph(time, [&] { graph = tasks.record(launch_all); }, [&] { tasks.wait(tasks.replay(graph)); });
 }
 
+inline void on_weft(TaskSystem& tasks, Cholesky& graph, const Stopwatch& time) {
+  const auto tile = [&](std::uint32_t index) { return Region::of(graph.output[index]); };
+  const auto build = [&] {
+    for (std::size_t node = 0; node < graph.nodes(); ++node) {
+      const auto [written, read, read_count] = graph.tasks[node];
+      const auto compute = [&graph, node](std::size_t) { graph.compute(node); };
+      if (read_count == 0) tasks.launch(1, compute, {.writes = {tile(written)}});
+      if (read_count == 1) tasks.launch(1, compute, {.reads = {tile(read[0])}, .writes = {tile(written)}});
+      if (read_count == 2)
+        tasks.launch(1, compute, {.reads = {tile(read[0]), tile(read[1])}, .writes = {tile(written)}});
+    }
+  };
+  time([&] { tasks.wait(tasks.flow(build)); });
+}
+
 }  // namespace weft::workloads::patterns

@@ -37,6 +37,27 @@ void task_loop(MapLoop& loop, int team) {
   for (std::size_t row = 0; row < loop.rows; ++row) task_map(loop.row(row), loop.size, tasks_a_row);
 }
 
+void depend_tasks(Cholesky& graph, int team) {
+  [[maybe_unused]] Cell* const tile = graph.output.data();
+#pragma omp parallel num_threads(team)
+#pragma omp single
+  for (std::size_t node = 0; node < graph.nodes(); ++node) {
+    [[maybe_unused]] const Cholesky::Task task = graph.tasks[node];
+    // NOLINTBEGIN(bugprone-branch-clone): the clauses differ.
+    if (task.read_count == 0) {
+#pragma omp task depend(inout : tile[task.written]) shared(graph)
+      graph.compute(node);
+    } else if (task.read_count == 1) {
+#pragma omp task depend(in : tile[task.read[0]]) depend(inout : tile[task.written]) shared(graph)
+      graph.compute(node);
+    } else {
+#pragma omp task depend(in : tile[task.read[0]], tile[task.read[1]]) depend(inout : tile[task.written]) shared(graph)
+      graph.compute(node);
+    }
+    // NOLINTEND(bugprone-branch-clone)
+  }
+}
+
 template <class Problem>
 Peer repeating(const char* name, Problem& loop, void (*once)(Problem&, int), std::size_t threads) {
   return {name, [&loop, once, team = static_cast<int>(threads)](const Stopwatch& time) {
@@ -52,6 +73,10 @@ void add_openmp(std::vector<Peer>& peers, AnyProblem problem, std::size_t thread
   } else if (MapLoop* const* map = std::get_if<MapLoop*>(&problem)) {
     peers.push_back(repeating("OpenMP static", **map, static_loop, threads));
     if ((*map)->rows > 1) peers.push_back(repeating("OpenMP taskloop", **map, task_loop, threads));
+  } else if (Cholesky* const* graph = std::get_if<Cholesky*>(&problem)) {
+    peers.push_back({"OpenMP depend", [graph = *graph, team = static_cast<int>(threads)](const Stopwatch& time) {
+                       time([&] { depend_tasks(*graph, team); });
+                     }});
   }
 }
 

@@ -20,8 +20,8 @@ void solve_serially(SumLoop& loop) {
   loop.repeat([&] { loop.output[0] += loop.sum({0, loop.size}); });
 }
 
-void solve_serially(Steps& steps) {
-  for (std::size_t node = 0; node < steps.output.size(); ++node) steps.compute(node);
+void solve_serially(TaskGraph auto& graph) {
+  for (std::size_t node = 0; node < graph.nodes(); ++node) graph.compute(node);
 }
 
 /// A serial run gives the serial time, and the output that every side must match.
@@ -70,7 +70,7 @@ class PatternBenchmark final : public Benchmark {
     });
     if constexpr (std::derived_from<Problem, Loop>) {
       sample.details.emplace_back("µs a loop", 1e3 * sample.ms / static_cast<double>(problem_.repeats));
-    } else if constexpr (std::same_as<Problem, Steps>) {
+    } else if constexpr (TaskGraph<Problem>) {
       sample.details.emplace_back("% efficient", 100 * serial_ms_ / (sample.ms * static_cast<double>(threads_)));
     }
     return sample;
@@ -127,6 +127,9 @@ void add_to(Registry& registry) {
             {.columns_a_thread = 4, .reach = 1, .task_us = 2});
   add_steps("steps_all", "Steps of one 16 µs task a thread, each after all of the step before",
             {.columns_a_thread = 1, .reach = std::numeric_limits<std::size_t>::max(), .task_us = 16});
+
+  add(test_of<Cholesky>("flow_cholesky", "The graph of a tiled Cholesky, 5 µs a task, from its reads and writes",
+                        "flow", {{32}, {8}}, 5.0));
 }
 
 }  // namespace weft::workloads::patterns

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "patterns/cholesky.hpp"
 #include "patterns/forks.hpp"
 #include "patterns/loops.hpp"
 #include "patterns/steps.hpp"
@@ -13,7 +14,8 @@
 namespace weft::workloads::patterns {
 
 /// Each has an `output`, which is zero before a run and afterwards the same on every side, bit for bit.
-using AnyProblem = std::variant<Fibonacci*, Skynet*, TreeSearch*, MatrixProduct*, MapLoop*, SumLoop*, Steps*>;
+using AnyProblem =
+    std::variant<Fibonacci*, Skynet*, TreeSearch*, MatrixProduct*, MapLoop*, SumLoop*, Steps*, Cholesky*>;
 
 /// Zeroes the problem's output, and times what it is given. A side sets up before calling it, and cleans up after.
 using Stopwatch = std::function<void(const std::function<void()>& region)>;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "interface/benchmark.hpp"
+#include "patterns/busy_work.hpp"
 
 #include <weft/ranges.hpp>
 
@@ -24,15 +25,14 @@ enum class Timed : std::uint8_t { building, replay };
 
 /// A graph of `wanted.size` steps, each a row of tasks. Nodes are numbered step by step.
 struct Steps {
-  struct alignas(64) Cell {
-    std::uint64_t value = 0;
-    bool operator==(const Cell&) const = default;
-  };
-
   Steps(const Case& wanted, const StepShape& shape, Timed what);
 
   /// A node's task. It hashes what its predecessors left, so one that starts early or runs twice leaves a wrong cell.
   [[gnu::noinline]] void compute(std::size_t node) noexcept;
+
+  [[nodiscard]] std::size_t nodes() const noexcept { return output.size(); }
+  /// The first few nodes have no predecessor.
+  [[nodiscard]] std::size_t sources() const noexcept { return width; }
 
   /// The columns of the step before that `column` depends on.
   [[nodiscard]] Range neighbours(std::size_t column) const noexcept {

@@ -78,30 +78,30 @@ void emplace_loop(tf::Taskflow& flow, SumLoop& loop, auto partitioner) {
   flow.reduce_by_index(Indices(0, loop.size, 1), loop.output[0], part, std::plus(), partitioner);
 }
 
-void run_static_graph(tf::Executor& executor, Steps& steps, const Stopwatch& time) {
+void run_static_graph(tf::Executor& executor, TaskGraph auto& graph, const Stopwatch& time) {
   tf::Taskflow flow;
   const auto add = [&](std::size_t node, std::span<tf::Task> predecessors) {
-    tf::Task task = flow.emplace([&steps, node] { steps.compute(node); });
+    tf::Task task = flow.emplace([&graph, node] { graph.compute(node); });
     for (const tf::Task& predecessor : predecessors) task.succeed(predecessor);
     return task;
   };
-  steps.time_graph(time, [&] { steps.build<tf::Task>(add); }, [&] { run_and_wait(executor, flow); });
+  graph.time_graph(time, [&] { graph.template build<tf::Task>(add); }, [&] { run_and_wait(executor, flow); });
 }
 
 /// `owner` is an executor or a task group.
-void launch_dependent_async(auto& owner, Steps& steps) {
-  steps.build<tf::AsyncTask>([&](std::size_t node, std::span<tf::AsyncTask> after) {
-    return owner.silent_dependent_async([&steps, node] { steps.compute(node); }, after.begin(), after.end());
+void launch_dependent_async(auto& owner, TaskGraph auto& graph) {
+  graph.template build<tf::AsyncTask>([&](std::size_t node, std::span<tf::AsyncTask> after) {
+    return owner.silent_dependent_async([&graph, node] { graph.compute(node); }, after.begin(), after.end());
   });
 }
 
-void run_dependent_async(tf::Executor& executor, Steps& steps) {
+void run_dependent_async(tf::Executor& executor, TaskGraph auto& graph) {
   if (executor.this_worker() != nullptr) {
     tf::TaskGroup group = executor.task_group();
-    launch_dependent_async(group, steps);
+    launch_dependent_async(group, graph);
     group.corun();
   } else {
-    launch_dependent_async(executor, steps);
+    launch_dependent_async(executor, graph);
     executor.wait_for_all();
   }
 }
@@ -124,12 +124,12 @@ class TaskflowForms {
     add_loop(" static", loop, tf::StaticPartitioner());
   }
 
-  void operator()(Steps* steps) {
+  void operator()(TaskGraph auto* graph) {
     add_both(" static",
-             [steps](tf::Executor& executor, const Stopwatch& time) { run_static_graph(executor, *steps, time); });
-    if (steps->timed == Timed::replay) return;
-    add_both(" dependent-async", [steps](tf::Executor& executor, const Stopwatch& time) {
-      time([&] { run_dependent_async(executor, *steps); });
+             [graph](tf::Executor& executor, const Stopwatch& time) { run_static_graph(executor, *graph, time); });
+    if (graph->timed == Timed::replay) return;
+    add_both(" dependent-async", [graph](tf::Executor& executor, const Stopwatch& time) {
+      time([&] { run_dependent_async(executor, *graph); });
     });
   }
 

@@ -65,21 +65,21 @@ void partitioned_loop(SumLoop& loop, auto& partitioners) {
 }
 
 // Not the lightweight policy: it runs a node's successors inside it, one after the other.
-void run_flow_graph(Steps& steps, const Stopwatch& time) {
+void run_flow_graph(TaskGraph auto& graph, const Stopwatch& time) {
   using Node = tbb::flow::continue_node<tbb::flow::continue_msg>;
   tbb::flow::graph flow;
   std::vector<Node> nodes;
-  nodes.reserve(steps.output.size());
+  nodes.reserve(graph.nodes());
   const auto add = [&](std::size_t index, std::span<Node*> predecessors) {
-    Node& node = nodes.emplace_back(flow, [&steps, index](const tbb::flow::continue_msg&) { steps.compute(index); });
+    Node& node = nodes.emplace_back(flow, [&graph, index](const tbb::flow::continue_msg&) { graph.compute(index); });
     for (Node* predecessor : predecessors) tbb::flow::make_edge(*predecessor, node);
     return &node;
   };
   const auto run = [&] {
-    for (Node& node : std::span(nodes).first(steps.width)) node.try_put({});
+    for (Node& node : std::span(nodes).first(graph.sources())) node.try_put({});
     flow.wait_for_all();
   };
-  steps.time_graph(time, [&] { steps.build<Node*>(add); }, run);
+  graph.time_graph(time, [&] { graph.template build<Node*>(add); }, run);
 }
 
 class TbbForms {
@@ -101,8 +101,8 @@ class TbbForms {
     add_loop<tbb::static_partitioner>(" static", loop);
   }
 
-  void operator()(Steps* steps) {
-    add(" flow graph", [steps](const Stopwatch& time) { run_flow_graph(*steps, time); });
+  void operator()(TaskGraph auto* graph) {
+    add(" flow graph", [graph](const Stopwatch& time) { run_flow_graph(*graph, time); });
   }
 
  private:

@@ -108,7 +108,9 @@ Launch draw_circles(TaskSystem& tasks, std::span<const kernels::render::Circle> 
   render::require_drawable(circles.size(), extent, image.size());
   const std::size_t words = kernels::render::bin_words(circles.size(), extent);
   const std::shared_ptr<std::uint64_t[]> bins = std::make_unique_for_overwrite<std::uint64_t[]>(words);
-  return render::draw_tiled(tasks, {circles, extent, image, {bins.get(), words}}, bins, 1, options, where);
+  return as_one(tasks, options, {circles}, {image}, where, [&](const LaunchOptions& own) {
+    return render::draw_tiled(tasks, {circles, extent, image, {bins.get(), words}}, bins, 1, own, where);
+  });
 }
 
 }  // namespace weft::workloads

@@ -108,7 +108,9 @@ Launch draw_circles(cuda::Device& gpu, std::span<const kernels::render::Circle> 
   render::require_drawable(circles.size(), extent, image.size());
   const auto bins = std::make_shared<cuda::DeviceBuffer<std::uint32_t>>(
       gpu.device_buffer<std::uint32_t>(kernels::render::gpu::bin_words(circles.size(), extent)));
-  return render::draw_tiled(gpu, {circles, extent, image, bins->span()}, bins, 1, options, where);
+  return as_one(gpu, options, {circles}, {image}, where, [&](const LaunchOptions& own) {
+    return render::draw_tiled(gpu, {circles, extent, image, bins->span()}, bins, 1, own, where);
+  });
 }
 
 }  // namespace weft::workloads

@@ -1,6 +1,7 @@
 #include "saxpy/host_pipeline.hpp"
 #include "saxpy/launches.hpp"
 #include "saxpy/saxpy.hpp"
+#include "support/declared.hpp"
 
 #include <weft/kernels/saxpy_cuda.hpp>
 #include <weft/workloads/saxpy_cuda.hpp>
@@ -17,8 +18,10 @@ Launch saxpy_host(TaskSystem& tasks, cuda::Device& gpu, float a, std::span<const
                   std::span<float> result, const LaunchOptions& options, std::source_location where) {
   axpy::check_spans({x, y, result});
   Context context{tasks, &gpu};
-  return axpy::HostPipeline(gpu, result.size(), axpy::HostPipeline::Kernels::untimed)
-      .launch(context, a, {x, y, result}, options, where);
+  return as_one(tasks, options, {x, y}, {result}, where, [&](const LaunchOptions& own) {
+    return axpy::HostPipeline(gpu, result.size(), axpy::HostPipeline::Kernels::untimed)
+        .launch(context, a, {x, y, result}, own, where);
+  });
 }
 
 void axpy::add_cuda_to(Registry& registry) {

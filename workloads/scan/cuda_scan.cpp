@@ -30,9 +30,11 @@ Launch launch_scan(TaskSystem& tasks, cuda::Device& gpu, std::span<const T> inpu
     const std::span values(reinterpret_cast<T*>(chunk.data()), chunk.size() / sizeof(T));
     kernels::scan(values, values, chunk_kind, scratch, stream, reinterpret_cast<kernels::ScanSum<T>*>(carry));
   };
-  return scan::HostPipeline(tasks, gpu, {std::as_bytes(input), std::as_writable_bytes(output), kind, scan_chunk},
-                            options, where)
-      .launch();
+  return as_one(tasks, options, {input}, {output}, where, [&](const LaunchOptions& own) {
+    return scan::HostPipeline(tasks, gpu, {std::as_bytes(input), std::as_writable_bytes(output), kind, scan_chunk}, own,
+                              where)
+        .launch();
+  });
 }
 
 #define WEFT_INSTANTIATE(T)                                                                                    \

@@ -1,4 +1,5 @@
 #include "sort/cpu_sort.hpp"
+#include "support/declared.hpp"
 
 #include <weft/workloads/sort.hpp>
 
@@ -45,7 +46,9 @@ Launch launch_job(TaskSystem& tasks, const kernels::SortJob& job, const LaunchOp
                   std::source_location where) {
   kernels::SortPlan plan = kernels::plan_sort(job, tasks.variant() == Variant::serial ? 1 : tasks.threads());
   const sorting::Scratch scratch = sorting::host_scratch(plan.scratch_bytes);
-  return sorting::launch_plan(tasks, job, std::move(plan), scratch, options, where);
+  return as_one(
+      tasks, options, {job.keys, job.values}, {job.sorted_keys, job.sorted_values}, where,
+      [&](const LaunchOptions& own) { return sorting::launch_plan(tasks, job, std::move(plan), scratch, own, where); });
 }
 
 }  // namespace

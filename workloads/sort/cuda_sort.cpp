@@ -1,4 +1,5 @@
 #include "sort/cuda_sort.hpp"
+#include "support/declared.hpp"
 
 #include <weft/workloads/sort_cuda.hpp>
 
@@ -75,7 +76,9 @@ Launch launch_job(cuda::Device& gpu, const kernels::SortJob& job, const LaunchOp
                   std::source_location where) {
   kernels::DeviceSortPlan plan = kernels::plan_device_sort(job, gpu.ordinal());
   const sorting::Scratch scratch = sorting::device_scratch(gpu, plan.scratch_bytes);
-  return sorting::launch_plan(gpu, job, std::move(plan), scratch, options, where);
+  return as_one(
+      gpu, options, {job.keys, job.values}, {job.sorted_keys, job.sorted_values}, where,
+      [&](const LaunchOptions& own) { return sorting::launch_plan(gpu, job, std::move(plan), scratch, own, where); });
 }
 
 }  // namespace
@@ -101,7 +104,9 @@ Launch sort_narrow(TaskSystem& tasks, cuda::Device& gpu, std::span<const std::ui
   const sorting::WideKey wide_key = sorting::pinned_wide_key(gpu);
   kernels::DeviceSortPlan plan = kernels::plan_device_sort(job, gpu.ordinal(), wide_key.get());
   const sorting::Scratch scratch = sorting::device_scratch(gpu, plan.scratch_bytes);
-  return sorting::launch_checked_plan(tasks, gpu, job, std::move(plan), scratch, wide_key, options, where);
+  return as_one(gpu, options, {keys}, {sorted}, where, [&](const LaunchOptions& own) {
+    return sorting::launch_checked_plan(tasks, gpu, job, std::move(plan), scratch, wide_key, own, where);
+  });
 }
 
 #define WEFT_SORTS(Key)                                                                                            \

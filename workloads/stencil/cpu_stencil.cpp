@@ -2,6 +2,7 @@
 
 #include "files/array.hpp"
 #include "interface/errors.hpp"
+#include "support/declared.hpp"
 
 #include <weft/kernels/detail/rounding.hpp>
 #include <weft/workloads/stencil.hpp>
@@ -75,14 +76,18 @@ Launch stencil(TaskSystem& tasks, std::span<const float> input, std::span<float>
                std::array<std::size_t, 3> sides, std::size_t steps, const LaunchOptions& options,
                std::source_location where) {
   using namespace stencil_workload;
-  return launch_steps(tasks, with_spare<float>({input, output, sides, steps}), CpuMethod::tuned, options, where);
+  return as_one(tasks, options, {input}, {output}, where, [&](const LaunchOptions& own) {
+    return launch_steps(tasks, with_spare<float>({input, output, sides, steps}), CpuMethod::tuned, own, where);
+  });
 }
 
 Launch stencil(TaskSystem& tasks, std::span<const double> input, std::span<double> output,
                std::array<std::size_t, 3> sides, std::size_t steps, const LaunchOptions& options,
                std::source_location where) {
   using namespace stencil_workload;
-  return launch_steps(tasks, with_spare<double>({input, output, sides, steps}), CpuMethod::tuned, options, where);
+  return as_one(tasks, options, {input}, {output}, where, [&](const LaunchOptions& own) {
+    return launch_steps(tasks, with_spare<double>({input, output, sides, steps}), CpuMethod::tuned, own, where);
+  });
 }
 
 }  // namespace weft::workloads

@@ -2,6 +2,7 @@
 
 #include "interface/errors.hpp"
 #include "stencil/command.hpp"
+#include "support/declared.hpp"
 #include "support/launch_and_sync.hpp"
 
 #include <weft/workloads/stencil_cuda.hpp>
@@ -70,14 +71,18 @@ Launch stencil(cuda::Device& gpu, std::span<const float> input, std::span<float>
                std::array<std::size_t, 3> sides, std::size_t steps, const LaunchOptions& options,
                std::source_location where) {
   using namespace stencil_workload;
-  return launch_steps(gpu, with_spare<float>({input, output, sides, steps}, gpu), {}, options, where);
+  return as_one(gpu, options, {input}, {output}, where, [&](const LaunchOptions& own) {
+    return launch_steps(gpu, with_spare<float>({input, output, sides, steps}, gpu), {}, own, where);
+  });
 }
 
 Launch stencil(cuda::Device& gpu, std::span<const double> input, std::span<double> output,
                std::array<std::size_t, 3> sides, std::size_t steps, const LaunchOptions& options,
                std::source_location where) {
   using namespace stencil_workload;
-  return launch_steps(gpu, with_spare<double>({input, output, sides, steps}, gpu), {}, options, where);
+  return as_one(gpu, options, {input}, {output}, where, [&](const LaunchOptions& own) {
+    return launch_steps(gpu, with_spare<double>({input, output, sides, steps}, gpu), {}, own, where);
+  });
 }
 
 }  // namespace weft::workloads

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/as_one.hpp>
 #include <weft/launch_options.hpp>
 
 #include <initializer_list>
@@ -14,6 +15,14 @@ namespace weft::workloads {
   options.reads.insert(options.reads.end(), reads);
   options.writes.insert(options.writes.end(), writes);
   return options;
+}
+
+/// A call that makes several launches, on a TaskSystem or a Device, as one in a flow, a group and under a timeout.
+template <class Runner>
+[[nodiscard]] Launch as_one(Runner& runner, const LaunchOptions& options, std::initializer_list<Region> reads,
+                            std::initializer_list<Region> writes, std::source_location where,
+                            const std::function<Launch(const LaunchOptions&)>& make) {
+  return weft::detail::as_one(weft::detail::core_of(runner), options, {reads, writes}, where, make);
 }
 
 /// The options of the launch that a call of several returns, which stands for what the caller declares too.

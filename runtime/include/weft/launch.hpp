@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <exception>
 #include <memory>
+#include <string_view>
 #include <utility>
 
 namespace weft {
@@ -21,8 +22,10 @@ enum class Status : std::uint8_t {
   done,       ///< Every task ran.
   failed,     ///< A task threw, the device reported an error, or the event was failed.
   skipped,    ///< Something it depends on failed or was cancelled.
-  cancelled,  ///< TaskSystem::cancel reached it before it ended.
+  cancelled,  ///< TaskSystem::cancel or a timeout reached it before it ended.
 };
+
+[[nodiscard]] std::string_view to_string(Status status) noexcept;
 
 /// A shared handle to a launch. Dropping it does not affect the work, and it may outlive its TaskSystem.
 class Launch {
@@ -43,6 +46,8 @@ class Launch {
 
   /// Never blocks. A caller that sees anything but `pending` also sees the launch's writes.
   [[nodiscard]] Status status() const noexcept;
+  /// What a wait would throw. Null while it is pending, and if it is done. Asking does not count as a report.
+  [[nodiscard]] std::exception_ptr error() const noexcept;
 
  private:
   friend struct detail::Handles;

@@ -3,17 +3,23 @@
 #include <weft/launch.hpp>
 
 #include <array>
+#include <chrono>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <iterator>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace weft {
+
+template <class T>
+class Future;
 
 namespace detail {
 /// An element of a braced list. It borrows the handle, which spares a reference count's round trip.
@@ -32,6 +38,8 @@ class Dependencies {
   }
   Dependencies(std::vector<Launch> launches) noexcept : many_(std::move(launches)) {}
   Dependencies(const std::vector<Event>& events) : many_(events.begin(), events.end()) {}
+  template <class T>
+  Dependencies(const std::vector<Future<T>>& futures) : many_(futures.begin(), futures.end()) {}
   template <std::derived_from<Launch> Handle, std::size_t Extent>
   Dependencies(std::span<Handle, Extent> launches) {
     if (launches.size() > few_.size()) {
@@ -73,10 +81,30 @@ class Region {
     requires requires(const Range& range) { std::span(range); }
   Region(const Range& range) noexcept : bytes_(std::as_bytes(std::span(range))) {}
 
+  /// One object's own bytes.
+  template <class Object>
+  [[nodiscard]] static Region of(const Object& object) noexcept {
+    return std::span(std::addressof(object), 1);
+  }
+  /// A tile of a matrix: `rows` times `first_row`, each `stride` elements after the one before.
+  template <class Range>
+    requires requires(const Range& range) { std::span(range); }
+  [[nodiscard]] static Region strided(const Range& first_row, std::size_t rows, std::size_t stride) noexcept {
+    Region tile(first_row);
+    tile.rows_ = rows;
+    tile.stride_ = stride * sizeof(*std::span(first_row).data());
+    return tile;
+  }
+
+  /// Of the first row, if it is strided.
   [[nodiscard]] std::span<const std::byte> bytes() const noexcept { return bytes_; }
 
  private:
+  friend struct detail::Handles;
+
   std::span<const std::byte> bytes_;
+  std::size_t rows_ = 1;
+  std::size_t stride_ = 0;
 };
 
 struct LaunchOptions {
@@ -85,9 +113,13 @@ struct LaunchOptions {
   /// Finished, repeated and empty handles are fine; one from another TaskSystem is `std::invalid_argument`.
   Dependencies after{};
   Priority priority = Priority::normal;
-  /// What the launch's tasks read and write, for `Options::check_deps`. They order nothing. Writing covers reading.
+  /// What the launch's tasks read and write. Writing covers reading. In a flow they order the launch, and elsewhere
+  /// they serve only `Options::check_deps`.
   std::vector<Region> reads{};
   std::vector<Region> writes{};
+  /// Cancels it with `TimedOut` if it has not ended this long after the call. It then waits for its started tasks only.
+  /// No stall is reported while all waits behind events that have one, however long: give `hours::max()` for none.
+  std::optional<std::chrono::duration<double>> timeout{};
 };
 
 namespace detail {

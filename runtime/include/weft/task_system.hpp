@@ -3,6 +3,7 @@
 #include <weft/detail/closure.hpp>
 #include <weft/detail/join.hpp>
 #include <weft/detail/range_bodies.hpp>
+#include <weft/future.hpp>
 #include <weft/graph.hpp>
 #include <weft/launch.hpp>
 #include <weft/launch_options.hpp>
@@ -21,6 +22,12 @@
 #include <vector>
 
 namespace weft {
+
+namespace detail {
+/// It may take the handle of its group.
+template <class Build>
+concept BuildsGroup = std::invocable<Build&> || std::invocable<Build&, const Launch&>;
+}  // namespace detail
 
 /// Schedules launches: bulks of tasks that start once the launches they depend on have ended.
 /// Any thread may call any member, tasks included.
@@ -163,6 +170,52 @@ class TaskSystem {
     return launch(count, std::move(task), options, where);
   }
 
+  /// Launches one task that calls `call()`, and keeps its result, which may be move-only.
+  template <std::invocable Call, class T = std::remove_cvref_t<std::invoke_result_t<std::decay_t<Call>>>>
+  Future<T> async(Call&& call, const LaunchOptions& options = {},
+                  std::source_location where = std::source_location::current()) {
+    require_live("async");
+    Future<T> future;
+    if constexpr (!std::is_void_v<T>) future.value_ = std::make_shared<typename Future<T>::Room>();
+    auto task = [call = std::forward<Call>(call), value = future.value_](std::size_t) mutable {
+      if constexpr (std::is_void_v<T>) {
+        std::invoke(std::move(call));
+      } else {
+        value->emplace(std::invoke(std::move(call)));
+      }
+    };
+    static_cast<Launch&>(future) = launch(1, std::move(task), options, where);
+    return future;
+  }
+
+  /// Waits for `future`, and returns its value, which lasts as long as any of its handles.
+  template <class T>
+  std::add_lvalue_reference_t<T> get(const Future<T>& future) {
+    wait(future);
+    return future.value();
+  }
+
+  /// Calls `build` now, and returns a launch that stands for all that it launches on this thread, and all that their
+  /// tasks launch. Those start after `options.after`. The group ends when they all have, and fails with their first
+  /// failure that no wait has reported. If `build` throws, the group fails with that and its members are cancelled.
+  template <detail::BuildsGroup Build>
+  Launch group(Build&& build, const LaunchOptions& options = {},
+               std::source_location where = std::source_location::current()) {
+    return make_group(taking_handle(build), false, options, where);
+  }
+
+  /// A group whose `build` has its launches ordered by their `reads` and `writes`, as if they ran one after another:
+  /// readers together, a writer alone.
+  template <detail::BuildsGroup Build>
+  Launch flow(Build&& build, const LaunchOptions& options = {},
+              std::source_location where = std::source_location::current()) {
+    return make_group(taking_handle(build), true, options, where);
+  }
+
+  /// A launch that is done once `launch` has ended, however it did. That failure then counts as reported.
+  Launch ended(const Launch& launch, const LaunchOptions& options = {},
+               std::source_location where = std::source_location::current());
+
   /// Makes an event. With `.after`, it ends once it is set and those launches have ended.
   [[nodiscard]] Event event(const LaunchOptions& options = {},
                             std::source_location where = std::source_location::current());
@@ -177,6 +230,7 @@ class TaskSystem {
 
   /// Fails `launch` with `Cancelled`: its unstarted tasks are dropped and its dependents skipped. It still ends only
   /// after its predecessors and its started tasks. Does nothing to a launch that has ended or is on a device.
+  /// For a group it reaches every member at any depth, later ones too, and their `run`s and `join`s throw.
   void cancel(const Launch& launch);
 
   /// Calls `build`, and records the launches that it makes on this thread instead of scheduling them. They may depend
@@ -208,6 +262,20 @@ class TaskSystem {
     return join.take_results();
   }
 
+  template <class Build>
+  static std::function<void(const Launch&)> taking_handle(Build& build) {
+    return [&build]([[maybe_unused]] const Launch& group) {
+      if constexpr (std::invocable<Build&>) {
+        static_cast<void>(build());
+      } else {
+        static_cast<void>(build(group));
+      }
+    };
+  }
+
+  Launch make_group(const std::function<void(const Launch&)>& build, bool is_flow, const LaunchOptions& options,
+                    std::source_location where);
+  void require_live(const char* call);
   void run_closure(std::size_t count, detail::Closure closure, const LaunchOptions& options,
                    std::source_location where);
   Launch launch_closure(std::size_t count, detail::Closure closure, const LaunchOptions& options,

@@ -6,6 +6,7 @@
 #include "system.hpp"
 
 #include <weft/cuda/error.hpp>
+#include <weft/detail/as_one.hpp>
 
 #include <cstdint>
 #include <stdexcept>
@@ -74,3 +75,5 @@ detail::PooledBlock Device::allocate(detail::Memory memory, std::size_t count, s
 }
 
 }  // namespace weft::cuda
+
+weft::detail::Core& weft::detail::core_of(cuda::Device& gpu) noexcept { return *Handles::core(gpu); }

@@ -3,8 +3,7 @@
 
 #include <weft/cuda/device.hpp>
 
-#include "execution/core.hpp"
-#include "execution/launching.hpp"
+#include "execution/building.hpp"
 
 #include <algorithm>
 #include <array>
@@ -23,7 +22,6 @@ class StagedCopy {
   StagedCopy(Device& gpu, detail::Core& core, std::span<const std::byte> from, std::span<std::byte> to,
              const LaunchOptions& options, std::source_location where)
       : gpu_(gpu), core_(core), from_(from), to_(to), options_(options), where_(where) {
-    core.require_open();
     if (from.size() != to.size()) {
       throw std::invalid_argument("cannot copy " + std::to_string(from.size()) + " bytes into a span of " +
                                   std::to_string(to.size()));
@@ -123,16 +121,26 @@ class StagedCopy {
   std::shared_ptr<PinnedBuffer<std::byte>> ring_;  ///< Every launch keeps it.
 };
 
+Launch copy(Device& gpu, detail::Core& core, std::span<const std::byte> from, std::span<std::byte> to,
+            const LaunchOptions& options, std::source_location where, Launch (StagedCopy::*direction)()) {
+  const Region read = from;
+  const Region written = to;
+  const auto make = [&](const LaunchOptions& final) {
+    return (StagedCopy(gpu, core, from, to, final, where).*direction)();
+  };
+  return detail::as_one(core, options, {{&read, 1}, {&written, 1}}, where, std::cref(make));
+}
+
 }  // namespace
 
 Launch Device::upload_bytes(std::span<const std::byte> host, std::span<std::byte> device, const LaunchOptions& options,
                             std::source_location where) {
-  return StagedCopy(*this, *core_, host, device, options, where).upload();
+  return copy(*this, *core_, host, device, options, where, &StagedCopy::upload);
 }
 
 Launch Device::download_bytes(std::span<const std::byte> device, std::span<std::byte> host,
                               const LaunchOptions& options, std::source_location where) {
-  return StagedCopy(*this, *core_, device, host, options, where).download();
+  return copy(*this, *core_, device, host, options, where, &StagedCopy::download);
 }
 
 }  // namespace weft::cuda

@@ -2,6 +2,7 @@
 
 #include "device/device_queue.hpp"
 
+#include "execution/building.hpp"
 #include "execution/ending.hpp"
 
 namespace weft::detail {
@@ -60,13 +61,9 @@ std::string DeviceQueue::GpuLaunch::whereabouts() const {
 
 Launch DeviceQueue::launch(Closure callback, const LaunchOptions& options, std::source_location where) {
   core_.require_open();
-  return launch(core_.lane(), {.closure = callback,
-                               .name = options.name,
-                               .priority = options.priority,
-                               .where = where,
-                               .after = options.after,
-                               .reads = options.reads,
-                               .writes = options.writes});
+  Lane& lane = core_.lane();
+  Blueprint blueprint = blueprint_of(Kind::tasks, 0, callback, options, where);
+  return submit(lane, blueprint, options, [&](const Blueprint& final) { return launch(lane, final); });
 }
 
 Launch DeviceQueue::launch(Lane& lane, const Blueprint& blueprint) {

@@ -216,9 +216,10 @@ bool DeviceQueue::has_only_an_alike_follower(const GpuLaunch& launch) const noex
   }
   const NodeLock lock(node);
   const Edge* edge = node.successors.load(std::memory_order_relaxed);
-  if (edge == nullptr || edge->next != nullptr) return false;
+  // If the edge is cut after this look, that of the follower's enqueue node is not, since ours is running.
+  if (edge == nullptr || edge->next != nullptr || edge->predecessor.load(relaxed) == nullptr) return false;
   const Node& successor = *edge->successor;
-  if (successor.kind != Kind::device || successor.epoch != node.epoch || !are_alike(node, successor)) return false;
+  if (successor.kind != Kind::device || successor.group != node.group || !are_alike(node, successor)) return false;
   // The follower's enqueue node must be waiting for ours alone. Its launcher is then done with the vector.
   const auto& follower = static_cast<const GpuLaunch&>(*successor.offload);
   const Node& enqueue = *Handles::node(follower.enqueue);

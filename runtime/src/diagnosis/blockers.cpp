@@ -45,6 +45,33 @@ std::map<Place, std::size_t> executing(const Snapshot& snapshot) {
   return indices;
 }
 
+/// Follows needs from `place` until one comes again, and returns that round, from a group on.
+std::vector<Place> cycle_from(const Snapshot& snapshot, Place place) {
+  std::vector<Place> path;
+  std::vector<bool> is_seen(snapshot.launches.size());
+  for (; !is_seen[place]; place = snapshot.needs.of(place).front()) {
+    if (snapshot.needs.of(place).empty()) return {};
+    is_seen[place] = true;
+    path.push_back(place);
+  }
+  path.erase(path.begin(), std::ranges::find(path, place));
+  const auto group = std::ranges::find_if(path, [&](Place one) { return snapshot.launches[one].is_group; });
+  if (group == path.end()) return {};
+  std::ranges::rotate(path, group);
+  return path;
+}
+
+bool is_idle(const Snapshot& snapshot, std::span<const Place> roots) {
+  const auto is_patient = [&](Place place) { return snapshot.launches[place].is_patient; };
+  const auto is_unused_event = [&](Place place) {
+    const Snapshot::Pending& launch = snapshot.launches[place];
+    return launch.standing == Standing::unset && snapshot.needed_by.of(place).empty() &&
+           std::ranges::none_of(snapshot.threads, [&](const auto& one) { return one.levels[0].awaited == launch.id; });
+  };
+  return std::ranges::any_of(roots, is_patient) &&
+         std::ranges::all_of(roots, [&](Place place) { return is_patient(place) || is_unused_event(place); });
+}
+
 }  // namespace
 
 std::vector<bool> needed_launches(const Snapshot& snapshot, std::span<const OpenWait> waits) {
@@ -90,16 +117,22 @@ Blockers find_blockers(const Snapshot& snapshot, const std::vector<bool>& needed
   }
 
   found.root_count = roots.size();
+  found.is_idle = !found.unserved && is_idle(snapshot, roots);
+  if (const auto first = std::ranges::find(needed, true); roots.empty() && !found.unserved && first != needed.end()) {
+    found.cycle = cycle_from(snapshot, static_cast<Place>(first - needed.begin()));
+  }
   // What is running comes first: it may be what would set an event. There may be a million events that nothing needs.
   std::ranges::sort(roots, {}, [&](Place place) {
     const Standing standing = snapshot.launches[place].standing;
     const bool is_passive = standing == Standing::unset || standing == Standing::needs_stream;
-    return std::tuple(is_passive, snapshot.needed_by.of(place).empty(), place);
+    return std::tuple(is_passive, snapshot.launches[place].is_patient, snapshot.needed_by.of(place).empty(), place);
   });
   roots.resize(std::min(roots.size(), most_weighed));
   for (const Place place : roots) {
     Blocker root = weigh(snapshot, place);
-    const auto is_lighter = [&](const Blocker& other) { return other.behind.size() < root.behind.size(); };
+    const auto is_lighter = [&](const Blocker& other) {
+      return !snapshot.launches[place].is_patient && other.behind.size() < root.behind.size();
+    };
     const auto position = std::ranges::find_if(found.roots, is_lighter);
     found.roots.insert(position, std::move(root));
   }

@@ -38,6 +38,10 @@ struct Blockers {
   /// Launches with tasks that only lack a thread: the first of them, and their number.
   std::optional<Blocker> unserved;
   std::size_t unserved_count = 0;
+  /// With neither, launches that need each other: a group, a member, and what leads from there back to the group.
+  std::vector<Place> cycle;
+  /// There are events with a timeout, and no other root holds anything up.
+  bool is_idle = false;
 };
 
 [[nodiscard]] Blockers find_blockers(const Snapshot& snapshot, const std::vector<bool>& needed);

@@ -3,11 +3,11 @@
 // against the earlier ones. A conflict is reported once both launches have ended, unless one has waited for the other
 // by then. Where the order is in doubt it is assumed, so that a correct program stays silent.
 
-#include "diagnosis/access_map.hpp"
 #include "diagnosis/happens_before.hpp"
 #include "diagnosis/tools.hpp"
 #include "execution/core.hpp"
 #include "execution/launching.hpp"
+#include "graph/access_map.hpp"
 #include "platform/text.hpp"
 
 #include <algorithm>
@@ -47,7 +47,7 @@ class DependencyCheck : public Observer {
   }
 
   void launched(Lane& lane, WeakNode node, const Blueprint& blueprint) override {
-    Record record{.epoch = node.node->epoch != nullptr ? node.node->epoch->number.get() : every_epoch};
+    Record record{.epoch = node.node->group != nullptr ? node.node->group->epoch.get() : every_epoch};
     for (const Launch& launch : blueprint.after) {
       if (Node* predecessor = Handles::node(launch)) record.predecessors.push_back(predecessor->weak().id);
     }
@@ -80,7 +80,8 @@ class DependencyCheck : public Observer {
     {
       const std::scoped_lock lock(mutex_);
       Record& record = record_of(node);
-      start(record);
+      const Moment end = start(record);
+      if (Node* group = group_node_of(node)) record_of(*group).after.push_back(end);
       record.has_ended = true;
       for (const Suspect& suspect : std::exchange(record.suspects, {})) {
         if (auto message = judge(suspect)) messages.push_back(std::move(*message));
@@ -94,11 +95,12 @@ class DependencyCheck : public Observer {
     const std::scoped_lock lock(mutex_);
     const Moment end = latest_of(node.weak().id);
     if (end == no_moment) return;
-    if (!lane.is_in_task()) {
+    Node* running = running_node(lane);
+    if (running == nullptr) {
       order_.settle(end);
       return forget_if_settled();
     }
-    Record& waiter = record_of(running_node(lane));
+    Record& waiter = record_of(*running);
     waiter.latest = order_.add({start(waiter), end}, 0, waiter.epoch);
   }
 
@@ -110,18 +112,20 @@ class DependencyCheck : public Observer {
 
   void allocated(std::span<const std::byte> memory) override {
     const std::scoped_lock lock(mutex_);
-    accesses_.forget(memory);
+    accesses_->forget(memory);
   }
 
  private:
   struct Accessor {
     std::uint64_t id;
     std::string label;
+    std::vector<Region> reads;
+    std::vector<Region> writes;
   };
 
-  /// A conflict that nothing had ordered at `start`.
+  /// Two starts that conflict, and that nothing had ordered at the second.
   struct Suspect {
-    AccessMap::Conflict conflict;
+    Moment other;
     Moment start;
   };
 
@@ -152,26 +156,24 @@ class DependencyCheck : public Observer {
     return record.latest = order_.add(std::move(record.after), record.horizon, record.epoch);
   }
 
-  Moment moment_of_task(Lane& lane) { return lane.is_in_task() ? start(record_of(running_node(lane))) : no_moment; }
+  Moment moment_of_task(Lane& lane) {
+    Node* running = running_node(lane);
+    return running != nullptr ? start(record_of(*running)) : no_moment;
+  }
 
   void check(Record& record, Moment now, Node& node) {
     if (record.reads.empty() && record.writes.empty()) return;
-    accessors_[now] = {node.weak().id, describe(printable(node.name), node.where, node.kind)};
-    std::vector<AccessMap::Conflict> conflicts;
-    for (const Region& region : record.reads) accesses_.access(region.bytes(), false, now, conflicts);
-    for (const Region& region : record.writes) accesses_.access(region.bytes(), true, now, conflicts);
-    std::vector<Moment> others(conflicts.size());
-    std::ranges::transform(conflicts, others.begin(), &AccessMap::Conflict::other);
-    others = order_.unordered(std::move(others), now);
-    std::set<Moment> unordered(others.begin(), others.end());
-    for (const AccessMap::Conflict& conflict : conflicts) {
-      if (unordered.erase(conflict.other) != 0) record.suspects.push_back({conflict, now});
-    }
+    const Accessor& accessor = accessors_[now] = {node.weak().id, describe(printable(node.name), node.where, node.kind),
+                                                  std::move(record.reads), std::move(record.writes)};
+    std::vector<Moment> others;
+    accesses_->find_conflicts({accessor.reads, accessor.writes}, others);
+    accesses_->record({accessor.reads, accessor.writes}, now);
+    for (const Moment other : order_.unordered(others, now)) record.suspects.push_back({other, now});
   }
 
   /// Returns what is to be logged, if anything. A pair of names and places is reported once.
   std::optional<std::string> judge(const Suspect& suspect) {
-    const Accessor& first = accessors_.at(suspect.conflict.other);
+    const Accessor& first = accessors_.at(suspect.other);
     const Accessor& second = accessors_.at(suspect.start);
     for (const Accessor* accessor : {&first, &second}) {
       Record& record = records_.at(accessor->id);
@@ -180,30 +182,44 @@ class DependencyCheck : public Observer {
       return std::nullopt;
     }
     const std::pair<std::string, std::string> pair = std::minmax(first.label, second.label);
-    if (reported_.contains(pair) || order_.unordered({suspect.conflict.other}, latest_of(second.id)).empty() ||
-        order_.unordered({suspect.start}, latest_of(first.id)).empty()) {
+    if (reported_.contains(pair) || order_.unordered({&suspect.other, 1}, latest_of(second.id)).empty() ||
+        order_.unordered({&suspect.start, 1}, latest_of(first.id)).empty()) {
       return std::nullopt;
     }
     reported_.insert(pair);
     ++found_;
-    return message(suspect.conflict, first.label, second.label);
+    return message(first, second);
   }
 
-  static std::string message(const AccessMap::Conflict& conflict, const std::string& first, const std::string& second) {
+  /// The first stretch that the two lists share, which is empty if there is none.
+  static Interval overlap(std::span<const Region> some, std::span<const Region> others) noexcept {
+    for (const Region& region : some) {
+      for (const Region& other : others) {
+        if (const Interval shared = Shape(region).overlap(Shape(other)); shared.begin != shared.end) return shared;
+      }
+    }
+    return {};
+  }
+
+  static std::string message(const Accessor& first, const Accessor& second) {
+    Interval shared;
+    std::string lines;
+    for (const auto& [first_writes, second_writes] : {std::pair{true, false}, {true, true}, {false, true}}) {
+      shared = overlap(first_writes ? first.writes : first.reads, second_writes ? second.writes : second.reads);
+      lines = "\n  " + first.label + (first_writes ? " writes" : " reads") + "\n  " + second.label +
+              (second_writes ? " writes" : " reads");
+      if (shared.begin != shared.end) break;
+    }
     std::array<char, 16> address{};
-    char* end = std::to_chars(address.data(), address.data() + address.size(), conflict.address, 16).ptr;
-    const auto line = [](const std::string& label, bool writes) {
-      return "\n  " + label + (writes ? " writes" : " reads");
-    };
-    return "missing edge: nothing orders two launches that share " + counted(conflict.size, "byte", "bytes") +
-           " at 0x" + std::string(address.data(), end) + line(first, conflict.other_writes) +
-           line(second, conflict.writes);
+    char* end = std::to_chars(address.data(), address.data() + address.size(), shared.begin, 16).ptr;
+    return "missing edge: nothing orders two launches that share " +
+           counted(shared.end - shared.begin, "byte", "bytes") + " at 0x" + std::string(address.data(), end) + lines;
   }
 
   void forget_if_settled() {
     if (pending_ != 0 || !order_.is_all_settled()) return;
     order_.clear();
-    accesses_.clear();
+    accesses_ = std::make_unique<AccessMap<HappensBefore>>(order_);
     records_ = decltype(records_)();  // Unlike clear(), this does not take as long as the map was ever large.
     accessors_.clear();
   }
@@ -215,7 +231,7 @@ class DependencyCheck : public Observer {
   std::unordered_map<std::uint64_t, Record> records_;
   std::size_t pending_ = 0;
   HappensBefore order_;
-  AccessMap accesses_;
+  std::unique_ptr<AccessMap<HappensBefore>> accesses_ = std::make_unique<AccessMap<HappensBefore>>(order_);
   std::map<Moment, Accessor> accessors_;  ///< Of the starts in `accesses_`.
   std::set<std::pair<std::string, std::string>> reported_;
 };

@@ -13,6 +13,7 @@ namespace {
 /// Several ticks of the coarsest CPU clock.
 constexpr std::chrono::milliseconds cpu_window{50};
 constexpr std::size_t events_shown = 6;
+constexpr std::size_t failures_shown = 2;
 
 ThreadLoad load_of(const ThreadState& thread) { return thread.id.tid != 0 ? load_of(thread.id) : ThreadLoad{}; }
 
@@ -79,7 +80,13 @@ Findings Findings::gather(Core& core, Progress progress) {
   }
   if (findings.stall) findings.stalled_waits = progress.stalled_waits();
   findings.blockers = find_blockers(findings.snapshot, needed_launches(findings.snapshot, findings.stalled_waits));
+  if (findings.blockers.is_idle && progress.is_whole_stalled()) {
+    findings.stalled_waits.clear();
+    findings.blockers = find_blockers(findings.snapshot, needed_launches(findings.snapshot, {}));
+  }
   findings.events = last_events(threads);
+  findings.failures = core.graph.failures.describe_unreported(failures_shown);
+  findings.lacks_spares = core.spares.is_at_cap();
   return findings;
 }
 

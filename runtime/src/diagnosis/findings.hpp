@@ -34,8 +34,10 @@ struct Findings {
   std::optional<Nanoseconds> stall{};
   std::vector<OpenWait> stalled_waits{};
   Blockers blockers{};
-  std::vector<Thread> threads{};  ///< One for each of the snapshot's.
-  std::vector<Event> events{};    ///< Oldest first.
+  std::vector<Thread> threads{};        ///< One for each of the snapshot's.
+  std::vector<Event> events{};          ///< Oldest first.
+  std::vector<std::string> failures{};  ///< That no wait has reported.
+  bool lacks_spares = false;
 };
 
 [[nodiscard]] std::string report_text(const Findings& findings, const Settings& settings);

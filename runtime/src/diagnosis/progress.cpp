@@ -80,7 +80,7 @@ void Progress::look_at_waits(Core& core, const std::vector<ThreadState>& threads
       if (wait.awaited == no_launch && wait.synced_epoch == no_epoch) continue;
       Stillness& stillness = waits_[wait];
       const auto known = earlier.find(wait);
-      const bool runs_only_its_needs = depth != 0 || core.scheduler->traits.has_threads;
+      const bool runs_only_its_needs = depth != 0 || core.scheduler->traits.workers != 0;
       if (known == earlier.end() || (runs_only_its_needs && threads_[place].length == Nanoseconds{})) continue;
       stillness = known->second;
       if (all_is_still && stillness.digest) {
@@ -101,6 +101,11 @@ std::optional<Nanoseconds> Progress::stall() const noexcept {
   Nanoseconds longest = whole_.length;
   for (const auto& [wait, stillness] : waits_) longest = std::max(longest, stillness.length);
   return patience_ != Nanoseconds{} && longest >= patience_ ? std::optional(longest) : std::nullopt;
+}
+
+void Progress::excuse() noexcept {
+  whole_ = {whole_.digest};
+  for (auto& [wait, stillness] : waits_) stillness = {stillness.digest};
 }
 
 std::vector<OpenWait> Progress::stalled_waits() const {

@@ -22,6 +22,9 @@ class Progress {
 
   /// How long the longest stall has lasted: that of all outstanding work, or of what one wait needs.
   [[nodiscard]] std::optional<Nanoseconds> stall() const noexcept;
+  [[nodiscard]] bool is_whole_stalled() const noexcept { return 2 * whole_.length >= patience_; }
+  /// Has every stall begin again, because the program is only idle.
+  void excuse() noexcept;
   /// The waits that have stalled, or are close to it.
   [[nodiscard]] std::vector<OpenWait> stalled_waits() const;
   /// Whether a stall is due for a report. If so, none of those now under way is due again until it is much older.

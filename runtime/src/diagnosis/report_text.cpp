@@ -1,6 +1,7 @@
 #include "diagnosis/findings.hpp"
 #include "platform/settings.hpp"
 #include "platform/text.hpp"
+#include "platform/tuning.hpp"
 
 #include <algorithm>
 
@@ -11,6 +12,7 @@ namespace {
 constexpr std::size_t roots_shown = 3;
 constexpr std::size_t labels_shown = 4;
 constexpr std::size_t threads_shown = 20;
+constexpr std::size_t longest_failure = 300;
 
 std::string launches(std::size_t count) { return counted(count, "launch", "launches"); }
 
@@ -27,6 +29,8 @@ class Report {
 
   [[nodiscard]] std::string text() {
     add_causes();
+    add_ready();
+    add_failures();
     add_summary();
     add_threads();
     if (!findings_.events.empty()) add_line(1, "last events:");
@@ -45,21 +49,68 @@ class Report {
     std::span<const Blocker> roots = blockers_.roots;
     if (!shortage.empty()) {
       text_ += shortage;
-      add_behind(*blockers_.unserved);
+      add_context(*blockers_.unserved);
     } else if (!roots.empty()) {
       text_ += cause(roots.front());
-      add_behind(roots.front());
+      add_context(roots.front());
       roots = roots.subspan(1);
+    } else if (!blockers_.cycle.empty()) {
+      add_cycle();
     } else {
       text_ += snapshot_.launches.empty() ? "nothing is pending" : "nothing is blocked at this moment";
     }
     const std::size_t shown = std::min(roots.size(), roots_shown);
     for (const Blocker& root : roots.first(shown)) {
-      add_line(1,
-               "also: " + cause(root) + (root.behind.empty() ? "" : "; " + launches(root.behind.size()) + " behind"));
+      add_line(1, "also: " + cause(root) + in_group(root.place) +
+                      (root.behind.empty() ? "" : "; " + launches(root.behind.size()) + " behind"));
     }
     const std::size_t more = blockers_.root_count - (blockers_.roots.size() - roots.size()) - shown;
     if (more != 0) add_line(1, "also: " + counted(more, "more blocker", "more blockers"));
+  }
+
+  void add_cycle() {
+    const std::span<const Place> cycle = blockers_.cycle;
+    text_ += snapshot_.label(cycle.front()) + " can never end";
+    for (std::size_t step = 1; step <= cycle.size(); ++step) {
+      if (step > labels_shown && step + 1 < cycle.size()) {
+        add_line(1, "... " + counted(cycle.size() - 1 - step, "more step", "more steps") + " ...");
+        step = cycle.size() - 1;
+      }
+      const char* relation = snapshot_.launches[cycle[step - 1]].is_group ? "holds " : "depends on ";
+      add_line(1, (step == 1 ? "it " : "which ") + (relation + snapshot_.label(cycle[step % cycle.size()])));
+    }
+  }
+
+  [[nodiscard]] bool is_worker_free() const {
+    return std::ranges::any_of(snapshot_.threads, &ThreadState::is_idle_worker);
+  }
+
+  /// Also those that no wait needs: one of them may be what would set an event.
+  void add_ready() {
+    if (is_worker_free() || std::ranges::none_of(snapshot_.threads, &ThreadState::is_in_task)) return;
+    std::vector<Place> ready;
+    for (Place place = 0; place < snapshot_.launches.size(); ++place) {
+      if (snapshot_.launches[place].standing == Standing::ready) ready.push_back(place);
+    }
+    add_list("ready, with no thread free: ", ready);
+    if (findings_.lacks_spares) {
+      add_line(1, "all " + std::to_string(tuning::most_spares) + " spare threads are held too, and that is their cap");
+    }
+  }
+
+  void add_failures() {
+    const auto is_unset = [&](const Blocker& root) {
+      return snapshot_.launches[root.place].standing == Standing::unset;
+    };
+    if (std::ranges::none_of(blockers_.roots, is_unset)) return;
+    for (const std::string& failure : findings_.failures) {
+      add_line(1, "a failure may have left an event unset: " + printable(failure, longest_failure));
+    }
+  }
+
+  [[nodiscard]] std::string in_group(Place place) const {
+    const Place group = place != nowhere ? snapshot_.group_of(place) : nowhere;
+    return group != nowhere ? ", in " + snapshot_.label(group) : "";
   }
 
   /// Why ready work has no thread. Empty if it is about to get one.
@@ -71,7 +122,7 @@ class Report {
     if (blockers_.unserved_count > 1) work += " and " + std::to_string(blockers_.unserved_count - 1) + " more";
 
     const auto held = std::ranges::count_if(snapshot_.threads, &ThreadState::is_in_task);
-    const bool worker_is_free = std::ranges::any_of(snapshot_.threads, &ThreadState::is_idle_worker);
+    const bool worker_is_free = is_worker_free();
     if (held != 0 && (!worker_is_free || launch.runs_alone))
       return "every thread is held while ready work waits: " + work;
     if (settings_.variant == Variant::serial)
@@ -96,6 +147,9 @@ class Report {
       if (thread.is_waiting() || snapshot_.place_of(thread.levels.back().running) != root.place) continue;
       ++(findings_.threads[place].uses_cpu ? computing : blocked);
     }
+    if (launch.is_group)
+      return label + " is still being built, by a thread that is " +
+             (blocked != 0 ? "blocked" : "spinning or computing");
     std::string text = label + " has ";
     if (blocked != 0) text += counted(blocked, "task", "tasks") + " blocked on something outside weft";
     if (blocked != 0 && computing != 0) text += " and ";
@@ -103,16 +157,24 @@ class Report {
     return text;
   }
 
-  void add_behind(const Blocker& root) {
-    if (root.behind.empty()) return;
-    add_line(1, "behind it: " + launches(root.behind.size()));
+  void add_context(const Blocker& root) {
+    Place group = snapshot_.group_of(root.place);
+    for (std::size_t shown = 0; group != nowhere && shown < labels_shown; ++shown, group = snapshot_.group_of(group)) {
+      add_line(1, "in " + snapshot_.label(group));
+    }
+    add_list("behind it: ", root.behind);
+  }
+
+  void add_list(const std::string& title, std::span<const Place> places) {
+    if (places.empty()) return;
+    add_line(1, title + launches(places.size()));
     std::vector<std::size_t> counts(snapshot_.labels.size());
     std::vector<std::uint32_t> nearest_first;
-    for (const Place place : root.behind) {
+    for (const Place place : places) {
       const std::uint32_t label = snapshot_.launches[place].label;
       if (counts[label]++ == 0) nearest_first.push_back(label);
     }
-    std::size_t left = root.behind.size();
+    std::size_t left = places.size();
     for (const std::uint32_t label : std::span(nearest_first).first(std::min(nearest_first.size(), labels_shown))) {
       add_line(2, (counts[label] > 1 ? std::to_string(counts[label]) + " × " : "") + snapshot_.labels[label]);
       left -= counts[label];
@@ -163,7 +225,10 @@ class Report {
       return place != nowhere ? snapshot_.label(place) : "a launch that has just ended";
     };
     std::string text;
-    if (thread.is_in_task()) text = indices(level) + " of " + label(level.running) + ", ";
+    if (const Place place = snapshot_.place_of(level.running); thread.is_in_task()) {
+      const bool is_building = place != nowhere && snapshot_.launches[place].is_group;
+      text = (is_building ? "the build" : indices(level)) + " of " + label(level.running) + in_group(place) + ", ";
+    }
     if (thread.is_waiting())
       text += level.awaited != no_launch ? "waits for " + label(level.awaited) + ", " : "in sync, ";
     if (seen.time_in_state != Nanoseconds{}) text += "for " + duration_text(seen.time_in_state) + ", ";

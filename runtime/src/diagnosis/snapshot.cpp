@@ -84,12 +84,17 @@ Snapshot::Snapshot(Core& core) : threads(thread_states(core)) {
     const std::size_t edges_before = edges.size();
     // See node.hpp: tasks may run without leaving Phase::waiting.
     if (phase == Phase::waiting && node.kind == Kind::tasks && node.pending.load(relaxed) == 0) phase = Phase::running;
-    if (phase == Phase::waiting) for_each_predecessor(node, [&](WeakNode other) { edges.emplace_back(id, other.id); });
+    if (phase == Phase::waiting) for_each_prerequisite(node, [&](WeakNode other) { edges.emplace_back(id, other.id); });
+    if (node.kind == Kind::group && node.inner != nullptr) {
+      for (const Members::Member& member : node.inner->members.from(0)) groups_.emplace_back(member.node.id, id);
+    }
     launches.push_back({.id = id,
-                        .epoch = node.epoch != nullptr ? node.epoch->number.get() : no_epoch,
+                        .epoch = node.group != nullptr ? node.group->epoch.get() : no_epoch,
                         .count = node.count,
                         .label = label_numbers.of(node.name, node.where, node.kind),
-                        .standing = standing_of(node, phase, edges.size() != edges_before)});
+                        .standing = standing_of(node, phase, edges.size() != edges_before),
+                        .is_group = node.kind == Kind::group,
+                        .is_patient = node.is_unset && node.layout.has(Layout::has_timeout)});
     if (node.kind != Kind::device) return;
     merged_.emplace_back(Handles::node(node.offload->enqueue)->weak().id, id);
     whereabouts.emplace(id, node.offload->whereabouts());
@@ -117,6 +122,7 @@ Snapshot::Snapshot(Core& core) : threads(thread_states(core)) {
   std::erase_if(launches, [&](const Pending& launch) { return is_merged[&launch - launches.data()]; });
   merged_ = halves;
   std::ranges::sort(merged_);
+  std::ranges::sort(groups_);
 
   for (const ThreadState& thread : threads) {
     for (const ThreadState::Loop& loop : thread.loops) {
@@ -136,6 +142,11 @@ Snapshot::Snapshot(Core& core) : threads(thread_states(core)) {
   needs = Adjacency(resolved, launches.size());
   for (auto& [from, to] : resolved) std::swap(from, to);
   needed_by = Adjacency(std::move(resolved), launches.size());
+}
+
+Place Snapshot::group_of(Place place) const noexcept {
+  const auto found = std::ranges::lower_bound(groups_, std::pair{launches[place].id, no_launch});
+  return found != groups_.end() && found->first == launches[place].id ? place_of(found->second) : nowhere;
 }
 
 Place Snapshot::place_of(std::uint64_t id) const noexcept {

@@ -45,23 +45,28 @@ struct Snapshot {
     Standing standing;
     bool has_unclaimed_tasks = false;  ///< It is running, and another thread could join in.
     bool runs_alone = false;           ///< It is running, and one thread must do all its tasks.
+    bool is_group = false;
+    bool is_patient = false;  ///< An unset event with a timeout.
   };
 
   explicit Snapshot(Core& core);
 
   [[nodiscard]] Place place_of(std::uint64_t id) const noexcept;
+  /// Of the innermost group around a launch.
+  [[nodiscard]] Place group_of(Place place) const noexcept;
   [[nodiscard]] const std::string& label(Place place) const noexcept { return labels[launches[place].label]; }
 
   std::vector<Pending> launches;  ///< By rising id.
   std::vector<std::string> labels;
   std::map<std::uint64_t, std::string> whereabouts;  ///< Of the launches on a device, by id.
-  /// A launch needs its predecessors, and whatever its tasks are waiting for.
+  /// A launch needs its predecessors or members, and whatever its tasks are waiting for.
   Adjacency needs;
   Adjacency needed_by;
   std::vector<ThreadState> threads;
 
  private:
   std::vector<std::pair<std::uint64_t, std::uint64_t>> merged_;  ///< From enqueue nodes to device nodes, sorted.
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> groups_;  ///< From members to groups, sorted.
 };
 
 using Standing = Snapshot::Standing;

@@ -15,8 +15,8 @@ std::uint64_t id_of(const Loop& loop) noexcept {
 }
 
 void add_blocking(ThreadState& thread, const Frame& root, std::uint64_t id) {
-  const Epoch* epoch = root.origin->epoch;
-  ThreadState::Blocking loop{id, epoch != nullptr ? epoch->number.get() : no_epoch, root.loop.count, {}, root.where};
+  const Group* group = root.origin->group;
+  ThreadState::Blocking loop{id, group != nullptr ? group->epoch.get() : no_epoch, root.loop.count, {}, root.where};
   {
     const std::scoped_lock lock(root.lane->frames.name_lock);
     if (const char* name = root.name) loop.name = name;

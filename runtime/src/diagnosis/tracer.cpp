@@ -73,7 +73,7 @@ class Tracer : public Observer {
 
   void slept(Lane& lane, Clock::time_point since) override {
     const std::scoped_lock lock(lock_);
-    if (lane.is_in_task()) track_of(lane).busy_since += Clock::now() - since;
+    if (running_node(lane) != nullptr) track_of(lane).busy_since += Clock::now() - since;
   }
 
   void event_set(Lane& lane, Node& event) override {
@@ -104,6 +104,7 @@ class Tracer : public Observer {
     }
     // A GPU launch counts once, with its time on the device.
     if (has_run && node.kind != Kind::enqueue) entry.path.add(entry.label, entry.end.time - *entry.begin);
+    if (const Node* group = group_node_of(node)) entries_.at(group).path.take_if_longer(entry.path);
     longest_.take_if_longer(entry.path);
     last_ = std::max(last_, entry.end.time);
     flush_if_full(lock);
@@ -111,7 +112,7 @@ class Tracer : public Observer {
 
   void waited(Lane& lane, Node& node) override {
     const std::scoped_lock lock(lock_);
-    if (!lane.is_in_task()) track_of(lane).waited_for.take_if_longer(entries_.at(&node).path);
+    if (running_node(lane) == nullptr) track_of(lane).waited_for.take_if_longer(entries_.at(&node).path);
   }
 
   void synced(Lane& lane, std::uint64_t /*epoch*/) override {
@@ -188,8 +189,9 @@ class Tracer : public Observer {
 
   /// What has led up to the point that the thread is at.
   [[nodiscard]] CriticalPath path_to_now(const Lane& lane) {
-    if (!lane.is_in_task()) return track_of(lane).waited_for;
-    const Entry& running = entries_.at(&running_node(lane));
+    const Node* node = running_node(lane);
+    if (node == nullptr) return track_of(lane).waited_for;
+    const Entry& running = entries_.at(node);
     CriticalPath path = running.path;
     if (running.begin) path.add(running.label, Clock::now() - *running.begin);
     return path;
@@ -216,7 +218,7 @@ class Tracer : public Observer {
     first_ = std::min(first_.value_or(begin.time), begin.time);
     for (const Launch& launch : entry.after) {
       const Node* predecessor = Handles::node(launch);
-      if (predecessor == nullptr) continue;
+      if (predecessor == nullptr || !has_ended(predecessor->phase())) continue;  // An edge may have been cut.
       const Entry& earlier = entries_.at(predecessor);
       entry.path.take_if_longer(earlier.path);
       if (node.kind == Kind::enqueue && predecessor->kind == Kind::enqueue) continue;  // The device's arrow says it.

@@ -105,7 +105,13 @@ std::string Watchdog::report(bool only_of_stall) {
   std::unique_lock lock(record_->mutex);
   Progress progress = record_->progress;
   lock.unlock();
-  const Findings findings = Findings::gather(core_, std::move(progress));
+  Findings findings = Findings::gather(core_, std::move(progress));
+  if (findings.stall && findings.blockers.is_idle) {
+    lock.lock();
+    record_->progress.excuse();
+    lock.unlock();
+    findings.stall.reset();
+  }
   if (only_of_stall && !findings.stall) return {};
   core_.observers.tell(&Observer::flush);
   if (const std::string& path = core_.settings.graph_file; !path.empty()) {

@@ -1,5 +1,6 @@
 #include "execution/blocking.hpp"
 
+#include "execution/cancelling.hpp"
 #include "execution/core.hpp"
 #include "execution/ending.hpp"
 #include "execution/launching.hpp"
@@ -17,6 +18,8 @@ namespace {
   root.stop.store(false, relaxed);
   std::rethrow_exception(std::exchange(root.error, nullptr));
 }
+
+[[nodiscard]] bool is_stopped(const Origin& origin) noexcept { return origin.group->is_stopped.load(relaxed); }
 
 [[gnu::noinline]] Node& observe(Lane& lane, std::size_t count, const LaunchOptions& options,
                                 std::source_location where) {
@@ -51,16 +54,17 @@ namespace {
 
 /// It counts in an epoch like any launch, so that a sync covers it and what its tasks launch.
 [[gnu::noinline]] void run_outermost(Lane& lane, Frame& root) noexcept {
+  const Inside inside(lane);
   const Busy busy(lane);
   lane.active_since = FastClock::now();
-  Epoch& epoch = enter_epoch(lane);
+  Group& epoch = enter_group(lane);
   root.own_origin.start(nullptr, &epoch);
   root.origin = &root.own_origin;
   lane.credit.switch_to(&epoch);
   run_root(lane, root);
   lane.frames.pop(root);
   note_end(lane, root);
-  lane.credit.leave(epoch);
+  if (lane.credit.leave(epoch)) end_drained(lane, epoch);
 }
 
 }  // namespace
@@ -79,6 +83,7 @@ void run_blocking(Lane& lane, std::size_t count, Closure closure, const LaunchOp
     run_root(lane, root);
     lane.frames.pop(root);
     if (is_named || node != nullptr) note_end(lane, root);
+    if (!root.stop.load(relaxed) && is_stopped(*root.origin.get())) throw_stop(lane);
   } else {
     run_outermost(lane, root);
   }
@@ -90,10 +95,11 @@ Frame* try_fork(Core& core, RunRange run, void* closure, std::size_t count, std:
   Lane& lane = *last_lane.lane;
   const Frame& outer = lane.frames.top();
   Frame* root = outer.inner;
-  if (root == nullptr || outer.outer == nullptr || !lane.forks_inline || lane.recorder != nullptr) [[unlikely]] {
+  const Origin* origin = outer.origin;
+  if (root == nullptr || outer.outer == nullptr || !lane.forks_inline || lane.recorder != nullptr ||
+      outer.builder != nullptr || lane.hold != Hold::none || is_stopped(*origin)) [[unlikely]] {
     return nullptr;
   }
-  const Origin* origin = outer.origin;
   root->loop.assign(run, closure, count, root, nullptr, Priority::normal);
   root->where = where;
   root->origin = origin;
@@ -103,12 +109,12 @@ Frame* try_fork(Core& core, RunRange run, void* closure, std::size_t count, std:
   }
   FrameStack::offer(*root, count - 1, count);
   jitter();
-  if (lane.shares_runs) core.lot.announce(*origin->epoch.get(), count - 1);
+  if (lane.shares_runs) core.lot.announce(*origin->group.get(), count - 1);
   return root;
 }
 
 bool take_back(Frame& fork) noexcept {
-  if (fork.stop.load(relaxed)) [[unlikely]] {
+  if (fork.stop.load(relaxed) || is_stopped(*fork.origin.get())) [[unlikely]] {
     static_cast<void>(fork.claim(SIZE_MAX));
     return false;
   }
@@ -128,6 +134,7 @@ void finish_fork(Frame& fork) {
   }
   fork.lane->frames.pop(fork);
   if (fork.stop.load(relaxed)) rethrow_failure(fork);
+  if (is_stopped(*fork.origin.get())) throw_stop(*fork.lane);
 }
 
 }  // namespace weft::detail

@@ -3,6 +3,7 @@
 #include "execution/deadlocks.hpp"
 #include "execution/lanes.hpp"
 #include "execution/loop_history.hpp"
+#include "execution/timers.hpp"
 #include "execution/watchdog_link.hpp"
 #include "graph/task_graph.hpp"
 #include "platform/log.hpp"
@@ -54,6 +55,8 @@ class Core : public std::enable_shared_from_this<Core> {
   TaskGraph graph;
   Lanes lanes{*this};
   Deadlocks deadlocks;
+  Spares spares{*this};
+  Timers timers{*this};
   LoopHistory loop_history;
   WatchdogLink watchdog;
 
@@ -74,6 +77,23 @@ class Core : public std::enable_shared_from_this<Core> {
   unsigned fork_depth_ = fork_depth();
   Racy<bool> uses_priorities_;
   alignas(line_pair) Racy<Nanoseconds> news_expected_at_;
+};
+
+/// For a call that may run tasks: takes back, for a scope, the place that a `this_task::blocking` around it has lent.
+class Unheld {
+ public:
+  explicit Unheld(Lane& lane) noexcept : lane_(lane), hold_(lane.hold) {
+    if (hold_ != Hold::none) lane.core.spares.release(lane);
+  }
+  Unheld(const Unheld&) = delete;
+  Unheld& operator=(const Unheld&) = delete;
+  ~Unheld() {
+    if (hold_ != Hold::none) lane_.core.spares.hold(lane_, hold_);
+  }
+
+ private:
+  Lane& lane_;
+  const Hold hold_;
 };
 
 }  // namespace weft::detail

@@ -82,7 +82,7 @@ class CycleSearch {
     }
     if (need.to.root != nullptr) return;
     if (const NodeLock lock{need.to.launch}; lock && lock.phase() == Phase::waiting) {
-      for_each_predecessor(*need.to.launch.node, [&](WeakNode other) { needs_.push_back({{.launch = other}}); });
+      for_each_prerequisite(*need.to.launch.node, [&](WeakNode other) { needs_.push_back({{.launch = other}}); });
     }
   }
 
@@ -99,8 +99,7 @@ class CycleSearch {
       needs_.pop_back();
       const Mark mark = marks_[need.to.key()];
       if (mark == Mark::unseen) visit(need);
-      if (mark != Mark::on_path) continue;
-      break_cycle(need);
+      if (mark != Mark::on_path || !break_cycle(need)) continue;
       for (const Visit& visited : std::exchange(path_, {})) marks_[visited.arrived_by.to.key()] = Mark::unseen;
       needs_.clear();
       return true;
@@ -108,8 +107,9 @@ class CycleSearch {
     return false;
   }
 
-  // Loops nest like a tree, so some sleeper on a cycle waits for a launch. The last of them to come gives up.
-  void break_cycle(const Need& closing) {
+  // The last to come of the sleepers that wait for a launch gives up. Loops nest like a tree, so there is one unless
+  // edges alone lead from a group's member back to the group, which is left to the stall report.
+  [[nodiscard]] bool break_cycle(const Need& closing) {
     std::vector<Need> cycle{closing};
     for (auto visited = path_.rbegin(); visited->arrived_by.to.key() != closing.to.key(); ++visited) {
       cycle.push_back(visited->arrived_by);
@@ -118,40 +118,57 @@ class CycleSearch {
     const auto chosen = std::ranges::max_element(cycle, {}, [](const Need& need) {
       return need.by.sleeper != nullptr && need.to.root == nullptr ? need.by.sleeper->arrival_ : 0;
     });
+    if (chosen->by.sleeper == nullptr || chosen->to.root != nullptr) return false;
     Blocked& sleeper = *chosen->by.sleeper;
     std::ranges::rotate(cycle, chosen + 1);
     sleeper.deadlock_ = std::make_exception_ptr(Deadlock(describe_cycle(cycle)));
     sleeper.is_chosen_.store(true, std::memory_order_release);
     sleeper.lane_.sleeper.latch.parker.unpark();
+    return true;
   }
 
-  /// The cycle ends with the chosen wait. Nothing on it can end, so all its names are safe to read.
+  /// A timeout may end a launch of the cycle at any moment.
+  [[nodiscard]] static bool is_of_kind(const Vertex& vertex, Kind kind) noexcept {
+    if (vertex.root != nullptr) return false;
+    const NodeLock lock(vertex.launch);
+    return lock && vertex.launch.node->kind == kind;
+  }
+  [[nodiscard]] static std::string name(const Vertex& vertex) {
+    if (vertex.root != nullptr) return describe(*vertex.root);
+    const NodeLock lock(vertex.launch);
+    return lock ? describe(*vertex.launch.node) : "a launch that has just ended";
+  }
+
+  /// The cycle ends with the chosen wait.
   [[nodiscard]] static std::string describe_cycle(const std::vector<Need>& cycle) {
     std::vector<std::pair<bool, Vertex>> steps;  // Whether it is waited for, or only depended on.
     for (const Need& need : cycle) {
       const Frame* top = need.by.sleeper != nullptr ? &need.by.sleeper->lane_.frames.top() : nullptr;
       for (const Frame* frame = need.by.frame; frame != top;) {
         frame = frame->inner;
-        if (frame->use == Frame::Use::running) steps.emplace_back(true, vertex_of(*frame));
+        // A root that is joining has its own chunks above it, unless the thread has taken some of a loop further in.
+        const Vertex vertex = vertex_of(*frame);
+        const bool is_step = frame->use == Frame::Use::running || (frame->use == Frame::Use::joining && frame != top &&
+                                                                   vertex_of(*frame->inner).key() != vertex.key());
+        if (is_step) steps.emplace_back(true, vertex);
       }
-      const bool is_second_half = top == nullptr && need.to.launch.node->kind == Kind::enqueue && !steps.empty() &&
-                                  steps.back().second.launch.node->kind == Kind::device;
+      const bool is_second_half = top == nullptr && is_of_kind(need.to, Kind::enqueue) && !steps.empty() &&
+                                  is_of_kind(steps.back().second, Kind::device);
       if (!is_second_half) steps.emplace_back(top != nullptr, need.to);
     }
     std::ranges::rotate(steps, steps.end() - 1);
 
-    const auto name = [](const Vertex& vertex) {
-      return vertex.root != nullptr ? describe(*vertex.root) : describe(*vertex.launch.node);
-    };
     constexpr std::size_t shown_at_each_end = 10;
-    std::string text = "deadlock: this wait would never return\n  a task of " + name(steps.back().second);
+    std::string text = "deadlock: this wait would never return\n  ";
+    text += (is_of_kind(steps.back().second, Kind::group) ? "the build of " : "a task of ") + name(steps.back().second);
     for (std::size_t i = 0; i < steps.size(); ++i) {
       if (i == shown_at_each_end && steps.size() > 2 * shown_at_each_end + 1) {
         text += "\n  ... " + std::to_string(steps.size() - 2 * shown_at_each_end) + " more steps ...";
         i = steps.size() - shown_at_each_end;
       }
       const auto& [is_awaited, vertex] = steps[i];
-      const char* relation = !is_awaited ? "which depends on " : i == 0 ? "waits for " : "a task of which waits for ";
+      const char* relation = i == 0 ? "waits for " : "a task of which waits for ";
+      if (!is_awaited) relation = is_of_kind(steps[i - 1].second, Kind::group) ? "which holds " : "which depends on ";
       text.append("\n  ").append(relation).append(name(vertex));
     }
     return text;

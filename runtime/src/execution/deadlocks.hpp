@@ -1,11 +1,12 @@
 #pragma once
 
 // Proves deadlocks. A thread that sleeps inside a task holds the loops on its stack until its wait returns, and its
-// wait returns only when its target has ended, after all of its predecessors. A cycle of such needs can never break,
-// since not even a cancelled launch ends before its predecessors and started tasks.
+// wait returns only when its target has ended, after all of its predecessors or members. A cycle of such needs can
+// never end well, so it is broken even if a timeout would do so later.
 //
-// Only a new sleeper can close a cycle. After its first nap it searches all sleepers, unless another has done so since
-// it came. So a crowd of them shares one search, which visits each sleeper, frame and launch once.
+// Only a new sleeper can close a cycle, or a new member, which wakes the group's waits so that they sleep anew. After
+// its first nap a sleeper searches all sleepers, unless another has done so since it came. So a crowd of them shares
+// one search, which visits each sleeper, frame and launch once.
 
 #include "execution/scope.hpp"
 

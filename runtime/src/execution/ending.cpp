@@ -13,7 +13,7 @@ namespace {
 
 /// The one way in which a ready launch is offered to all. The node is locked until `lock` is reset.
 [[gnu::noinline]] void publish(Lane& lane, std::optional<NodeLock>& lock, Node& node) noexcept {
-  const Ready ready{node.weak(), node.epoch->number, node.priority, lane.draw_lot()};
+  const Ready ready{node.weak(), node.group->epoch, node.priority, lane.draw_lot()};
   lock->set_phase(Phase::ready);
   tell_ready(*lock, node);
   lock.reset();
@@ -27,6 +27,18 @@ namespace {
   lane.core.lot.announce(ready.epoch, 1);
 }
 
+/// Returns the node that is to end now, if the group has one.
+[[gnu::noinline]] Node* close_drained(TaskGraph& graph, Group& group) noexcept {
+  Node* node = group.node;
+  if (node == nullptr) {
+    graph.epochs.retire(group);
+  } else {
+    conclude(group, graph.failures);
+    graph.groups.give_back(group);
+  }
+  return node;
+}
+
 /// Ends nodes and counts their successors down, in a loop, so that a chain of any length needs no stack.
 class Cascade {
  public:
@@ -38,7 +50,7 @@ class Cascade {
     if (next_ != nullptr && node.priority < next_->priority) give_up_claim(lane_, *std::exchange(next_, nullptr));
     // A failure that arrives after this look stops the tasks as it would running ones.
     if (scope_ != nullptr && node.kind == Kind::tasks && node.count != 0 && !node.stop.load(relaxed)) [[likely]] {
-      if (next_ == nullptr && node.epoch->number <= scope_->epoch_limit && may_keep(node)) {
+      if (next_ == nullptr && node.group->epoch <= scope_->epoch_limit && may_keep(node)) {
         next_ = &node;
         return true;
       }
@@ -56,8 +68,10 @@ class Cascade {
   }
 
   [[nodiscard]] Node* end(Node& first) noexcept {
-    end_one(first);
-    while (to_end_ != nullptr) end_one(*std::exchange(to_end_, to_end_->next)->successor);
+    for (Node* node = &first; node != nullptr;) {
+      node = end_one(*node);
+      if (node == nullptr && to_end_ != nullptr) node = std::exchange(to_end_, to_end_->next)->successor;
+    }
     return next_;
   }
 
@@ -66,7 +80,7 @@ class Cascade {
   /// save by travelling in batches.
   [[nodiscard, gnu::noinline]] bool hand_over(Node& node) noexcept {
     if (receiver_ == nullptr || node.priority == Priority::low || lane_.task_cost.is_cheap()) return false;
-    const std::uint64_t epoch = node.epoch->number;
+    const std::uint64_t epoch = node.group->epoch;
     jitter();
     receiver_ = receiver_->find_lane(
         [&](Lane& other) { return other.mailbox.deliver(node, epoch) ? other.next.load() : nullptr; });
@@ -75,38 +89,45 @@ class Cascade {
 
   /// The node is locked.
   [[nodiscard]] bool is_in_scope(const Node& node) const noexcept {
-    return node.epoch->number <= scope_->epoch_limit ||
-           (scope_->watcher != nullptr && is_needed_by(node, *scope_->watcher));
+    return node.group->epoch <= scope_->epoch_limit ||
+           (scope_->watcher != nullptr && !scope_->watcher->target.stop.load(relaxed) &&
+            is_needed_by(node, *scope_->watcher));
   }
   [[nodiscard]] bool may_keep(const Node& node) const noexcept {
     return node.priority <= scope_->least && !(scope_->is_preemptible && is_outranked(lane_, node.priority));
   }
 
-  void end_one(Node& node) noexcept {
+  /// Returns the node of its group if that has drained.
+  [[nodiscard]] Node* end_one(Node& node) noexcept {
     destroy_closure(node);
     lane_.tell(&Observer::ending, node);
     jitter();
     Edge* edges = nullptr;
+    Failure* forgotten = nullptr;
     {
       NodeLock lock(node);
+      if (node.failure != nullptr && node.kind != Kind::enqueue && node.kind != Kind::join) [[unlikely]] {
+        forgotten = tell_group_of_failure(node);
+      }
       lane_.journal.note_end(Journal::Subject::of(node), lane_.core.watchdog.looks.load(relaxed));
       edges = seal(lock, node);
     }
     lane_.frames.note_step();
     // An enqueue node leaves its failure to its device node.
     if (node.failure != nullptr && node.kind != Kind::enqueue) {
+      release_all(forgotten);
       lane_.core.graph.failures.record(*node.failure,
-                                       node.epoch != nullptr ? node.epoch->number.get() : Failure::uncovered);
+                                       node.group != nullptr ? node.group->epoch.get() : Failure::uncovered);
     }
     jitter();
     for (Edge* next = count_successors_down(node, edges); next != nullptr;) {
       Edge& edge = *std::exchange(next, next->next);
       if (!make_ready(*edge.successor)) edge.next = std::exchange(to_end_, &edge);
     }
-    Epoch* epoch = node.is_counted ? node.epoch.get() : nullptr;
+    Group* group = node.is_counted ? node.group.get() : nullptr;
     free_spill(node);
     release(node);
-    if (epoch != nullptr) lane_.credit.leave(*epoch);
+    return group != nullptr && lane_.credit.leave(*group) ? close_drained(lane_.core.graph, *group) : nullptr;
   }
 
   /// Takes the edges newest first, and returns those that were their successor's last, in launch order.
@@ -119,6 +140,10 @@ class Cascade {
       // Both are in other caches, and a read would fetch them only to share.
       if (newest != nullptr) prefetch_for_write(newest);
       prefetch_for_write(&successor);
+      if (edge.predecessor.load(relaxed) == nullptr) [[unlikely]] {
+        release(successor);  // The edge was cut.
+        continue;
+      }
       edge.predecessor.store(nullptr, std::memory_order_release);
       if (node.failure != nullptr) pass_failure(node, successor);
       if (reaches_zero(successor, 1)) edge.next = std::exchange(last_edges, &edge);
@@ -129,8 +154,8 @@ class Cascade {
   void pass_failure(const Node& node, Node& successor) noexcept {
     inherit_failure(successor, node);
     // A sync covers an event through its dependents, even those that end with another failure.
-    if (node.epoch == nullptr && successor.epoch != nullptr) {
-      lane_.core.graph.failures.record(*node.failure, successor.epoch->number);
+    if (node.group == nullptr && successor.group != nullptr) {
+      lane_.core.graph.failures.record(*node.failure, successor.group->epoch);
     }
   }
 
@@ -147,6 +172,10 @@ class Cascade {
   if (!reaches_zero(node, count)) return;
   Cascade cascade(lane, nullptr);
   if (!cascade.make_ready(node)) static_cast<void>(cascade.end(node));
+}
+
+[[gnu::noinline]] void end_drained(Lane& lane, Group& group) noexcept {
+  if (Node* node = close_drained(lane.core.graph, group)) release_hold(lane, *node);
 }
 
 [[gnu::flatten]] Node* end_node(Lane& lane, Node& node, const Scope& scope) noexcept {
@@ -186,21 +215,6 @@ void end_event(Lane& lane, Node& event, const FailureRef& failure) noexcept {
   lane.tell(&Observer::event_set, event);
   release_hold(lane, event);
   --lane.core.graph.unset_events;
-}
-
-void cancel_node(Lane& lane, Node& node) noexcept {
-  Node& target = node.kind == Kind::device ? *Handles::node(node.offload->enqueue) : node;
-  FailureRef failure;
-  bool was_ready = false;
-  {
-    NodeLock lock(target);
-    if (!lock || (target.kind == Kind::enqueue && lock.phase() == Phase::running)) return;
-    failure = lane.core.graph.failures.make_cancelled("", target, " was cancelled");
-    set_failure(target, *failure, Phase::cancelled);
-    was_ready = lock.phase() == Phase::ready && !target.has_destructor() && claim_ready(lane.core, lock, target);
-  }
-  if (target.kind == Kind::event) end_event(lane, target, {});
-  if (was_ready) static_cast<void>(end_node(lane, target, {}));
 }
 
 }  // namespace weft::detail

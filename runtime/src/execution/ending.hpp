@@ -1,6 +1,6 @@
 #pragma once
 
-// From one launch's end to its successors' start: counting down, publishing, ending and cancelling.
+// From one launch's end to its successors' start: counting down, publishing and ending.
 
 #include "execution/lane.hpp"
 #include "execution/scope.hpp"
@@ -10,7 +10,7 @@ namespace weft::detail {
 /// Takes `count` off the node's pending edges and holds. At zero the node is published or, if it has nothing to run,
 /// ended. Never runs a task.
 void count_down(Lane& lane, Node& node, std::uint32_t count) noexcept;
-/// The one way in for what ends outside the pool: an event, a GPU launch.
+/// The one way in for what ends outside the pool: an event, a GPU launch, a group.
 inline void release_hold(Lane& lane, Node& node) noexcept { count_down(lane, node, 1); }
 
 /// Ends a node whose tasks are over, and all that this leaves with nothing to run. One successor within `scope` comes
@@ -27,7 +27,5 @@ void leave_unqueued(Core& core, WeakNode ready) noexcept;
 
 /// Sets an event, or with `failure` makes it fail. Only the first call counts.
 void end_event(Lane& lane, Node& event, const FailureRef& failure) noexcept;
-
-void cancel_node(Lane& lane, Node& node) noexcept;
 
 }  // namespace weft::detail

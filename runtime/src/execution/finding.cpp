@@ -36,7 +36,7 @@ bool has_work_at(Priority priority, Lane& lane, const Scope& scope) noexcept {
     const State state = node.state.load(std::memory_order_acquire);
     if (state.phase() != Phase::ready || node.owner.load(relaxed) != lane.core.graph.id) continue;
     const WeakNode weak{&node, state.id()};
-    if (const NodeLock lock{weak}; lock && node.is_unqueued && node.epoch->number <= scope.epoch_limit) {
+    if (const NodeLock lock{weak}; lock && node.is_unqueued && node.group->epoch <= scope.epoch_limit) {
       return {.launch = weak};
     }
   }
@@ -68,6 +68,11 @@ bool has_work(Lane& lane, const Scope& scope) noexcept {
   if (scope.epoch_limit == no_epoch) return has_chunk(lane, scope);
   return has_work_at(Priority::normal, lane, scope) || has_work_at(Priority::high, lane, scope) ||
          has_work_at(Priority::low, lane, scope) || lane.core.unqueued.load() != 0;
+}
+
+void look_for_absent_sleeper(Lane& lane) noexcept {
+  ParkingLot& lot = lane.core.lot;
+  if (lot.needs_searchers(1) && has_work(lane, {.epoch_limit = every_epoch})) lot.wake_searchers(1);
 }
 
 [[gnu::noinline]] bool has_work_above(Lane& lane, Priority priority) noexcept {

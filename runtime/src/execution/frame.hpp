@@ -1,7 +1,8 @@
 #pragma once
 
-// A thread's stack of frames: one for each task that it is in. It is also the thread's deque, from which others steal
-// parts of loops, and what a stall report and a deadlock proof read. A join is a loop with a task for each part.
+// A thread's stack of frames: one for each task or `build` that it is in. It is also the thread's deque, from which
+// others steal parts of loops, and what a stall report and a deadlock proof read. A join is a loop with a task for each
+// part.
 //
 // A frame holds a chunk of one loop's indices, and `left` says how many of them nobody has claimed.
 //
@@ -13,7 +14,7 @@
 // loop to itself, however stale its first look was. It reads the fields that it relies on only then: frames are reused
 // but never freed. tests/runtime/models/join.pml checks this.
 
-#include "graph/epochs.hpp"
+#include "graph/group.hpp"
 #include "graph/node.hpp"
 #include "platform/racy.hpp"
 
@@ -25,6 +26,7 @@
 
 namespace weft::detail {
 
+struct Builder;
 class Deal;
 struct Frame;
 struct Lane;
@@ -56,15 +58,15 @@ struct Loop {
 /// On whose behalf tasks run, which decides who may help with them. A nested loop shares its caller's until stolen.
 struct Origin {
   Racy<Node*> launch;  ///< The launch that all this is inside. Null inside an outermost `run` or `join`.
-  Racy<Epoch*> epoch;
+  Racy<Group*> group;
   Racy<const Frame*> taken_from;       ///< The root of the innermost loop that this thread came into by a theft.
   Racy<std::uint32_t> thefts;          ///< How many lead here.
   Racy<std::uint32_t> team_stride{1};  ///< See Deal.
 
   /// For tasks that are inside no other loop.
-  void start(Node* its_launch, Epoch* its_epoch) noexcept {
+  void start(Node* its_launch, Group* its_group) noexcept {
     launch = its_launch;
-    epoch = its_epoch;
+    group = its_group;
     taken_from = nullptr;
     thefts = 0;
     team_stride = 1;
@@ -104,6 +106,10 @@ struct alignas(cache_line) Frame {
   Lane* lane = nullptr;
   Frame* outer = nullptr;
   Racy<Frame*> inner;
+  Builder* builder = nullptr;  ///< The owner's: null but in a `build` that adds edges to its launches.
+
+  /// False for a `build`, and for the bottom of the stack.
+  [[nodiscard]] bool has_tasks() const noexcept { return loop.run != nullptr; }
 
   /// Owner only: takes up to `most` indices from the front, and says how many.
   [[nodiscard]] std::size_t claim(std::size_t most) noexcept {
@@ -131,8 +137,13 @@ struct alignas(cache_line) Frame {
     return result;
   }
 
+  /// Set when a task of the loop has failed, or its launch is cancelled.
   [[nodiscard]] const std::atomic<bool>& stop_flag() const noexcept {
     return loop.root != nullptr ? loop.root->stop : loop.node->stop;
+  }
+  /// The other reason to stop. A cancelled group stops its launches itself, but cannot find its `run`s and `join`s.
+  [[nodiscard]] const std::atomic<bool>& outer_stop_flag() const noexcept {
+    return loop.root != nullptr ? origin->group->is_stopped : loop.node->stop;
   }
 };
 

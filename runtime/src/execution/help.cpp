@@ -19,7 +19,7 @@ class Idling {
         goal_(goal),
         blocked_(lane, goal.scope),
         is_outermost_(!lane.is_in_task()),
-        is_last_resort_(is_outermost_ && !lane.core.scheduler->traits.has_threads),
+        is_alone_(is_outermost_ && lane.core.scheduler->traits.workers == 0),
         is_searching_(std::exchange(lane.starts_searching, false)),
         was_working_(!is_outermost_) {}
   Idling(const Idling&) = delete;
@@ -33,7 +33,8 @@ class Idling {
   }
 
   /// Whether the thread must run anything, since nobody else will.
-  [[nodiscard]] bool is_last_resort() const noexcept { return is_last_resort_; }
+  [[nodiscard]] bool is_last_resort() const noexcept { return is_alone_ && !goal_.has_deadline; }
+  [[nodiscard]] bool is_leaving() const noexcept { return is_leaving_; }
   [[nodiscard]] const Deadlocks::Blocked& blocked() const noexcept { return blocked_; }
 
   [[nodiscard]] Work take_delivery() noexcept {
@@ -62,15 +63,17 @@ class Idling {
     }
     const Nanoseconds idle = std::chrono::abs(now - idle_since_);
     if (is_outermost_) {
-      if (idle >= tuning::credit_hold || lane_.credit.delays_a_sync()) lane_.credit.settle();
+      if (idle >= tuning::credit_hold || lane_.credit.delays_a_wait()) lane_.credit.settle();
       lane_.end_work();
     }
     Core& core = lane_.core;
+    if (goal_.has_deadline) stop_searching();
     const bool is_news_due = goal_.rest == Goal::Rest::naps && core.is_news_due(now);
     if (goal_.rest != Goal::Rest::spins && idle >= lane_.spin.get() && !is_news_due) {
       lane_.spin.spend(idle);
       stop_receiving();
-      if (sleep()) idle_since_ = FastClock::now();
+      is_leaving_ = goal_.rest == Goal::Rest::leaves;
+      if (!is_leaving_ && sleep()) idle_since_ = FastClock::now();
       return;
     }
     if (!is_searching_ && takes() == every_epoch && core.lot.has_sleepers()) {
@@ -89,7 +92,9 @@ class Idling {
   }
 
  private:
-  [[nodiscard]] std::uint64_t takes() const noexcept { return is_last_resort_ ? every_epoch : goal_.scope.epoch_limit; }
+  [[nodiscard]] std::uint64_t takes() const noexcept {
+    return is_last_resort() ? every_epoch : goal_.scope.epoch_limit;
+  }
 
   [[nodiscard]] bool has_news() noexcept {
     return lane_.mailbox.delivered() != nullptr || has_next_slice(lane_) || goal_.is_reached() || goal_.has_own_work();
@@ -101,6 +106,15 @@ class Idling {
     if (Node* node = lane_.mailbox.close()) give_up_claim(lane_, *node);
   }
 
+  void stop_searching() noexcept {
+    if (!std::exchange(is_searching_, false)) return;
+    ParkingLot& lot = lane_.core.lot;
+    jitter();
+    lot.end_search();
+    jitter();
+    if (lot.needs_searchers(SIZE_MAX) && has_work(lane_, anything)) lot.wake_searchers(SIZE_MAX);
+  }
+
   [[gnu::noinline]] void turn_to_work() noexcept {
     Core& core = lane_.core;
     stop_receiving();
@@ -108,11 +122,8 @@ class Idling {
     was_working_ = true;
     if (std::exchange(is_idle_, false)) lane_.spin.spend(lane_.active_since - idle_since_);
     core.deadlocks.leave(blocked_);
-    if (!std::exchange(is_searching_, false)) return;
-    jitter();
-    core.lot.end_search();
-    jitter();
-    if (core.lot.needs_searchers(SIZE_MAX) && has_work(lane_, anything)) core.lot.wake_searchers(SIZE_MAX);
+    stop_searching();
+    if (lane_.hold != Hold::none) core.spares.release(lane_);
   }
 
   /// False after a nap that nobody ended, which is no reason to spin again.
@@ -128,7 +139,9 @@ class Idling {
     const bool is_woken = goal_.is_reached() || sees_work() || park();
     lot.delist(sleeper);
     is_searching_ = sleeper.takes_anything();
-    if (!is_woken) {
+    if (is_woken) {
+      lane_.core.deadlocks.leave(blocked_);  // What woke it may have closed a cycle.
+    } else {
       nap_ = std::min(2 * nap_, goal_.longest_nap());
       lane_.core.deadlocks.prove(blocked_);
       goal_.after_nap();
@@ -144,6 +157,13 @@ class Idling {
     return lane_.core.lot.needs_searchers(1) && has_work(lane_, anything);
   }
 
+  [[nodiscard]] Hold hold() const noexcept {
+    if (is_alone_) return goal_.has_deadline ? Hold::long_wait : Hold::outside_task;
+    if (is_outermost_) return Hold::none;
+    if (goal_.scope.root != nullptr) return Hold::join;
+    return FastClock::now() - idle_since_ < tuning::longest_hold ? Hold::wait : Hold::long_wait;
+  }
+
   [[nodiscard]] bool park() noexcept {
     Parker& parker = lane_.sleeper.latch.parker;
     if (goal_.rest == Goal::Rest::sleeps) return parker.park();
@@ -151,6 +171,7 @@ class Idling {
     if (!std::exchange(has_slept_, true)) goal_.note_sleep(lane_.journal);
     core.watchdog.notice_wait();
     if (!is_outermost_) core.deadlocks.enter(blocked_);
+    if (const Hold reason = hold(); reason != Hold::none) core.spares.hold(lane_, reason);
     const auto start = lane_.observers != nullptr ? Clock::now() : Clock::time_point();
     const bool is_woken = parker.park(lane_.after_nap != nullptr ? tuning::first_nap : nap_);
     lane_.note_activity(2);
@@ -164,19 +185,22 @@ class Idling {
   Nanoseconds idle_since_{};
   Nanoseconds nap_{};
   const bool is_outermost_;
-  const bool is_last_resort_;
+  const bool is_alone_;  ///< It is in no task, and there are no workers.
   bool is_searching_;
   bool was_working_;
   bool is_idle_ = false;
   bool is_receiving_ = false;
   bool has_slept_ = false;
+  bool is_leaving_ = false;
 };
 
 }  // namespace
 
 std::exception_ptr help_until(Lane& lane, Goal& goal) noexcept {
+  const Inside inside(lane);
+  const Unheld unheld(lane);
   Idling idling(lane, goal);
-  while (!goal.is_reached()) {
+  while (!goal.is_reached() && !idling.is_leaving()) {
     if (idling.blocked().is_chosen()) [[unlikely]] {
       return idling.blocked().deadlock();
     }

@@ -20,6 +20,7 @@ class Goal {
     naps,
     sleeps,  ///< Until it is woken.
     spins,
+    leaves,  ///< `help_until` returns.
   };
 
   explicit Goal(const Scope& its_scope, Rest its_rest = Rest::naps) noexcept : scope(its_scope), rest(its_rest) {}
@@ -39,6 +40,7 @@ class Goal {
   Scope scope;
   const Rest rest;
   std::uint64_t epoch = no_epoch;  ///< That it waits to see drained.
+  bool has_deadline = false;       ///< Even with no workers it must leave other work to a spare.
 };
 
 /// Runs work within the goal's scope until the goal is reached, and then returns null. Returns a `Deadlock` instead if

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "execution/credit.hpp"
 #include "execution/deal.hpp"
 #include "execution/frame.hpp"
 #include "execution/journal.hpp"
@@ -8,7 +9,7 @@
 #include "execution/parking_lot.hpp"
 #include "execution/scheduler.hpp"
 #include "execution/shuffle.hpp"
-#include "graph/epochs.hpp"
+#include "execution/spares.hpp"
 #include "graph/failure.hpp"
 #include "graph/recent_nodes.hpp"
 #include "platform/thread_load.hpp"
@@ -49,6 +50,7 @@ struct Lane {
   const std::size_t number;
   std::size_t home = 0;   ///< Its slice of every Deal. Workers count from 1.
   Racy<bool> is_service;  ///< Its thread ends launches from outside, and runs no tasks.
+  bool is_spare = false;
   Racy<ThreadId> thread;  ///< Empty while no thread has the lane.
   const std::unique_ptr<Scheduler::PerLane> for_scheduler;
 
@@ -64,7 +66,9 @@ struct Lane {
   LaunchSink* recorder = nullptr;
   const bool forks_inline;  ///< Nothing here needs a join to take the long way.
   const bool shares_runs;   ///< As the scheduler says.
-  EpochCredit credit;
+  Hold hold = Hold::none;
+  bool has_lent = false;  ///< Its place, to a spare thread.
+  Credit credit{*this};
   SpinAllowance spin;
   Nanoseconds active_since{};
   Nanoseconds slice_ended{};   ///< When it last finished a home slice.
@@ -91,6 +95,8 @@ struct Lane {
 
   [[nodiscard]] bool is_worker() const noexcept { return home != 0; }
   [[nodiscard]] bool is_in_task() const noexcept { return !frames.empty(); }
+  /// Of the task or the `build` that it is in.
+  [[nodiscard]] Group& group() const noexcept { return *frames.top().origin->group.get(); }
   [[nodiscard]] std::uint32_t draw_lot() const noexcept { return shuffle != nullptr ? shuffle->draw() : 0; }
 
   /// A thread is busy from before it takes work until it has none, so that no work is ever out of sight.

@@ -11,6 +11,7 @@
 namespace weft::detail {
 
 constinit thread_local LastLane last_lane;
+constinit thread_local const Inside* Inside::innermost = nullptr;
 
 namespace {
 
@@ -55,7 +56,6 @@ Lane::Lane(Core& system, std::size_t place)
       shuffle(system.shuffle.get()),
       forks_inline(observers == nullptr && shuffle == nullptr),
       shares_runs(system.scheduler->traits.shares_runs),
-      credit(system.graph.epochs),
       spin(system.settings.spin) {
   for (Deal& deal : deals) deal.make_slots(system.scheduler->traits.slices);
 }
@@ -71,6 +71,7 @@ Lanes::~Lanes() {
 Lane& Lanes::add(std::size_t home) {
   Lane& lane = *all_.emplace_back(std::make_unique<Lane>(core_, all_.size()));
   lane.sleeper.rank = lane.home = home;
+  lane.is_spare = home > core_.scheduler->traits.workers;
   if (all_.size() > 1) {
     lane.next.store(all_.front().get());
     all_[all_.size() - 2]->next.store(&lane);

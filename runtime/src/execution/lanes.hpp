@@ -68,6 +68,30 @@ struct LastLane {
 };
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local LastLane last_lane;
 
+/// Says for a scope that the thread may be in tasks of a lane, for the calls that have no TaskSystem at hand.
+class Inside {
+ public:
+  explicit Inside(Lane& lane) noexcept : lane_(lane), outer_(std::exchange(innermost, this)) {}
+  Inside(const Inside&) = delete;
+  Inside& operator=(const Inside&) = delete;
+  ~Inside() { innermost = outer_; }
+
+  /// Calls `visit(Lane&)` on the lanes in whose tasks the thread is, until it returns true.
+  template <class Visit>
+  static bool any_lane(Visit visit) {
+    for (const Inside* inside = innermost; inside != nullptr; inside = inside->outer_) {
+      if (inside->lane_.is_in_task() && visit(inside->lane_)) return true;
+    }
+    return false;
+  }
+
+ private:
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local const Inside* innermost;
+
+  Lane& lane_;
+  const Inside* outer_;
+};
+
 /// How many forks lie between the program's start and this process.
 [[nodiscard]] unsigned fork_depth() noexcept;
 

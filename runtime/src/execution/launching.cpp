@@ -1,5 +1,6 @@
 #include "execution/launching.hpp"
 
+#include "execution/cancelling.hpp"
 #include "execution/core.hpp"
 #include "execution/ending.hpp"
 #include "execution/service.hpp"
@@ -11,6 +12,36 @@
 namespace weft::detail {
 namespace {
 
+/// Before the node can start.
+[[gnu::noinline]] void adopt(const Group& group, Node& node) noexcept {
+  if (node.priority == Priority::normal) node.priority = group.priority;
+  const bool can_stop = node.kind == Kind::tasks || node.kind == Kind::enqueue || node.kind == Kind::ended;
+  if (can_stop && group.is_stopped.load(std::memory_order_acquire))
+    set_failure(node, *group.stop_cause, Phase::cancelled);
+}
+
+/// Once the node is in the graph. A GPU launch is listed by its second half.
+[[gnu::noinline]] void list_member(Lane& lane, Group& group, Node& node) noexcept {
+  if (node.kind == Kind::enqueue) return;
+  jitter();
+  try {
+    NodeLock lock(*group.node);
+    group.members.add(node.weak(), node.kind == Kind::event, group.count);
+    if (group.node->watches != nullptr) tell_ready(lock, *group.node);
+  } catch (const std::bad_alloc&) {
+    // No cancel would reach it, and no wait for the group would run it.
+    stop_launch(lane, node, lane.core.graph.failures.make(std::current_exception(), nullptr), Edges::cut_outside_group);
+  }
+  if (group.is_stopped.load(std::memory_order_acquire))
+    stop_launch(lane, node, group.stop_cause, Edges::cut_outside_group);
+}
+
+[[gnu::noinline]] void refuse_own_group(const Lane& lane, const Blueprint& blueprint, Node& group) {
+  if (blueprint.kind == Kind::event || !lane.is_in_task() || !is_within(lane.group(), group)) return;
+  throw std::invalid_argument(describe(blueprint.name, blueprint.where, blueprint.kind) + " cannot come after " +
+                              describe(group) + ", which it is in");
+}
+
 /// `failed` is a predecessor that has ended with a failure, and that the node has no edge for.
 [[gnu::always_inline]] inline Launch insert(Lane& lane, Node& node, const Blueprint& blueprint,
                                             const Node* failed) noexcept {
@@ -21,9 +52,11 @@ namespace {
   if (blueprint.after.size() > 1) lane.recent_nodes.add(&node);
   if (blueprint.kind == Kind::event) ++core.graph.unset_events;
   if (blueprint.priority != Priority::normal) core.note_priority();
+  Group* holder = lane.is_in_task() && lane.group().node != nullptr ? &lane.group() : nullptr;
+  if (holder != nullptr) adopt(*holder, node);
   // A task's launches are counted at no cost, and observers need the epoch now.
   const bool counts_later = blueprint.kind != Kind::event && !lane.is_in_task() && lane.observers == nullptr;
-  node.epoch = counts_later ? core.graph.epochs.open() : blueprint.kind == Kind::event ? nullptr : &enter_epoch(lane);
+  node.group = counts_later ? core.graph.epochs.open() : blueprint.kind == Kind::event ? nullptr : &enter_group(lane);
   const std::uint64_t id = next_node_id(core.scheduler->traits.keeps_order);
   lane.tell(&Observer::launched, WeakNode{&node, id}, blueprint);
 
@@ -34,8 +67,9 @@ namespace {
   node.state.store(State(id, Phase::waiting), std::memory_order_release);
   if (failed != nullptr) inherit_failure(node, *failed);
   const std::uint32_t unlinked =
-      link_edges(node, blueprint.after, counts_later, [&] { node.epoch = &enter_epoch(lane); });
+      link_edges(node, blueprint.after, counts_later, [&] { node.group = &enter_group(lane); });
   if (own_count + unlinked != 0) count_down(lane, node, own_count + unlinked);
+  if (holder != nullptr) list_member(lane, *holder, node);
   return handle;
 }
 
@@ -49,13 +83,19 @@ Node* own_node(const Core& core, const Launch& launch) {
   return node;
 }
 
-Epoch& enter_epoch(Lane& lane) noexcept {
-  if (lane.is_in_task()) {
-    Epoch& epoch = *lane.frames.top().origin->epoch.get();
-    lane.credit.enter(epoch);
-    return epoch;
+void check_predecessors(const Lane& lane, const Blueprint& blueprint) {
+  for (const Launch& launch : blueprint.after) {
+    Node* predecessor = own_node(lane.core, launch);
+    if (predecessor != nullptr && predecessor->kind == Kind::group) refuse_own_group(lane, blueprint, *predecessor);
   }
-  Epoch& epoch = lane.core.graph.epochs.enter();
+}
+
+Group& enter_group(Lane& lane) noexcept {
+  if (lane.is_in_task()) {
+    lane.credit.enter(lane.group());
+    return lane.group();
+  }
+  Group& epoch = lane.core.graph.epochs.enter();
   lane.core.watchdog.notice_launch();
   return epoch;
 }
@@ -68,16 +108,21 @@ Epoch& enter_epoch(Lane& lane) noexcept {
   std::size_t unfinished = 0;
   const Node* failed = nullptr;
   for (const Launch& launch : blueprint.after) {
-    const Node* predecessor = own_node(core, launch);
+    Node* predecessor = own_node(core, launch);
     const Phase phase = predecessor != nullptr ? predecessor->phase() : Phase::done;
     if (!has_ended(phase)) [[likely]] {
       ++unfinished;
+      if (predecessor->kind == Kind::group) refuse_own_group(lane, blueprint, *predecessor);
     } else if (phase != Phase::done && failed == nullptr) {
       failed = predecessor;
     }
   }
 
   return insert(lane, make_node(core.graph.id, blueprint, unfinished), blueprint, failed);
+}
+
+[[gnu::flatten]] Launch add_made_node(Lane& lane, Node& node, const Blueprint& blueprint) noexcept {
+  return insert(lane, node, blueprint, nullptr);
 }
 
 PreparedLaunch::PreparedLaunch(Lane& lane, const Blueprint& blueprint, std::size_t edges)
@@ -89,14 +134,14 @@ PreparedLaunch::~PreparedLaunch() {
 
 Launch PreparedLaunch::add(std::span<const Launch> after) noexcept {
   blueprint_.after = after;
-  return insert(lane_, *std::exchange(node_, nullptr), blueprint_, nullptr);
+  return add_made_node(lane_, *std::exchange(node_, nullptr), blueprint_);
 }
 
 Node& add_observed_node(Lane& lane, const Blueprint& blueprint) {
   Node& node = make_node(lane.core.graph.id, blueprint, 0);
   node.references.store(1, relaxed);
   node.pending.store(0, relaxed);
-  node.epoch = &enter_epoch(lane);
+  node.group = &enter_group(lane);
   const std::uint64_t id = next_node_id(false);
   lane.tell(&Observer::launched, WeakNode{&node, id}, blueprint);
   node.state.store(State(id, Phase::running), std::memory_order_release);

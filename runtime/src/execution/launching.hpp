@@ -10,6 +10,9 @@ namespace weft::detail {
 /// Adds a launch to the graph, or to the lane's recording. If this throws, nothing was added.
 [[nodiscard]] Launch add_launch(Lane& lane, const Blueprint& blueprint);
 
+/// The same for a node from `make_node`.
+[[nodiscard]] Launch add_made_node(Lane& lane, Node& node, const Blueprint& blueprint) noexcept;
+
 /// `add_launch` in two steps, for a call that makes several launches: all that can throw, and later the rest.
 class PreparedLaunch {
  public:
@@ -30,11 +33,14 @@ class PreparedLaunch {
 /// A running node that stands for a `run` or `join` before the observers. It has one reference.
 [[nodiscard]] Node& add_observed_node(Lane& lane, const Blueprint& blueprint);
 
-/// Counts one launch in the epoch of the task that the thread is in, or else in the open one.
-[[nodiscard]] Epoch& enter_epoch(Lane& lane) noexcept;
+/// Counts one launch in the group that the thread is in, or else in the open epoch.
+[[nodiscard]] Group& enter_group(Lane& lane) noexcept;
 
 /// The node of a handle, which is null for an empty one. Throws if it belongs to another TaskSystem.
 [[nodiscard]] Node* own_node(const Core& core, const Launch& launch);
+
+/// Throws what `add_launch` would for the blueprint's predecessors.
+void check_predecessors(const Lane& lane, const Blueprint& blueprint);
 
 /// A launch with no tasks, for a call that makes several to put them behind. Unless it is opened before its scope ends,
 /// they are all skipped and nothing reports it: the call has thrown, and has then made no work.

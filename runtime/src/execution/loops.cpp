@@ -34,10 +34,10 @@ namespace {
   }
 }
 
-/// Runs all tasks of the top frame's loop, one by one.
+/// Runs all tasks of the top frame's loop, one by one. One that throws leaves the loop without any flag.
 [[gnu::always_inline]] inline void run_alone(Lane& lane, Frame& frame) noexcept {
   if (lane.observers != nullptr) lane.tell(&Observer::tasks_begin, *frame.loop.node.get());
-  run_batch(lane, frame, {0, frame.loop.count}, {frame.stop_flag(), frame.index}, true);
+  run_batch(lane, frame, {0, frame.loop.count}, {frame.outer_stop_flag(), frame.index}, true);
   if (lane.observers != nullptr) lane.tell(&Observer::tasks_end, *frame.loop.node.get());
 }
 
@@ -57,7 +57,7 @@ class ChunkRun {
     FrameStack::offer(frame, chunk.size() - 1, chunk.last);
     jitter();
     if (frame.loop.root == nullptr || lane.shares_runs) {
-      lane.core.lot.announce(*frame.origin->epoch.get(), chunk.size() - 1);
+      lane.core.lot.announce(*frame.origin->group.get(), chunk.size() - 1);
     }
     size_.start();
   }
@@ -66,10 +66,11 @@ class ChunkRun {
   /// indices that has dealt with, which includes those that a stop has dropped.
   [[gnu::always_inline]] std::size_t run(bool is_preemptible) noexcept {
     const IndexWatch watch{frame_.stop_flag(), frame_.index};
+    const std::atomic<bool>& outer_stop = frame_.outer_stop_flag();
     const std::size_t first = batch_.first;
     if (lane_.observers != nullptr) lane_.tell(&Observer::tasks_begin, *frame_.loop.node.get());
     for (;;) {
-      if (watch.stop.load(relaxed)) [[unlikely]] {
+      if (watch.stop.load(relaxed) || outer_stop.load(relaxed)) [[unlikely]] {
         batch_.last += frame_.claim(SIZE_MAX);
         break;
       }
@@ -145,7 +146,7 @@ bool run_in_next_frame(Lane& lane, Range chunk, Role role, const Scope& scope) n
   const bool is_stolen = role == Role::thief;
   Frame& frame = lane.frames.next();
   frame.origin = &frame.own_origin;
-  if (!lane.is_in_task()) lane.credit.switch_to(frame.own_origin.epoch);
+  if (!lane.is_in_task()) lane.credit.switch_to(frame.own_origin.group);
   lane.frames.push(frame, chunk.first);
   Deal* deal = frame.loop.deal;
   const Nanoseconds grace = deal != nullptr ? deal->grace() : tuning::slice_grace;
@@ -197,14 +198,14 @@ Beginning try_deal(Lane& lane, const Loop& loop, const Origin& origin, LoopHisto
   own.loop = deal->loop;
   own.own_origin = deal->origin;
   jitter();
-  core.lot.announce(*origin.epoch.get(), loop.count - 1);
+  core.lot.announce(*origin.group.get(), loop.count - 1);
   return {slice};
 }
 
 [[gnu::always_inline]] inline Frame& fill_launch_frame(Lane& lane, Node& node) noexcept {
   Frame& frame = lane.frames.next();
   frame.loop.assign(node.closure_type->run, node.closure(), node.count, nullptr, &node, node.priority);
-  frame.own_origin.start(&node, node.epoch);
+  frame.own_origin.start(&node, node.group);
   return frame;
 }
 
@@ -287,7 +288,7 @@ Frame& push_launch_frame(Lane& lane, Node& node) noexcept {
   Frame& frame = fill_launch_frame(lane, node);
   frame.origin = &frame.own_origin;
   if (!lane.is_in_task()) {
-    lane.credit.switch_to(node.epoch);
+    lane.credit.switch_to(node.group);
     lane.frames.dismiss_thieves();
   }
   lane.frames.push(frame, 0);
@@ -315,7 +316,7 @@ Node* run_chunk(Lane& lane, const Work& work, const Scope& scope) noexcept {
 void run_root(Lane& lane, Frame& root) noexcept {
   Core& core = lane.core;
   const std::size_t count = root.loop.count;
-  const bool is_outermost = !lane.is_in_task();
+  const bool is_outermost = !lane.frames.top().has_tasks();
   lane.frames.push(root, 0);
   if (count == 1 || core.scheduler->traits.keeps_order) return run_alone(lane, root);
   count_loop(core, root.loop.priority, 1);

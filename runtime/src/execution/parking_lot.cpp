@@ -86,6 +86,16 @@ void ParkingLot::delist(Sleeper& sleeper) noexcept {
   take_first(sleeper.takes_anything() ? sleepers_ : picky_, [&](const Sleeper& other) { return &other == &sleeper; });
 }
 
+bool ParkingLot::withdraw(Sleeper& sleeper) noexcept {
+  const std::scoped_lock lock(lock_);
+  if (!std::exchange(sleeper.is_listed_, false)) return false;
+  Sleeper** link = &sleepers_;
+  while (*link != &sleeper) link = &(*link)->next_;
+  *link = sleeper.next_;
+  counts_.fetch_sub(one_sleeper);
+  return true;
+}
+
 void ParkingLot::wake_syncs(std::uint64_t drained) noexcept {
   const auto is_done = [&](const Sleeper& sleeper) { return sleeper.awaits != no_epoch && sleeper.awaits <= drained; };
   while (syncs_.load() != 0 && (wake_first(picky_, is_done) || wake_first(sleepers_, is_done))) {

@@ -21,7 +21,7 @@
 // one, so it always looks once more, and a producer wakes one that can take the work whoever else is searching. What a
 // thread waits for in particular reaches it through its Latch, in the same four steps.
 
-#include "graph/epochs.hpp"
+#include "graph/group.hpp"
 #include "platform/parker.hpp"
 #include "platform/spinning.hpp"
 
@@ -60,10 +60,10 @@ class ParkingLot {
   /// Has producers wake a sleeper for each piece of work, whoever is searching. Before anyone is listed.
   void wake_for_each() noexcept { wakes_for_each_ = true; }
 
-  /// The producer's step, for work of `epoch` that `amount` threads could share.
-  void announce(const Epoch& epoch, std::size_t amount) noexcept {
+  /// The producer's step, for work that `amount` threads could share.
+  void announce(const Group& group, std::size_t amount) noexcept {
     if ((counts_.load() & (all_sleepers | all_picky)) != 0) [[unlikely]] {
-      wake_for(epoch.number, amount);
+      wake_for(group.epoch, amount);
     }
   }
   void announce(std::uint64_t epoch, std::size_t amount) noexcept {
@@ -87,6 +87,8 @@ class ParkingLot {
   void enlist(Sleeper& sleeper, bool was_searching) noexcept;
   /// Afterwards, like after being woken, one that takes anything is a searcher.
   void delist(Sleeper& sleeper) noexcept;
+  /// Takes back one that takes anything and has no thread. False if it is being woken.
+  [[nodiscard]] bool withdraw(Sleeper& sleeper) noexcept;
 
   /// Wakes those that await an epoch up to `drained`.
   void wake_syncs(std::uint64_t drained) noexcept;

@@ -29,8 +29,8 @@ class Scheduler {
  public:
   /// What the rest of the runtime must know of a variant.
   struct Traits {
-    /// Otherwise a caller that is stuck outside any task runs whatever is ready, since nobody else will.
-    bool has_threads = true;
+    /// With none, a caller that is stuck outside any task runs whatever is ready, since nobody else will.
+    std::size_t workers = 0;
     /// Launches start in the order of the calls, and each runs its tasks on one thread, one by one.
     bool keeps_order = false;
     /// Whether a `run` or `join` may leave its caller.

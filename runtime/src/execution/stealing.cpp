@@ -42,8 +42,8 @@ bool may_take(const Lane& lane, const Scope& scope, const Loop& loop, const Orig
   if (scope.epoch_limit == every_epoch) return true;
   if (scope.root != nullptr) return is_inside(&origin, *scope.root);
   if (scope.watcher != nullptr) return is_needed(lane, origin.launch, *scope.watcher);
-  const Epoch* epoch = origin.epoch;
-  return epoch != nullptr && epoch->number <= scope.epoch_limit;
+  const Group* group = origin.group;
+  return group != nullptr && group->epoch <= scope.epoch_limit;
 }
 
 Frame* find_frame(const Lane& lane, const Scope& scope, const Lane& victim) noexcept {

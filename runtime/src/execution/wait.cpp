@@ -1,5 +1,7 @@
-// How a wait finds what it may run. A launch names only earlier launches, so the target's prerequisites are fixed when
-// the wait begins. The wait walks them once, and watches each as watch.hpp describes.
+// How a wait finds what it may run. A launch names only earlier launches, so the wait walks the target's prerequisites
+// once, and watches each as watch.hpp describes. Only a group gets new ones, and the walk then goes on from there.
+//
+// It does not follow an edge that a timeout may cut, since the wait must then return, whatever lies behind that edge.
 //
 // More waits than there are threads to run would gain nothing by watching the same launches. So the walk stops at a
 // node that has that many, as long as one of them is free to run it. If they all go into tasks, the next nap finds that
@@ -18,6 +20,13 @@
 namespace weft::detail {
 namespace {
 
+/// For an edge of a locked node.
+bool may_time_out(const Node& node, const Node& predecessor) noexcept {
+  if (node.kind == Kind::device && Handles::node(node.offload->enqueue) == &predecessor) return false;
+  return node.layout.has(Layout::has_timeout) ||
+         (node.group != nullptr && node.group->is_timed && predecessor.group != node.group);
+}
+
 class Wait : public Goal, public Watcher {
  public:
   Wait(Lane& lane, Node& awaited) noexcept
@@ -28,13 +37,10 @@ class Wait : public Goal, public Watcher {
   Wait& operator=(const Wait&) = delete;
 
   ~Wait() override {
-    if (!is_reached()) unlink_watches();
+    if (!is_reached() || (scratch_ && cuts_ != lane_.core.graph.cuts.load())) unlink_watches();
     set_unfinished(false);
     if (!scratch_) return;
-    scratch_->watch_count = 0;
-    scratch_->unvisited.clear();
-    scratch_->crowded.clear();
-    scratch_->candidates.clear();
+    scratch_->clear();
     scratch_->next_unused = std::move(lane_.unused_scratch);
     lane_.unused_scratch = std::move(scratch_);
   }
@@ -96,7 +102,7 @@ class Wait : public Goal, public Watcher {
     end_watch_.watcher = this;
     end_watch_.node = target.weak();
     end_watch_.is_deep = false;
-    bool has_predecessors = false;
+    bool has_predecessors = target.kind == Kind::group;
     if (const NodeLock lock{target}) {
       link_watch(target, end_watch_);
       if (lock.phase() == Phase::waiting) for_each_predecessor(target, [&](WeakNode) { has_predecessors = true; });
@@ -108,8 +114,10 @@ class Wait : public Goal, public Watcher {
     try {
       if (!scratch_) begin_walk();
       std::vector<WeakNode>& unvisited = scratch_->unvisited;
-      if (unvisited.empty()) unvisited.swap(scratch_->crowded);
-      while (!unvisited.empty()) visit_last(*scratch_);
+      if (unvisited.empty() && grown_ == nullptr) unvisited.swap(scratch_->crowded);
+      while (grown_ != nullptr || !unvisited.empty()) {
+        grown_ != nullptr ? visit_grown_group(*scratch_) : visit_last(*scratch_);
+      }
       lacks_memory_ = false;
       set_unfinished(!scratch_->crowded.empty());
     } catch (const std::bad_alloc&) {
@@ -132,23 +140,23 @@ class Wait : public Goal, public Watcher {
       const Node& node = *std::exchange(weak, {}).node;
       std::uint32_t seen = 0;
       const auto choose = [&](WeakNode other) { weak = choices.draw() % ++seen == 0 ? other : weak; };
-      if (lock && lock.phase() == Phase::waiting) for_each_predecessor(node, choose);
+      if (lock && lock.phase() == Phase::waiting) for_each_prerequisite(node, choose);
     }
     return {};
   }
 
   void begin_walk() {
+    cuts_ = lane_.core.graph.cuts.load();
     if (!lane_.unused_scratch) lane_.unused_scratch = std::make_unique<WaitScratch>();
     lane_.unused_scratch->unvisited.assign(1, target.weak());
     scratch_ = std::exchange(lane_.unused_scratch, std::move(lane_.unused_scratch->next_unused));
   }
 
-  /// All that can throw comes before the first change.
+  /// All that can throw comes before the first change, here and in the next.
   void visit_last(WaitScratch& scratch) {
     count_step();
     const WeakNode weak = scratch.unvisited.back();
-    if (scratch.watch_count == scratch.watches.size()) scratch.watches.emplace_back();
-    scratch.candidates.reserve(scratch.watch_count + 1);
+    scratch.reserve_watch();
     jitter();
     const NodeLock lock(weak);
     Node& node = *weak.node;
@@ -156,18 +164,39 @@ class Wait : public Goal, public Watcher {
     if (found == Watchers::enough) scratch.crowded.push_back(weak);
     if (found != Watchers::few) return scratch.unvisited.pop_back();
 
-    const std::size_t needed = scratch.unvisited.size() + node.layout.edge_count();
-    if (needed > scratch.unvisited.capacity()) scratch.unvisited.reserve(2 * needed);
+    scratch.reserve_unvisited(node.layout.edge_count());
     scratch.unvisited.pop_back();
-    Watch& watch = *::new (&scratch.watches[scratch.watch_count++])
-                       Watch{.watcher = this, .node = weak, .priority = node.priority};
+    Watch& watch = *::new (&scratch.take_watch()) Watch{
+        .watcher = this, .node = weak, .priority = node.priority, .is_of_group = node.kind == Kind::group};
     link_watch(node, watch);
-    if (lock.phase() == Phase::waiting) {
-      for_each_predecessor(node, [&](WeakNode predecessor) { scratch.unvisited.push_back(predecessor); });
-    } else if (lock.phase() == Phase::ready) {
+    if (lock.phase() == Phase::ready || watch.is_of_group) {
       watch.is_noted.store(true, relaxed);
-      add_candidate(watch);
+      note(watch);
+    } else if (lock.phase() == Phase::waiting) {
+      for_each_predecessor(node, [&](WeakNode predecessor) {
+        if (may_time_out(node, *predecessor.node)) {
+          has_deadline = true;
+        } else {
+          scratch.unvisited.push_back(predecessor);
+        }
+      });
     }
+  }
+
+  void visit_grown_group(WaitScratch& scratch) {
+    Watch& watch = *grown_;
+    const NodeLock lock(watch.node);
+    const Group* group = lock ? watch.node.node->inner : nullptr;
+    if (group != nullptr) {
+      const auto members = group->members.from(watch.next_member);
+      scratch.reserve_unvisited(members.size());
+      for (const Members::Member& member : members) {
+        if (!member.is_event && is_pending(member.node)) scratch.unvisited.push_back(member.node);
+      }
+      watch.next_member = group->members.next_place();
+    }
+    grown_ = watch.next_in_inbox;
+    watch.is_noted.store(false, relaxed);
   }
 
   /// For other waits: whether this one could take a launch now.
@@ -189,7 +218,11 @@ class Wait : public Goal, public Watcher {
     return count >= enough && one_is_free ? Watchers::enough : Watchers::few;
   }
 
-  void add_candidate(Watch& watch) noexcept {
+  void note(Watch& watch) noexcept {
+    if (watch.is_of_group) {
+      watch.next_in_inbox = std::exchange(grown_, &watch);
+      return;
+    }
     scratch_->candidates.push({{.node = watch.node, .priority = watch.priority, .lot = lane_.draw_lot()}, &watch});
   }
 
@@ -197,8 +230,9 @@ class Wait : public Goal, public Watcher {
     if (!scratch_) return {};
     if (inbox.load(relaxed) != nullptr) {
       for (Watch* next = inbox.exchange(nullptr, std::memory_order_acquire); next != nullptr;) {
-        add_candidate(*std::exchange(next, next->next_in_inbox));
+        note(*std::exchange(next, next->next_in_inbox));
       }
+      if (grown_ != nullptr) walk();
     }
     while (!scratch_->candidates.empty()) {
       const WaitScratch::Candidate candidate = scratch_->candidates.pop();
@@ -222,6 +256,8 @@ class Wait : public Goal, public Watcher {
   const Frame& frame_;
   Watch end_watch_;
   std::unique_ptr<WaitScratch> scratch_;
+  Watch* grown_ = nullptr;  ///< Of the groups that have members which the walk has not seen.
+  std::uint64_t cuts_ = 0;  ///< Before the walk.
   std::exception_ptr deadlock_;
   bool is_unfinished_ = false;  ///< Some prerequisites are not watched.
   bool lacks_memory_ = false;
@@ -253,6 +289,7 @@ void wait_for(Lane& lane, Node& target) {
 
 void rethrow(Lane& lane, FailureRef failure) {
   failure->reported = true;
+  if (lane.is_in_task()) note_handled(lane.group(), *failure);
   lane.last_thrown = std::move(failure);
   std::rethrow_exception(lane.last_thrown->error);
 }

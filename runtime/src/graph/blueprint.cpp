@@ -45,6 +45,7 @@ Node& blank_node(std::uint64_t owner, const Blueprint& blueprint) {
   node.is_unset = blueprint.kind == Kind::event;
   node.is_abandoned = false;
   node.is_unqueued = false;
+  node.has_cut_edges = false;
   node.stop.store(false, relaxed);
   node.count = blueprint.count;
   node.closure_type = nullptr;
@@ -52,6 +53,7 @@ Node& blank_node(std::uint64_t owner, const Blueprint& blueprint) {
   node.where = blueprint.where;
   node.unfinished = blueprint.count;
   if (blueprint.kind == Kind::device) node.offload = blueprint.offload;
+  if (blueprint.kind == Kind::group) node.inner = blueprint.inner;
   node.edges = nullptr;
   return node;
 }
@@ -72,7 +74,7 @@ void store_closure(Node& node, Tail& tail, const Closure& closure) {
 
 void store_edges(Node& node, Tail& tail, std::size_t count, Edge* lent) {
   if (count == 0) return;
-  if (count > Layout::max_edges) throw std::length_error("a launch cannot depend on more than 2^29 - 1 others");
+  if (count > Layout::max_edges) throw std::length_error("a launch cannot depend on more than 2^28 - 1 others");
   void* room = lent;
   if (room == nullptr) [[likely]] {
     room = tail.take(count * sizeof(Edge));
@@ -110,6 +112,7 @@ Node& make_node(std::uint64_t owner, const Blueprint& blueprint, std::size_t edg
   Node& node = blank_node(owner, blueprint);
   try {
     Tail tail(node);
+    if (blueprint.has_timeout) tail.layout.add(Layout::has_timeout);
     store_closure(node, tail, blueprint.closure);
     store_edges(node, tail, edges, blueprint.lent_edges);
     if (blueprint.lent_edges != nullptr) [[unlikely]] {
@@ -160,7 +163,7 @@ void destroy_closure(Node& node) noexcept {
 }
 
 void free_spill(Node& node) noexcept {
-  if (node.layout.has(Layout::owns_edges)) free_edges(node.edges, node.layout.edge_count());
+  if (node.layout.has(Layout::owns_edges) && !node.has_cut_edges) free_edges(node.edges, node.layout.edge_count());
   if (node.layout.has(Layout::owns_name)) delete[] node.name;
 }
 

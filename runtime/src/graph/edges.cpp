@@ -1,8 +1,38 @@
 #include "graph/edges.hpp"
 
+#include "graph/group.hpp"
 #include "graph/watch.hpp"
 
+#include <optional>
+
 namespace weft::detail {
+namespace {
+
+/// A fence keeps two replays apart, and a GPU launch's callback may be counting on its follower.
+bool may_be_cut(const Node& node, const Node& predecessor, Phase phase) noexcept {
+  if (predecessor.kind == Kind::enqueue) return node.kind == Kind::enqueue && phase != Phase::running;
+  return predecessor.kind != Kind::fence;
+}
+
+/// Moves the cut edges of a locked node's list to `swept`, and returns how many others there are.
+std::int64_t sweep_successors(Node& node, Edge*& swept) noexcept {
+  std::int64_t kept = 0;
+  Edge* first = node.successors.load(relaxed);
+  for (Edge** link = &first; *link != nullptr;) {
+    count_step();
+    Edge& edge = **link;
+    if (edge.predecessor.load(relaxed) == nullptr) {
+      *link = std::exchange(edge.next, std::exchange(swept, &edge));
+    } else {
+      link = &edge.next;
+      ++kept;
+    }
+  }
+  node.successors.store(first, relaxed);
+  return kept;
+}
+
+}  // namespace
 
 Edge* seal(NodeLock& lock, Node& node) noexcept {
   wake_watchers(lock, node, true);
@@ -25,12 +55,53 @@ void fail_node(Node& node, Failure& failure) noexcept {
 
 [[gnu::noinline]] void inherit_failure(Node& node, const Node& predecessor) noexcept {
   if (node.kind == Kind::fence) return;
+  if (node.kind == Kind::ended) {
+    predecessor.failure->reported = true;
+    // Its group is still to be entered only if that is an epoch.
+    return note_handled(*node.group.get(), *predecessor.failure);
+  }
   // The two halves of a GPU launch are one launch to the user.
   const bool same_launch = node.kind == Kind::device && predecessor.kind == Kind::enqueue;
   Phase outcome = same_launch ? predecessor.outcome : Phase::skipped;
   if (node.kind == Kind::device && predecessor.failure->is_device_fault) outcome = Phase::failed;
   const NodeLock lock(node);
   set_failure(node, *predecessor.failure, outcome);
+}
+
+std::uint32_t cut_edges(Node& node, bool also_within_group, std::atomic<std::int64_t>& sweep_debt) noexcept {
+  std::optional<NodeLock> own_lock(std::in_place, node);
+  if (!*own_lock) return 0;
+  std::uint32_t cut = 0;
+  Edge* swept = nullptr;
+  for (Edge& edge : std::span(node.edges, node.layout.edge_count())) {
+    const WeakNode weak = predecessor_of(edge);
+    if (weak.node == nullptr) continue;
+    const NodeLock lock(weak);
+    Node& predecessor = *weak.node;
+    if (!lock || !may_be_cut(node, predecessor, lock.phase())) continue;
+    const bool is_within_group = predecessor.group != nullptr && predecessor.group == node.group;
+    if (is_within_group && !also_within_group) continue;
+    if (is_within_group && !predecessor.is_counted) {
+      predecessor.is_counted = true;
+      predecessor.group->count.fetch_add(1, relaxed);
+    }
+    retain(node);
+    node.has_cut_edges = true;
+    edge.predecessor.store(nullptr, std::memory_order_release);
+    ++cut;
+    if (predecessor.kind == Kind::enqueue) continue;  // Its callback reads the list.
+    // Each cut pays for two steps of a sweep, so an event that is never set does not keep all who gave up on it.
+    sweep_debt.fetch_add(sweep_debt.load(relaxed) > 0 ? -2 : sweep_successors(predecessor, swept), relaxed);
+  }
+  own_lock.reset();
+  while (swept != nullptr) release(*std::exchange(swept, swept->next)->successor);
+  return cut;
+}
+
+bool has_successors(const Node& node) noexcept {
+  const Edge* edge = node.successors.load(relaxed);
+  while (edge != nullptr && edge->predecessor.load(relaxed) == nullptr) edge = edge->next;
+  return edge != nullptr;
 }
 
 }  // namespace weft::detail

@@ -30,11 +30,17 @@ void fail_node(Node& node, Failure& failure) noexcept;
 /// Makes `node` end as skipped because of `predecessor`, which has ended with a failure.
 void inherit_failure(Node& node, const Node& predecessor) noexcept;
 
+/// Cuts a node's edges, and returns how many, which the caller must count down. Takes the node's lock.
+[[nodiscard]] std::uint32_t cut_edges(Node& node, bool also_within_group,
+                                      std::atomic<std::int64_t>& sweep_debt) noexcept;
+/// Whether any edge of a locked node has not been cut.
+[[nodiscard]] bool has_successors(const Node& node) noexcept;
+
 /// Links an edge to each of `after` that has not ended, and returns how many edges were left over. With `needs_count`
-/// the node takes over a predecessor's count in `node.epoch`, or else calls `enter_epoch` while it still cannot start.
-template <class EnterEpoch>
+/// the node takes over a predecessor's count in `node.group`, or else calls `enter_group` while it still cannot start.
+template <class EnterGroup>
 [[nodiscard, gnu::always_inline]] inline std::uint32_t link_edges(Node& node, std::span<const Launch> after,
-                                                                  bool needs_count, EnterEpoch enter_epoch) noexcept {
+                                                                  bool needs_count, EnterGroup enter_group) noexcept {
   // Once the last edge is linked the node may run and free its edges, so count in locals.
   Edge* edge = node.edges;
   std::uint32_t unlinked = node.layout.edge_count();
@@ -45,10 +51,10 @@ template <class EnterEpoch>
     jitter();
     if (const NodeLock lock{*predecessor}) {
       --unlinked;
-      if (needs_count && predecessor->is_counted && predecessor->epoch == node.epoch) {
+      if (needs_count && predecessor->is_counted && predecessor->group == node.group) {
         predecessor->is_counted = needs_count = false;
       } else if (unlinked == 0 && std::exchange(needs_count, false)) {
-        enter_epoch();
+        enter_group();
       }
       edge->predecessor.store(predecessor, std::memory_order_release);
       edge->next = predecessor->successors.load(relaxed);
@@ -57,7 +63,7 @@ template <class EnterEpoch>
     }
     if (predecessor->failure != nullptr) inherit_failure(node, *predecessor);
   }
-  if (needs_count) enter_epoch();
+  if (needs_count) enter_group();
   return unlinked;
 }
 

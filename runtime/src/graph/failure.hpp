@@ -14,6 +14,8 @@ struct Failure {
   static constexpr std::uint64_t unlisted = std::numeric_limits<std::uint64_t>::max();
   /// Listed, but no sync covers it: an event that has no dependents.
   static constexpr std::uint64_t uncovered = unlisted - 1;
+  static constexpr std::uint64_t homeless = 0;
+  static constexpr std::uint64_t in_no_group = std::numeric_limits<std::uint64_t>::max();
 
   std::exception_ptr error;
   std::string origin;            ///< Empty if there was no memory for it.
@@ -23,6 +25,8 @@ struct Failure {
   /// The earliest epoch that it ended a launch of. Written under the ledger's mutex, like the next.
   std::atomic<std::uint64_t> epoch{unlisted};
   Failure* next_listed = nullptr;
+  std::atomic<std::uint64_t> home{homeless};  ///< The id of the group that it first ended a launch of.
+  Failure* next_in_group = nullptr;           ///< In that group's list.
 };
 
 inline void retain(Failure& failure) noexcept { failure.references.fetch_add(1, std::memory_order_relaxed); }
@@ -48,12 +52,15 @@ class FailureRef {
     if (failure_ != nullptr) release(*failure_);
   }
 
-  [[nodiscard]] static FailureRef blank() {
+  /// Takes over one reference.
+  [[nodiscard]] static FailureRef adopt(Failure& failure) noexcept {
     FailureRef made;
-    made.failure_ = new Failure;
+    made.failure_ = &failure;
     return made;
   }
+  [[nodiscard]] static FailureRef blank() { return adopt(*new Failure); }
 
+  [[nodiscard]] Failure* get() const noexcept { return failure_; }
   explicit operator bool() const noexcept { return failure_ != nullptr; }
   Failure* operator->() const noexcept { return failure_; }
   Failure& operator*() const noexcept { return *failure_; }

@@ -19,6 +19,10 @@ std::string message_of(const std::exception_ptr& error) {
   }
 }
 
+std::string describe(const Failure& failure) {
+  return (failure.origin.empty() ? "a launch" : failure.origin) + ": " + message_of(failure.error);
+}
+
 }  // namespace
 
 FailureLedger::List::~List() {
@@ -74,7 +78,7 @@ FailureRef FailureLedger::Audit::conclude(std::uint64_t epoch) noexcept {
     }
     verdict = verdict_;
   }
-  ledger_.log_lost(cleared);
+  ledger_.log_lost(cleared.first);
   return verdict;
 }
 
@@ -82,6 +86,7 @@ FailureLedger::FailureLedger(const Log& log)
     : log_(log), nameless_cancel_(std::make_exception_ptr(Cancelled("a launch was cancelled"))) {
   refill_spares();
   out_of_memory_->error = std::make_exception_ptr(std::bad_alloc());
+  out_of_memory_->home = Failure::in_no_group;
 }
 
 void FailureLedger::refill_spares() {
@@ -138,7 +143,7 @@ FailureRef FailureLedger::make_cancelled(const char* before, const Node& origin,
     failure.epoch = std::min(failure.epoch.load(), epoch);
     if (listed_.size >= prune_at_) move_superseded(superseded);
   }
-  log_lost(superseded);
+  log_lost(superseded.first);
 }
 
 // Keeps the ledger in proportion to the handles alive, in a program that never syncs. A failure that only the ledger
@@ -160,18 +165,30 @@ void FailureLedger::log_unreported() noexcept {
     const std::scoped_lock lock(mutex_);
     listed_.move_if(all, [](const Failure&) { return true; });
   }
-  log_lost(all);
+  log_lost(all.first);
   if (out_of_memory_epoch_ != Failure::unlisted) log_.write(LogLevel::error, "a launch failed when no memory was left");
 }
 
-void FailureLedger::log_lost(const List& failures) const noexcept {
+std::vector<std::string> FailureLedger::describe_unreported(std::size_t most) {
+  std::vector<FailureRef> found;
+  {
+    const std::scoped_lock lock(mutex_);
+    for (Failure* failure = listed_.first; failure != nullptr && found.size() < most; failure = failure->next_listed) {
+      if (!failure->reported) found.emplace_back(failure);
+    }
+  }
+  std::vector<std::string> texts(found.size());
+  std::ranges::transform(found, texts.begin(), [](const FailureRef& failure) { return describe(*failure); });
+  return texts;
+}
+
+void FailureLedger::log_lost(const Failure* first, Failure* Failure::* next) const noexcept {
   constexpr std::size_t most_shown = 16;
   try {
     std::size_t count = 0;
-    for (const Failure* failure = failures.first; failure != nullptr; failure = failure->next_listed) {
+    for (const Failure* failure = first; failure != nullptr; failure = failure->*next) {
       if (failure->reported || ++count > most_shown) continue;
-      const std::string origin = failure->origin.empty() ? "a launch" : failure->origin;
-      log_.write(LogLevel::error, "no wait reported the failure of " + origin + ": " + message_of(failure->error));
+      log_.write(LogLevel::error, "no wait reported the failure of " + describe(*failure));
     }
     if (count > most_shown) log_.write(LogLevel::error, "nor " + std::to_string(count - most_shown) + " more failures");
   } catch (const std::bad_alloc&) {

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <mutex>
+#include <vector>
 
 namespace weft::detail {
 
@@ -44,6 +45,10 @@ class FailureLedger {
   /// Notes that `failure` is ending a launch of `epoch`.
   void record(Failure& failure, std::uint64_t epoch) noexcept;
   void log_unreported() noexcept;
+  /// Logs those of a list, linked through `next`, that no wait has reported.
+  void log_lost(const Failure* first, Failure* Failure::* next = &Failure::next_listed) const noexcept;
+  /// Describes the earliest few that no wait has reported so far.
+  [[nodiscard]] std::vector<std::string> describe_unreported(std::size_t most);
 
  private:
   /// Failures in order, linked through themselves. It has a reference to each.
@@ -70,7 +75,6 @@ class FailureLedger {
   [[nodiscard]] FailureRef take_spare() noexcept;
   void refill_spares();
   void move_superseded(List& superseded) noexcept;
-  void log_lost(const List& failures) const noexcept;
 
   const Log& log_;
   std::mutex mutex_;

@@ -14,6 +14,7 @@ void release(Node& node) noexcept {
     return;
   }
   if (node.failure != nullptr) release(*node.failure);
+  if (node.has_cut_edges && node.layout.has(Layout::owns_edges)) free_edges(node.edges, node.layout.edge_count());
   if (node.kind == Kind::device) node.offload->recycle();
   free_node(node);
 }
@@ -21,7 +22,7 @@ void release(Node& node) noexcept {
 std::string describe(const Node& node) { return describe(node.name, node.where, node.kind); }
 
 std::string describe(std::string_view name, const std::source_location& where, Kind kind) {
-  std::string text = kind == Kind::event ? "event " : "launch ";
+  std::string text = kind == Kind::event ? "event " : kind == Kind::group ? "group " : "launch ";
   if (kind == Kind::enqueue || kind == Kind::device) text = "GPU launch ";
   if (!name.empty()) text.append("'").append(name).append("' ");
   return text + "(" + where.file_name() + ":" + std::to_string(where.line()) + ")";

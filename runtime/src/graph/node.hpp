@@ -13,6 +13,10 @@
 // edge is counted down exactly once: by the predecessor if it was linked, else by the launcher. Whoever counts down to
 // zero makes the successor ready, and the count's acquire-release chain hands it all its predecessors' writes.
 //
+// A launch that has timed out, or whose group is cancelled, does not wait for its predecessors. Its edge is *cut* under
+// the predecessor's lock, and counted down by the cutter. It stays in the list, which has no links back, and owns a
+// reference to its successor until the predecessor ends or a later cutter sweeps the list.
+//
 // Ownership. Handles own a reference each, and the runtime owns one until the node has ended. Queues, edges and watches
 // own none: they hold a WeakNode. Node memory is never unmapped and an id is never reused, so a WeakNode can always be
 // tried, and fails to lock once its launch has ended.
@@ -33,8 +37,8 @@
 
 namespace weft::detail {
 
-struct Epoch;
 struct Failure;
+struct Group;
 
 enum class Phase : std::uint8_t { free, waiting, ready, running, done, failed, skipped, cancelled };
 
@@ -46,6 +50,9 @@ enum class Kind : std::uint8_t {
              ///< it.
   event,
   fence,    ///< Orders its successors after its predecessors, and passes no failure on.
+  ended,    ///< The same, and the failure counts as reported.
+  join,     ///< Stands for many launches of a flow. A failure passes through it, but is not its group's.
+  group,    ///< Has no edges, and ends when its members have.
   enqueue,  ///< The first half of a GPU launch: one task that calls the callback.
   device,   ///< The second half, which the handle names. It is held until the device has done the work.
 };
@@ -74,7 +81,7 @@ struct WeakNode {
 };
 
 struct Edge {
-  std::atomic<Node*> predecessor;  ///< Cleared by the predecessor as it ends, before it gives up its reference.
+  std::atomic<Node*> predecessor;  ///< Cleared by a cut, or by the predecessor before it gives up its reference.
   Node* successor;
   Edge* next;  ///< In the predecessor's list.
 };
@@ -92,10 +99,11 @@ struct Offload {
   Launch enqueue;
 };
 
-/// Where a node's closure, edges and name are.
+/// Where a node's closure, edges and name are, and what else is fixed and takes one bit.
 class Layout {
  public:
-  static constexpr std::uint32_t max_edges = (1U << 29) - 1;
+  static constexpr std::uint32_t max_edges = (1U << 28) - 1;
+  static constexpr std::uint32_t has_timeout = 1U << 28;
   static constexpr std::uint32_t closure_in_tail = 1U << 29;  ///< Otherwise the tail begins with the closure's address.
   static constexpr std::uint32_t owns_edges = 1U << 30;       ///< They are from `allocate_edges`.
   static constexpr std::uint32_t owns_name = 1U << 31;
@@ -120,14 +128,15 @@ struct alignas(cache_line) Node {
   Racy<Watch*> watches;                    ///< Written under the lock.
   std::atomic<std::uint64_t> owner{0};     ///< The id of its Core.
   Failure* failure = nullptr;              ///< Under the lock; fixed once ended.
-  Racy<Epoch*> epoch;                      ///< Null for an event. Fixed before its last edge is linked.
+  Racy<Group*> group;                      ///< Null for an event. Fixed before its last edge is linked.
   Kind kind = Kind::tasks;
   Priority priority = Priority::normal;
-  Phase outcome : 3 = Phase::done;  ///< The phase it will end in. Under the lock, like the next four.
-  bool is_counted : 1 = true;       ///< In its epoch. Otherwise a successor has taken over its count.
+  Phase outcome : 3 = Phase::done;  ///< The phase it will end in. Under the lock, like the next five.
+  bool is_counted : 1 = true;       ///< In its group. Otherwise a successor has taken over its count.
   bool is_unset : 1 = false;        ///< An event that nobody has set or failed.
   bool is_abandoned : 1 = false;    ///< An unset event that the TaskSystem's destructor is about to fail.
   bool is_unqueued : 1 = false;     ///< Ready, but there was no memory to queue it.
+  bool has_cut_edges : 1 = false;   ///< So its edges last as long as it does.
   std::atomic<bool> stop{false};    ///< Set with `failure`; tasks read it between batches.
   Layout layout;
 
@@ -139,6 +148,7 @@ struct alignas(cache_line) Node {
   union {
     std::size_t unfinished = 0;  ///< Of several tasks, while it runs. Used through `std::atomic_ref`.
     Offload* offload;            ///< Kind::device only; owned.
+    Group* inner;                ///< Kind::group only, under the lock. Null once it has drained.
   };
   Edge* edges = nullptr;
   alignas(tail_alignment) std::array<std::byte, tail_size> tail;  ///< The closure, edges and name, as far as they fit.
@@ -157,8 +167,14 @@ struct alignas(cache_line) Node {
 
 static_assert(sizeof(Node) == 3 * cache_line);
 
+[[nodiscard]] inline bool is_pending(WeakNode weak) noexcept {
+  const State state = weak.node->state.load(std::memory_order_acquire);
+  return state.id() == weak.id && !has_ended(state.phase());
+}
+
 /// Holds a node's lock. It is false, and holds nothing, if the launch has ended. Taking it is sequentially consistent,
-/// and so publishes a change of phase to a Latch's owner, who must look past a held lock.
+/// and so publishes a change of phase to a Latch's owner, who must look past a held lock. Its holder may take
+/// one more lock: that of the node's group, or of a predecessor.
 class NodeLock {
  public:
   [[gnu::always_inline]] explicit NodeLock(Node& node) noexcept : state_(node.state.load(std::memory_order_acquire)) {
@@ -206,15 +222,20 @@ class NodeLock {
   Parker* to_wake_ = nullptr;
 };
 
+/// For an edge of a locked node. Empty if the node no longer waits for it.
+[[nodiscard]] inline WeakNode predecessor_of(const Edge& edge) noexcept {
+  Node* predecessor = edge.predecessor.load(std::memory_order_acquire);
+  if (predecessor == nullptr) return {};
+  const std::uint64_t id = predecessor->state.load(std::memory_order_acquire).id();
+  // Still linked, so the id is not that of a later launch in the same memory.
+  return edge.predecessor.load(std::memory_order_acquire) != nullptr ? WeakNode{predecessor, id} : WeakNode{};
+}
+
 /// Calls `visit(WeakNode)` for each predecessor that a locked node still waits for.
 template <class Visit>
 void for_each_predecessor(const Node& node, Visit visit) {
   for (const Edge& edge : std::span(node.edges, node.layout.edge_count())) {
-    Node* predecessor = edge.predecessor.load(std::memory_order_acquire);
-    if (predecessor == nullptr) continue;
-    const std::uint64_t id = predecessor->state.load(std::memory_order_acquire).id();
-    // Still linked, so the id is not that of a later launch in the same memory.
-    if (edge.predecessor.load(std::memory_order_acquire) != nullptr) visit(WeakNode{predecessor, id});
+    if (const WeakNode predecessor = predecessor_of(edge); predecessor.node != nullptr) visit(predecessor);
   }
 }
 
@@ -248,6 +269,8 @@ struct Handles {
     event.core_ = std::move(core);
     return event;
   }
+  [[nodiscard]] static std::size_t rows(const Region& region) noexcept { return region.rows_; }
+  [[nodiscard]] static std::size_t stride(const Region& region) noexcept { return region.stride_; }
   template <class AnyGraph>
   [[nodiscard]] static auto& recording(AnyGraph& graph) noexcept {
     return graph.recording_;

@@ -23,7 +23,10 @@ struct TaskGraph {
   const std::uint64_t id = next_owner_id();
   alignas(line_pair) Epochs epochs;
   alignas(line_pair) std::atomic<std::size_t> unset_events{0};
+  std::atomic<std::uint64_t> cuts{0};       ///< Rises after edges are cut, and before their launch can end.
+  std::atomic<std::int64_t> sweep_debt{0};  ///< For `cut_edges`.
   FailureLedger failures;
+  alignas(line_pair) GroupPool groups;
 };
 
 }  // namespace weft::detail

@@ -1,8 +1,9 @@
 #pragma once
 
 // How a wait learns of the launches that it needs. It links a Watch to each, under the node's lock: either the node is
-// ready then, and the wait notes that itself, or whoever makes it so later finds the Watch and tells the wait. All
-// watched nodes end before the wait's target does, so no other thread is left with a pointer to a wait that returns.
+// ready then, and the wait notes that itself, or whoever makes it so later finds the Watch and tells the wait. A group
+// tells its watchers of new members in the same way. Unless an edge was cut, all watched nodes end before the wait's
+// target does, so no other thread is left with a pointer to a wait that returns.
 
 #include "graph/node.hpp"
 #include "platform/step_count.hpp"
@@ -26,6 +27,8 @@ struct Watch {
   Priority priority = Priority::normal;
   /// The wait watches the node's predecessors too. The other kind, which only a target has, is last in the list.
   bool is_deep = true;
+  bool is_of_group = false;
+  std::uint64_t next_member = 0;  ///< The place of the first that the wait has not seen.
 };
 
 /// The node is locked, in all of these.
@@ -52,15 +55,19 @@ inline void unlink_watch(Node& node, const Watch& watch) noexcept {
   before->next = watch.next;
 }
 
-[[nodiscard]] inline bool is_needed_by(const Node& node, const Watcher& watcher) noexcept {
-  for (const Watch* watch = node.watches; watch != nullptr && watch->is_deep; watch = watch->next) {
+[[nodiscard]] inline Watch* deep_watch_of(const Node& node, const Watcher& watcher) noexcept {
+  for (Watch* watch = node.watches; watch != nullptr && watch->is_deep; watch = watch->next) {
     count_step();
-    if (watch->watcher == &watcher) return true;
+    if (watch->watcher == &watcher) return watch;
   }
-  return &node == &watcher.target;
+  return nullptr;
 }
 
-/// Tells the waits that need the node that it is ready.
+[[nodiscard]] inline bool is_needed_by(const Node& node, const Watcher& watcher) noexcept {
+  return deep_watch_of(node, watcher) != nullptr || &node == &watcher.target;
+}
+
+/// Tells the waits that need the node that it is ready, or has a new member.
 inline void tell_ready(NodeLock& lock, const Node& node) noexcept {
   for (Watch* watch = node.watches; watch != nullptr; watch = watch->next) {
     count_step();

@@ -34,6 +34,16 @@ inline constexpr nanoseconds unfinished_walk_nap = 8ms;
 /// After a deadlock proof, the next waits this many times as long as it took.
 inline constexpr int pause_per_proof = 8;
 
+// Spare threads.
+
+/// A task's wait lends its place as soon as every worker is held. Otherwise it does so after this long, in case the
+/// others are blocked where weft cannot see.
+inline constexpr nanoseconds longest_hold = 50ms;
+/// Each has a stack, and a lane that idle threads look into from then on.
+inline constexpr std::size_t most_spares = 256;
+/// One that is not needed waits this long for the next call before it exits, since that is cheaper than a new thread.
+inline constexpr nanoseconds spare_rest = 20ms;
+
 // Ready launches.
 
 /// A theft costs both sides several cache misses, as much as dozens of tasks shorter than `cheap_task`. So a queue of
@@ -116,6 +126,15 @@ inline constexpr std::size_t fewest_reduction_parts = 128;
 inline constexpr std::size_t most_reduction_parts = 4096;
 inline constexpr std::size_t indices_per_reduction_part = 1024;
 
+// Flows.
+
+/// More accesses than this are joined into one, which costs a launch and saves an edge each from then on.
+inline constexpr std::size_t most_unjoined = 32;
+/// The same for the lists of whole subtrees, of which one wide access meets dozens.
+inline constexpr std::size_t most_in_summary = 8;
+/// A flow's map, like a wait's watches, forgets what has ended whenever it has doubled and grown by this many.
+inline constexpr std::size_t fewest_swept = 4096;
+
 // Memory.
 
 /// The launcher frees arrays of up to this many edges itself: workers that did would queue for malloc's lock.
@@ -126,6 +145,9 @@ inline constexpr std::size_t node_batch = 128;
 inline constexpr std::size_t node_prefetch_distance = 8;
 /// The same for running them.
 inline constexpr std::size_t ready_prefetch_distance = 4;
+/// Groups are allocated this many at a time, and one that is reused keeps its room for up to this many members.
+inline constexpr std::size_t groups_per_block = 32;
+inline constexpr std::size_t most_members_kept = 64;
 /// A thread's frames are allocated this many at a time, which is deeper than most programs nest.
 inline constexpr std::size_t frames_per_block = 64;
 /// Waits nested less deeply than this do not ask how much stack is left, which is slow the first time.

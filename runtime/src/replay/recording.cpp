@@ -36,6 +36,8 @@ Recording::Recording(std::uint64_t core_id, std::vector<Step> steps)
     const Step& step = steps_[index];
     for (const std::size_t other : step.after) last_needed_[other] = index;
     if (step.gpu != nullptr) held_steps_ = index + 1;
+    reads_.insert(reads_.end(), step.reads.begin(), step.reads.end());
+    writes_.insert(writes_.end(), step.writes.begin(), step.writes.end());
     edge_count_ += edges_of(step);
     most_predecessors = std::max(most_predecessors, step.after.size());
   }

@@ -4,6 +4,8 @@
 #include "graph/node_pool.hpp"
 #include "replay/step.hpp"
 
+#include <weft/detail/as_one.hpp>
+
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -23,6 +25,8 @@ class Recording : public std::enable_shared_from_this<Recording> {
   Recording(std::uint64_t core_id, std::vector<Step> steps);
 
   [[nodiscard]] Launch replay(Lane& lane, const LaunchOptions& options, std::source_location where);
+  /// Of all its steps.
+  [[nodiscard]] Footprint footprint() const noexcept { return {reads_, writes_}; }
 
  private:
   /// Room for the edges of one replay.
@@ -47,6 +51,8 @@ class Recording : public std::enable_shared_from_this<Recording> {
   std::size_t edge_count_ = 0;
   std::size_t held_steps_ = 0;            ///< Those up to the last on a GPU.
   std::vector<std::size_t> last_needed_;  ///< For each step, its last successor.
+  std::vector<Region> reads_;
+  std::vector<Region> writes_;
 
   std::mutex replay_mutex_;
   Launch fence_;

@@ -18,15 +18,15 @@ class PoolScheduler : public WorkStealing {
       : WorkStealing(its_core, std::min(its_core.settings.threads, its_core.settings.cpus)), sleeps_(sleeps) {}
 
   void start() override {
-    threads_.reserve(worker_count);
+    threads_.reserve(traits.workers);
     try {
-      for (std::size_t home = 1; home <= worker_count; ++home) {
+      for (std::size_t home = 1; home <= traits.workers; ++home) {
         threads_.emplace_back([this, &lane = core.lanes.add_worker(home)] { work(lane); });
       }
     } catch (const std::system_error& error) {
       stop();
       throw std::system_error(error.code(), "the system would start only " + std::to_string(threads_.size()) + " of " +
-                                                std::to_string(worker_count) + " worker threads");
+                                                std::to_string(traits.workers) + " worker threads");
     } catch (...) {
       stop();
       throw;

@@ -12,7 +12,7 @@ namespace {
 /// Has no threads: it keeps ready launches in order for the callers that wait.
 class SerialScheduler : public Scheduler {
  public:
-  SerialScheduler() noexcept : Scheduler({.has_threads = false, .keeps_order = true, .shares_runs = false}) {}
+  SerialScheduler() noexcept : Scheduler({.keeps_order = true, .shares_runs = false}) {}
 
   void push(Lane& /*lane*/, const Ready& ready) override {
     const std::scoped_lock lock(mutex_);

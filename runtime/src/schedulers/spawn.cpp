@@ -1,12 +1,12 @@
 #include "execution/help.hpp"
 #include "execution/stealing.hpp"
+#include "platform/relay.hpp"
 #include "schedulers/variants.hpp"
 #include "schedulers/work_stealing.hpp"
 
 #include <deque>
 #include <mutex>
 #include <ranges>
-#include <thread>
 
 namespace weft::detail {
 namespace {
@@ -39,7 +39,7 @@ class SpawnScheduler : public WorkStealing {
 
   void start() override {
     core.lot.wake_for_each();
-    for (std::size_t home = 1; home <= worker_count; ++home) places_.emplace_back(*this, core.lanes.add_worker(home));
+    for (std::size_t home = 1; home <= traits.workers; ++home) places_.emplace_back(*this, core.lanes.add_worker(home));
     // From the last, so that each goes to the front of the list.
     for (Place& place : std::views::reverse(places_)) core.lot.enlist(place, false);
   }
@@ -65,7 +65,7 @@ class SpawnScheduler : public WorkStealing {
       const std::scoped_lock lock(mutex_);
       if (scheduler_.is_stopping_.load()) return;
       try {
-        earlier_ = std::exchange(thread_, std::thread([this] { run(); }));
+        threads_.start([this] { run(); });
         scheduler_.is_refused_.store(false);
       } catch (const std::exception& error) {
         scheduler_.note_refusal(error);
@@ -74,18 +74,13 @@ class SpawnScheduler : public WorkStealing {
     }
 
     void join() noexcept {
-      if (std::thread last = take(thread_); last.joinable()) last.join();
+      // A `wake` that has not seen the stop has started its thread once this is free.
+      std::unique_lock{mutex_}.unlock();
+      threads_.join();
     }
 
    private:
-    [[nodiscard]] std::thread take(std::thread& thread) noexcept {
-      const std::scoped_lock lock(mutex_);
-      return std::move(thread);
-    }
-
     void run() noexcept {
-      // First, or new threads would start faster than old ones exit, and pile up.
-      if (std::thread earlier = take(earlier_); earlier.joinable()) earlier.join();
       {
         const WorkerBinding binding(lane_);
         lane_.starts_searching = true;
@@ -93,16 +88,14 @@ class SpawnScheduler : public WorkStealing {
         static_cast<void>(help_until(lane_, goal));
       }
       // The lane is still ours, since the next thread joins this one before it begins.
-      ParkingLot& lot = lane_.core.lot;
-      lot.enlist(*this, false);
-      if (lot.needs_searchers(1) && has_work(lane_, {.epoch_limit = every_epoch})) lot.wake_searchers(1);
+      lane_.core.lot.enlist(*this, false);
+      look_for_absent_sleeper(lane_);
     }
 
     SpawnScheduler& scheduler_;
     Lane& lane_;
     std::mutex mutex_;
-    std::thread thread_;  ///< Under the mutex, like the next.
-    std::thread earlier_;
+    Relay threads_;
   };
 
   void note_refusal(const std::exception& error) noexcept {

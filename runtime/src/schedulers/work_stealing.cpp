@@ -91,11 +91,12 @@ WeakNode oldest_of_next_victim(Lane& thief, std::uint64_t epoch_limit) noexcept 
 
 }  // namespace
 
+// One of `threads` is left to a waiting caller, but there is always a worker.
 WorkStealing::WorkStealing(Core& its_core, std::size_t slices)
-    : Scheduler({.shares_runs = its_core.settings.threads > 1,
+    : Scheduler({.workers = std::max<std::size_t>(its_core.settings.threads, 2) - 1,
+                 .shares_runs = its_core.settings.threads > 1,
                  .slices = std::clamp<std::size_t>(slices, 2, tuning::most_slices)}),
-      core(its_core),
-      worker_count(std::max<std::size_t>(core.settings.threads, 2) - 1) {}
+      core(its_core) {}
 
 std::unique_ptr<Scheduler::PerLane> WorkStealing::make_per_lane() { return std::make_unique<LaneQueue>(); }
 
@@ -129,7 +130,7 @@ bool WorkStealing::has_ready(Lane& lane, Priority priority, std::uint64_t epoch_
 }
 
 bool WorkStealing::has_idle_thread(Lane& lane) noexcept {
-  return lane.find_lane([](const Lane& other) { return other.is_worker() && !other.is_busy(); });
+  return lane.find_lane([](const Lane& other) { return other.is_worker() && !other.is_spare && !other.is_busy(); });
 }
 
 }  // namespace weft::detail

@@ -20,8 +20,6 @@ class WorkStealing : public Scheduler {
   WorkStealing(Core& its_core, std::size_t slices);
 
   Core& core;
-  /// One of `threads` is left to a waiting caller, but there is always a worker.
-  const std::size_t worker_count;
 
  private:
   ReadyQueue high_;

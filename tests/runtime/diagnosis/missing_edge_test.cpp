@@ -1,3 +1,4 @@
+#include "platform/step_count.hpp"
 #include "runtime/fixture.hpp"
 #include "runtime/stand_in_gpu.hpp"
 
@@ -41,6 +42,77 @@ TEST_P(MissingEdges, AreNamedEvenWhenTheFirstLaunchHasEnded) {
   EXPECT_THAT(log_book.take(),
               AllOf(HasSubstr("share 8 bytes"), HasSubstr("launch 'fill' ("),
                     HasSubstr("missing_edge_test.cpp:" + line + ") writes"), HasSubstr("launch 'sum'")));
+}
+
+TEST_P(MissingEdges, AreNotSeenAcrossAGroupButAreBetweenItsMembers) {
+  const Launch first = tasks.group([&] { tasks.launch(1, [&](std::size_t) { writer("nested"); }); });
+  const Launch second = tasks.group([&] { reader("member"); }, {.after = {first}});
+  tasks.group([&] { tasks.wait(writer("waited for", {tasks.ended(second)})); });
+  writer("last");
+  EXPECT_EQ(found(), 0) << log_book.take();
+  tasks.group([&] {
+    writer("one");
+    reader("other");
+  });
+  EXPECT_EQ(found(), 1);
+}
+
+TEST_P(MissingEdges, AreFoundBetweenTilesThatOverlapAndAmongManyReaders) {
+  const auto tile = [&](std::size_t first) { return Region::strided(std::span(data).subspan(first, 2), 2, 4); };
+  tasks.launch(1, nothing, {.writes = {tile(0)}});
+  tasks.launch(1, nothing, {.writes = {tile(2)}});
+  tasks.launch(1, nothing, {.writes = {tile(8)}});
+  tasks.launch(1, nothing, {.reads = {tile(10)}});
+  EXPECT_EQ(found(), 0);
+  tasks.launch(1, nothing, {.writes = {tile(0)}});
+  tasks.launch(1, nothing, {.reads = {tile(5)}});
+  EXPECT_EQ(found(), 1);
+  EXPECT_THAT(log_book.take(), HasSubstr("share 4 bytes"));
+
+  Dependencies all_but_one;
+  for (int i = 0; i < 500; ++i) {
+    const Launch one = reader(i == 100 ? "left out" : "reader");
+    if (i != 100) all_but_one.push_back(one);
+  }
+  writer("writer", all_but_one);
+  EXPECT_EQ(found(), 2);
+  EXPECT_THAT(log_book.take(), HasSubstr("'left out'"));
+}
+
+// Under `serial` this thread takes all the steps.
+TEST(DependencyCheck, TakesLogarithmicStepsForEachLaunchOfACorrectProgram) {
+  const auto steps_of_each = [](std::size_t count, bool is_chain) {
+    const std::vector<int> cells(count);
+    TaskSystem tasks({.variant = Variant::serial, .check_deps = true});
+    Launch barrier;
+    const auto phase = [&](bool writes, bool is_wide) {
+      std::vector<Launch> all;
+      for (std::size_t i = 0; i < count; ++i) {
+        LaunchOptions options{.after = {all.empty() || !(is_chain || (writes && is_wide)) ? barrier : all.back()}};
+        (writes ? options.writes : options.reads).push_back(is_wide ? Region(cells) : Region::of(cells[i * 7 % count]));
+        all.push_back(tasks.launch(1, nothing, options));
+      }
+      barrier = tasks.launch(0, nothing, {.after = all});
+    };
+    for (const auto& [writes, is_wide] : {std::pair{true, false},
+                                          {false, false},
+                                          {false, true},
+                                          {true, false},
+                                          {false, true},
+                                          {true, true},
+                                          {false, false}}) {
+      phase(writes, is_wide);
+    }
+    const std::uint64_t before = detail::search_steps;
+    tasks.sync();
+    EXPECT_EQ(tasks.missing_edges(), 0);
+    return (detail::search_steps - before) / count;
+  };
+  for (const bool is_chain : {true, false}) {
+    const std::uint64_t few = steps_of_each(sanitized ? 100 : 300, is_chain);
+    EXPECT_THAT(steps_of_each(sanitized ? 800 : 10'000, is_chain), AllOf(::testing::Gt(10), ::testing::Lt(6 * few)))
+        << is_chain;
+  }
 }
 
 TEST_P(MissingEdges, AreNotSeenWhereAnythingGivesTheOrder) {

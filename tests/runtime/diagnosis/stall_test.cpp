@@ -76,6 +76,58 @@ TEST_P(Stalls, AreSeenInAWaitForAnEventAloneAfterThePoolWasIdle) {
   EXPECT_THAT(report, HasSubstr("1 launch pending"));
 }
 
+TEST_P(Stalls, NameTheGroupsAroundALaunchAndTheFailureThatLeftAnEventUnset) {
+  TaskSystem tasks(options_until("event 'answer'"));
+  Event answer;
+  const auto ask = [&] {
+    answer = tasks.event({.name = "answer"});
+    tasks.launch(1, [](std::size_t) { throw Boom("no connection"); }, {.name = "ask"});
+    tasks.launch(1, nothing, {.after = {answer}});
+  };
+  const Launch request = tasks.group([&] { tasks.group(ask, {.name = "query"}); }, {.name = "request 17"});
+  const std::jthread setter = set_on_release(answer);
+  EXPECT_THROW(tasks.wait(request), Boom);
+  EXPECT_THAT(report, ContainsRegex("\n  in group 'query' [^\n]*\n  in group 'request 17' "));
+  EXPECT_THAT(report, ContainsRegex("a failure may have left an event unset: [^\n]*'ask'[^\n]*no connection"));
+}
+
+TEST_P(Stalls, NameAGroupThatNeedsItself) {
+  TaskSystem tasks(options_until("can never end"));
+  const Event built = tasks.event();
+  Launch later;
+  const auto add_member = [&](std::size_t) { tasks.launch(1, nothing, {.name = "member", .after = {later}}); };
+  const Launch group = tasks.group([&] { tasks.launch(1, add_member, {.after = {built}}); }, {.name = "g"});
+  later = tasks.launch(1, nothing, {.name = "later", .after = {group}});
+  built.set();
+  const std::jthread canceller([&] {
+    released.wait(false);
+    tasks.cancel(group);
+  });
+  EXPECT_THROW(tasks.wait(later), Cancelled);
+  EXPECT_THAT(report, ContainsRegex("^stall: group 'g' [^\n]*\n  it holds launch 'member' [^\n]*\n"
+                                    "  which depends on launch 'later' [^\n]*\n  which depends on group 'g'"));
+}
+
+TEST_P(Stalls, AreNotSeenBehindAnEventWithATimeoutUntilSomethingElseHangs) {
+  Options options = options_until("stall");
+  std::atomic<int> callbacks{0};
+  options.stall_callback = [&](std::chrono::duration<double> /*length*/) { ++callbacks; };
+  TaskSystem tasks(options);
+  const Event request = tasks.event({.name = "request", .timeout = std::chrono::hours::max()});
+  const Event forgotten = tasks.event({.name = "forgotten"});
+  const std::jthread other([&] {
+    std::this_thread::sleep_for(400ms);
+    EXPECT_FALSE(released) << report;
+    EXPECT_EQ(callbacks, 0);
+    tasks.launch(1, nothing, {.after = {forgotten}});
+    released.wait(false);
+    forgotten.set();
+    request.set();
+  });
+  wait_behind(tasks, request);
+  EXPECT_THAT(report, StartsWith("stall: event 'forgotten'"));
+}
+
 TEST_P(Stalls, NameABlockedTaskAndItsIndex) {
   TaskSystem tasks(options_until("1 task blocked on something outside weft"));
   const auto read = [&](std::size_t index) {

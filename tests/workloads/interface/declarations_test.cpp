@@ -1,7 +1,8 @@
-// What the dependency check sees of the public calls that make several launches.
+// What the dependency check, a flow and a timeout see of the public calls that make several launches.
 
 #include "support/wait_unseen.hpp"
 
+#include <weft/errors.hpp>
 #include <weft/workloads/atax.hpp>
 #include <weft/workloads/render.hpp>
 #include <weft/workloads/search.hpp>
@@ -61,6 +62,39 @@ TEST(Declarations, LeaveOutScratchThatAnotherCallMayGet) {
 TEST(Declarations, IncludeTheCallers) {
   const std::array<int, 1> shared{};
   for (const PublicCall& call : public_calls) EXPECT_GT(missing_edges_of(call, {.writes = {shared}}), 0) << call.name;
+}
+
+TEST(Declarations, OrderAWholeCallInAFlow) {
+  for (const PublicCall& call : public_calls) {
+    std::array<float, floats> output{};
+    TaskSystem tasks({.variant = Variant::sleep, .threads = 2, .check_deps = true});
+    // The search's sink is the caller's own code.
+    const LaunchOptions options =
+        call.name == std::string_view("grid_search") ? LaunchOptions{.writes = {output}} : LaunchOptions{};
+    const Event written = tasks.event();
+    Launch whole;
+    const Launch flow = tasks.flow([&] {
+      tasks.launch(1, [](std::size_t) {}, {.after = {written}, .writes = {output}});
+      whole = call.launch(tasks, output, options);
+      tasks.launch(1, [&](std::size_t) { EXPECT_EQ(whole.status(), Status::done) << call.name; }, {.reads = {output}});
+    });
+    EXPECT_EQ(whole.status(), Status::pending);
+    written.set();
+    tasks.wait(flow);
+    EXPECT_EQ(tasks.missing_edges(), 0) << call.name;
+  }
+}
+
+TEST(Declarations, LetATimeoutEndAWholeCall) {
+  for (const PublicCall& call : public_calls) {
+    std::array<float, floats> output{};
+    TaskSystem tasks({.variant = Variant::sleep, .threads = 2});
+    const Event never = tasks.event();
+    EXPECT_THROW(tasks.wait(call.launch(tasks, output, {.after = {never}, .timeout = std::chrono::milliseconds(1)})),
+                 TimedOut)
+        << call.name;
+    tasks.sync();
+  }
 }
 
 }  // namespace

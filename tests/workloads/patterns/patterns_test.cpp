@@ -152,5 +152,24 @@ TEST(PatternSteps, AnyBrokenEdgeOrRepeatedTaskChangesTheOutput) {
   }
 }
 
+TEST(PatternCholesky, GivesTheReferencesJustTheEdgesThatItsTilesCallFor) {
+  const Cholesky graph({.size = 6}, 0.1);
+  ASSERT_EQ(graph.nodes(), 6 * 7 * 8 / 6);
+  std::vector<std::size_t> writers(graph.output.size(), SIZE_MAX);
+  std::vector<bool> was_read(graph.output.size());
+  graph.build<std::size_t>([&](std::size_t node, std::span<std::size_t> predecessors) {
+    const Cholesky::Task& task = graph.tasks[node];
+    std::vector<std::size_t> expected;
+    for (const std::uint32_t tile : task.reads()) {
+      expected.push_back(writers[tile]);
+      was_read[tile] = true;
+    }
+    if (writers[task.written] != SIZE_MAX) expected.push_back(writers[task.written]);
+    EXPECT_THAT(predecessors, ::testing::ElementsAreArray(expected));
+    EXPECT_FALSE(was_read[task.written]);
+    return writers[task.written] = node;
+  });
+}
+
 }  // namespace
 }  // namespace weft::workloads::patterns

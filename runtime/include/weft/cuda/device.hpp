@@ -77,6 +77,8 @@ class Device {
   [[nodiscard]] int ordinal() const noexcept { return ordinal_; }
 
  private:
+  friend struct detail::Handles;
+
   Launch launch_closure(detail::Closure closure, const LaunchOptions& options, std::source_location where);
   detail::PooledBlock allocate(detail::Memory memory, std::size_t count, std::size_t element_size);
   Launch upload_bytes(std::span<const std::byte> host, std::span<std::byte> device, const LaunchOptions& options,

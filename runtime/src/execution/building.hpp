@@ -1,0 +1,96 @@
+#pragma once
+
+// The `build` of a group, and the way of a user's call into the graph.
+//
+// A build runs in a frame whose origin has the new group, so what it launches joins that group as if a task of it had
+// launched it. If the group has predecessors or is a flow, the frame also has a Builder, which adds edges to each call.
+
+#include "execution/core.hpp"
+#include "execution/launching.hpp"
+
+#include <weft/detail/as_one.hpp>
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+namespace weft::detail {
+
+/// Orders the launches of a build by their regions.
+class DataOrder {
+ public:
+  virtual ~DataOrder() = default;
+  /// Sets `after` to the earlier launches that one with this footprint must come after.
+  virtual void find_conflicts(Footprint footprint, std::vector<Launch>& after) = 0;
+  virtual void record(Footprint footprint, const Launch& launch) noexcept = 0;
+};
+
+struct Builder {
+  Launch start{};  ///< Stands for the group's predecessors.
+  DataOrder* order = nullptr;
+  std::vector<Launch> after{};  ///< Kept from call to call for its memory.
+};
+
+/// One call of the user's, from its options to its launch. While it lasts, launches on this frame get no more edges.
+class Submission {
+ public:
+  /// Adds the builder's edges to `blueprint`. If this throws, nothing was launched.
+  Submission(Lane& lane, Blueprint& blueprint, std::optional<Timeout> timeout);
+  Submission(const Submission&) = delete;
+  Submission& operator=(const Submission&) = delete;
+  ~Submission();
+
+  /// Null outside a flow.
+  [[nodiscard]] DataOrder* order() const noexcept { return builder_ != nullptr ? builder_->order : nullptr; }
+  void arm(const Launch& launch) noexcept;
+  /// Has later launches of a flow come after this one.
+  void record(const Launch& launch) noexcept;
+
+ private:
+  Lane& lane_;
+  Frame& frame_;
+  Builder* const builder_;
+  const Footprint footprint_;
+  const std::optional<Timeout> timeout_;
+};
+
+[[nodiscard]] inline Blueprint blueprint_of(Kind kind, std::size_t count, Closure closure, const LaunchOptions& options,
+                                            std::source_location where) noexcept {
+  return {.kind = kind,
+          .count = count,
+          .closure = closure,
+          .name = options.name,
+          .priority = options.priority,
+          .where = where,
+          .after = {options.after.begin(), options.after.end()},
+          .reads = options.reads,
+          .writes = options.writes,
+          .held = kind == Kind::event};
+}
+
+/// Whether a call may go straight to the graph, or to the lane's recording.
+[[nodiscard]] inline bool is_plain(const Lane& lane, const LaunchOptions& options) noexcept {
+  return !options.timeout && (lane.frames.top().builder == nullptr || lane.recorder != nullptr);
+}
+
+/// Makes a user's launch with `add(blueprint)`.
+template <class Add>
+[[nodiscard]] Launch submit(Lane& lane, Blueprint& blueprint, const LaunchOptions& options, Add add) {
+  if (is_plain(lane, options)) [[likely]] {
+    return add(blueprint);
+  }
+  Submission submission(lane, blueprint, options.timeout);
+  Launch launch = add(blueprint);
+  submission.arm(launch);
+  submission.record(launch);
+  return launch;
+}
+
+/// TaskSystem::group. With `flow` it is a flow, unless it is inside the build of one already.
+[[nodiscard]] Launch add_group(Lane& lane, const LaunchOptions& options, std::source_location where,
+                               const std::function<void(const Launch&)>& build, DataOrder* flow);
+
+/// A launch with no tasks that joins `group`, which the thread is building, however deep in other builds it is.
+[[nodiscard]] Launch add_join(Lane& lane, Group& group, std::span<const Launch> after);
+
+}  // namespace weft::detail

@@ -1,0 +1,357 @@
+#pragma once
+
+// For each stretch of a line of addresses, the last access that wrote it and those that have read it since.
+//
+// The stretches form a treap. A write replaces all that it covers by one, and so pays for their making. A read may
+// cover a million and leave them as they are, so it works on whole subtrees: it tags them with its token, and takes
+// their writers from a summary. Lists of tokens stay short, since a long one is joined into a single token. So an
+// access takes logarithmic time, and names logarithmically many others.
+//
+// `Order` says what a token is:
+//
+//   Order::Token                          comparable by `Order::key(token)`, which is zero for a default one
+//   order.is_over(token)                  nothing need come after it any more; true of a default one
+//   order.join(tokens)                    a token that comes after all of them
+
+#include "platform/step_count.hpp"
+#include "platform/tuning.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace weft::detail {
+
+struct Interval {
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+};
+
+template <class Order>
+class AccessLine {
+ public:
+  using Token = Order::Token;
+  using Tokens = std::vector<Token>;
+
+  /// `count` follows the number of stretches.
+  AccessLine(Order& order, std::size_t& count) noexcept : order_(order), count_(count) {}
+  AccessLine(const AccessLine& other)
+      : order_(other.order_), count_(other.count_), root_(clone(other.root_)), is_tagged_(other.is_tagged_) {}
+  AccessLine& operator=(const AccessLine&) = delete;
+  ~AccessLine() { count_ -= size_; }
+
+  [[nodiscard]] bool empty() const noexcept { return !root_; }
+  /// Up to here, all is as it is at `address`.
+  [[nodiscard]] std::uintptr_t end_of_stretch(std::uintptr_t address) noexcept { return around(address).end; }
+
+  /// Adds the accesses that one of `range` must come after. Some may be there twice.
+  void add_conflicts(Interval range, bool writes, Tokens& found) {
+    const auto add = [&](const Token& token) {
+      if (!order_.is_over(token)) found.push_back(token);
+    };
+    const auto add_own = [&](Stretch& one) {
+      add(one.writer);
+      if (writes) std::ranges::for_each(shortened(one.readers, tuning::most_unjoined), add);
+    };
+    if (Stretch* same = exactly(range)) return add_own(*same);
+    const auto add_subtree = [&](Stretch& top) {
+      if (!writes) return static_cast<void>(std::ranges::for_each(writers_under(top), add));
+      for_all(&top, [&](Stretch& one) {
+        add_own(one);
+        std::ranges::for_each(one.tags, add);
+      });
+    };
+    if (const Stretch* first = around(range.begin).stretch) range.begin = first->begin;
+    for_range(root_.get(), range, writes, {}, add_own, add_subtree);
+  }
+
+  void add_read(Interval range, const Token& token) {
+    if (Stretch* same = exactly(range)) return add_reader(*same, token);
+    cut(range.begin);
+    cut(range.end);
+    const auto tag = [&](Stretch& top) {
+      is_tagged_ = true;
+      add_to(top.tags, token);
+    };
+    for_range(root_.get(), range, false, {}, [&](Stretch& one) { add_reader(one, token); }, tag);
+  }
+
+  /// With a default token it forgets the range.
+  void add_write(Interval range, const Token& token) {
+    Stretch* written = exactly(range);
+    if (written == nullptr) written = &merge_into_one(range);
+    written->writer = token;
+    written->readers.clear();
+  }
+
+  /// Forgets the accesses that are over.
+  void sweep() {
+    std::vector<Tree> kept;
+    kept.reserve(size_);
+    flatten(std::move(root_), kept);
+    is_tagged_ = false;
+    ++removals_;
+    for (std::uintptr_t end = UINTPTR_MAX; !kept.empty(); kept.pop_back()) {
+      kept.back()->end = std::exchange(end, kept.back()->begin);
+      root_ = merge(std::move(kept.back()), std::move(root_));
+    }
+  }
+
+ private:
+  struct Stretch;
+  using Tree = std::unique_ptr<Stretch>;
+
+  /// They lie end to end, from the first to the last address.
+  struct Stretch {
+    std::uintptr_t begin = 0;
+    std::uintptr_t end = 0;
+    Tree left{};
+    Tree right{};
+    Token writer{};
+    Tokens readers{};
+    Tokens tags{};                    ///< More readers, of every stretch in its subtree.
+    std::optional<Tokens> writers{};  ///< Of its subtree, if they have been asked for since it changed.
+
+    [[nodiscard]] std::uint64_t rank() const noexcept { return scrambled(begin); }
+  };
+
+  struct Recent {
+    Stretch* stretch = nullptr;
+    std::uint64_t removals = 0;
+  };
+
+  struct Place {
+    Stretch* stretch = nullptr;  ///< Null before the first.
+    std::uintptr_t end = UINTPTR_MAX;
+  };
+
+  /// Which ends of a subtree are known to lie within a range.
+  struct Within {
+    bool first = false;
+    bool last = false;
+  };
+
+  [[nodiscard]] static std::uint64_t scrambled(std::uint64_t bits) noexcept {
+    bits *= 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93;
+    return bits ^ bits >> 32;
+  }
+
+  [[nodiscard]] Place around(std::uintptr_t address) noexcept {
+    Place place;
+    for (Stretch* next = root_.get(); next != nullptr;) {
+      count_step();
+      if (address < next->begin) {
+        place.end = next->begin;
+        next = next->left.get();
+      } else if (address < next->end) {
+        return {next, next->end};
+      } else {
+        next = next->right.get();
+      }
+    }
+    return place;
+  }
+
+  /// Most programs name the same regions again and again. Unless there are tags or summaries to keep right, such a
+  /// stretch can be used without its ancestors, and a hash table finds it.
+  [[nodiscard]] Stretch* exactly(Interval range) {
+    if (is_tagged_ || !root_) return nullptr;
+    if (recent_.size() < 2 * size_) recent_.assign(std::bit_ceil(4 * size_), {});
+    Recent& recent = recent_[scrambled(range.begin) & (recent_.size() - 1)];
+    if (recent.stretch == nullptr || recent.removals != removals_ || recent.stretch->begin != range.begin) {
+      recent = {around(range.begin).stretch, removals_};
+    }
+    Stretch* found = recent.stretch;
+    return found != nullptr && found->begin == range.begin && found->end == range.end ? found : nullptr;
+  }
+
+  /// For tags and summaries.
+  void add_to(Tokens& tokens, const Token& token) {
+    if (order_.is_over(token)) return;
+    if (std::ranges::find(tokens, Order::key(token), &Order::key) != tokens.end()) return;
+    tokens.push_back(token);
+    shortened(tokens, tuning::most_in_summary);
+  }
+  /// They are joined only once something is to come after them, which for most data is never.
+  void add_reader(Stretch& stretch, const Token& token) {
+    Tokens& readers = stretch.readers;
+    if (readers.size() == readers.capacity()) {
+      if (readers.size() >= tuning::most_unjoined) drop_what_is_over(readers);
+      readers.reserve(std::max(2 * readers.size(), tuning::most_in_summary));
+    }
+    readers.push_back(token);
+  }
+  const Tokens& shortened(Tokens& tokens, std::size_t most) {
+    if (tokens.size() <= most) return tokens;
+    drop_what_is_over(tokens);
+    if (2 * tokens.size() > most) tokens.assign(1, order_.join(tokens));
+    return tokens;
+  }
+  void drop_what_is_over(Tokens& tokens) noexcept {
+    std::erase_if(tokens, [&](const Token& token) { return order_.is_over(token); });
+  }
+
+  /// Hands the tags down one level.
+  void untag(Stretch& stretch) {
+    count_step();
+    for (const Token& token : stretch.tags) {
+      add_reader(stretch, token);
+      if (stretch.left) add_to(stretch.left->tags, token);
+      if (stretch.right) add_to(stretch.right->tags, token);
+    }
+    stretch.tags.clear();
+  }
+  void prepare_change(Stretch& stretch) {
+    untag(stretch);
+    stretch.writers.reset();
+  }
+
+  const Tokens& writers_under(Stretch& top) {
+    if (top.writers) return *top.writers;
+    count_step();
+    is_tagged_ = true;
+    Tokens writers;
+    add_to(writers, top.writer);
+    for (Stretch* child : {top.left.get(), top.right.get()}) {
+      if (child == nullptr) continue;
+      for (const Token& token : writers_under(*child)) add_to(writers, token);
+    }
+    return top.writers.emplace(std::move(writers));
+  }
+
+  template <class Visit>
+  static void for_all(Stretch* top, const Visit& visit) {
+    for (; top != nullptr; top = top->right.get()) {
+      count_step();
+      visit(*top);
+      for_all(top->left.get(), visit);
+    }
+  }
+
+  /// Covers the stretches that begin in `range` with logarithmically many single ones and subtrees.
+  template <class One, class Subtree>
+  void for_range(Stretch* top, Interval range, bool untags, Within within, const One& one, const Subtree& subtree) {
+    if (top == nullptr) return;
+    if (within.first && within.last) return subtree(*top);
+    count_step();
+    if (untags) untag(*top);
+    const bool is_inside = top->begin >= range.begin && top->begin < range.end;
+    if (is_inside) one(*top);
+    if (top->begin > range.begin) for_range(top->left.get(), range, untags, {within.first, is_inside}, one, subtree);
+    if (top->end < range.end) for_range(top->right.get(), range, untags, {is_inside, within.last}, one, subtree);
+  }
+
+  /// Into the stretches that begin before `address`, and the others.
+  [[nodiscard]] std::pair<Tree, Tree> split(Tree top, std::uintptr_t address) {
+    if (!top) return {};
+    prepare_change(*top);
+    if (top->begin < address) {
+      auto [before, after] = split(std::move(top->right), address);
+      top->right = std::move(before);
+      return {std::move(top), std::move(after)};
+    }
+    auto [before, after] = split(std::move(top->left), address);
+    top->left = std::move(after);
+    return {std::move(before), std::move(top)};
+  }
+
+  [[nodiscard]] Tree merge(Tree before, Tree after) {
+    if (!before || !after) return before ? std::move(before) : std::move(after);
+    if (before->rank() > after->rank()) {
+      prepare_change(*before);
+      before->right = merge(std::move(before->right), std::move(after));
+      return before;
+    }
+    prepare_change(*after);
+    after->left = merge(std::move(before), std::move(after->left));
+    return after;
+  }
+
+  /// Makes a stretch begin at `address`.
+  void cut(std::uintptr_t address) {
+    const auto [earlier, end] = around(address);
+    if (earlier != nullptr && earlier->begin == address) return;
+    Tree added = make({.begin = address, .end = end});
+    Tree* link = &root_;
+    for (; *link && (*link)->rank() > added->rank();
+         link = address < (*link)->begin ? &(*link)->left : &(*link)->right) {
+      prepare_change(**link);
+    }
+    std::tie(added->left, added->right) = split(std::move(*link), address);
+    if (earlier != nullptr) {
+      // It lay on the way here, so it has all its readers itself.
+      earlier->end = address;
+      added->writer = earlier->writer;
+      added->readers = shortened(earlier->readers, tuning::most_unjoined);
+    }
+    *link = std::move(added);
+  }
+
+  /// Returns a stretch for just `range`, with no tag or summary above it.
+  [[nodiscard]] Stretch& merge_into_one(Interval range) {
+    cut(range.begin);
+    cut(range.end);
+    if (end_of_stretch(range.begin) != range.end) {
+      auto [before, rest] = split(std::move(root_), range.begin + 1);
+      auto [covered, after] = split(std::move(rest), range.end);
+      for_all(covered.get(), [&](const Stretch& /*stretch*/) { count_removed(); });
+      ++removals_;
+      root_ = merge(std::move(before), std::move(after));
+    }
+    for (Stretch* next = root_.get();; next = (range.begin < next->begin ? next->left : next->right).get()) {
+      prepare_change(*next);
+      if (next->begin != range.begin) continue;
+      next->end = range.end;
+      return *next;
+    }
+  }
+
+  /// Of blank stretches in a row it keeps the first, unless that is the first of all.
+  void flatten(Tree top, std::vector<Tree>& kept) {
+    const auto is_blank = [](const Stretch& one) { return Order::key(one.writer) == 0 && one.readers.empty(); };
+    while (top) {
+      prepare_change(*top);
+      flatten(std::move(top->left), kept);
+      Tree right = std::move(top->right);
+      if (order_.is_over(top->writer)) top->writer = {};
+      drop_what_is_over(top->readers);
+      if (is_blank(*top) && (kept.empty() || is_blank(*kept.back()))) {
+        count_removed();
+      } else {
+        kept.push_back(std::move(top));
+      }
+      top = std::move(right);
+    }
+  }
+
+  [[nodiscard]] Tree clone(const Tree& top) {
+    if (!top) return nullptr;
+    return make({top->begin, top->end, clone(top->left), clone(top->right), top->writer, top->readers, top->tags});
+  }
+  [[nodiscard]] Tree make(Stretch stretch) {
+    count_step();
+    Tree made = std::make_unique<Stretch>(std::move(stretch));
+    ++size_;
+    ++count_;
+    return made;
+  }
+  void count_removed() noexcept {
+    --size_;
+    --count_;
+  }
+
+  Order& order_;
+  std::size_t& count_;
+  std::size_t size_ = 0;
+  Tree root_;
+  bool is_tagged_ = false;  ///< There may be tags or summaries.
+  std::vector<Recent> recent_;
+  std::uint64_t removals_ = 0;
+};
+
+}  // namespace weft::detail
