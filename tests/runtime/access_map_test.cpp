@@ -13,6 +13,7 @@ struct Numbers {
   using Token = std::size_t;
 
   static std::uintptr_t key(Token token) { return token; }
+  static void prefetch(Token /*token*/) {}
   [[nodiscard]] bool is_over(Token token) const { return token <= last_over; }
   Token join(std::span<const Token> tokens) {
     members.emplace_back(tokens.begin(), tokens.end());

@@ -26,10 +26,9 @@ class Future : public Launch {
 
   /// Never blocks. Rethrows what made the launch fail, and throws `std::logic_error` while it is pending or if the
   /// handle is empty.
-  // NOLINTNEXTLINE(modernize-use-nodiscard): a caller may want only the exception.
   std::add_lvalue_reference_t<T> value() const {
     detail::require_value(*this);
-    if constexpr (!std::is_void_v<T>) return **value_;  // NOLINT(bugprone-unchecked-optional-access): it is done.
+    if constexpr (!std::is_void_v<T>) return **value_;
   }
 
  private:

@@ -22,6 +22,17 @@ Nanoseconds nap_after(Nanoseconds quiet) noexcept {
                   std::min(quiet / 24, tuning::longest_poll_nap));
 }
 
+/// Whether every CPU is running tasks, so that the watcher can spin only in place of one.
+bool is_crowded(Lane& lane) noexcept {
+  std::size_t busy = 0;
+  const bool one_is_idle = lane.find_lane([&](const Lane& other) {
+    const bool is_busy = other.is_busy();
+    busy += is_busy ? 1 : 0;
+    return !is_busy && other.is_worker() && !other.is_spare;
+  });
+  return !one_is_idle && busy >= lane.core.settings.cpus;
+}
+
 }  // namespace
 
 void DeviceQueue::watch() noexcept {
@@ -46,12 +57,12 @@ void DeviceQueue::watch() noexcept {
     const Nanoseconds quiet = now - last_change;
     if (!gives_way && poll(lane)) {
       last_change = Clock::now();
-    } else if (gives_way || quiet < 2 * spin.budget || has_news_.load()) {
+    } else if (gives_way || has_news_.load() || (quiet < 2 * spin.budget && !is_crowded(lane))) {
       spin.pause();
     } else if (watched_.empty()) {
       watcher_parker_.park();
     } else {
-      watcher_parker_.park(nap_after(quiet));
+      watcher_parker_.park(std::max(nap_after(quiet), is_crowded(lane) ? tuning::crowded_poll_nap : Nanoseconds{}));
     }
   }
 }

@@ -43,7 +43,8 @@ struct Loop {
   Racy<std::uint8_t> fewest_batches;  ///< For each thread, however cheap the tasks.
 
   /// Assigning a temporary would store each field twice.
-  void assign(RunRange tasks, void* body, std::size_t size, Frame* its_root, Node* its_node, Priority rank) noexcept {
+  [[gnu::always_inline]] void assign(RunRange tasks, void* body, std::size_t size, Frame* its_root, Node* its_node,
+                                     Priority rank) noexcept {
     run = tasks;
     closure = body;
     count = size;
@@ -112,7 +113,7 @@ struct alignas(cache_line) Frame {
   [[nodiscard]] bool has_tasks() const noexcept { return loop.run != nullptr; }
 
   /// Owner only: takes up to `most` indices from the front, and says how many.
-  [[nodiscard]] std::size_t claim(std::size_t most) noexcept {
+  [[nodiscard, gnu::always_inline]] std::size_t claim(std::size_t most) noexcept {
     Backoff backoff;
     // Acquire: pairs with the thief's unlock, which is done with the frame and has written `end`.
     for (std::size_t seen = left.load(std::memory_order_acquire); seen != 0;) {
@@ -168,7 +169,7 @@ class FrameStack {
   }
   /// The frame to fill in before `push`.
   [[nodiscard]] Frame& next() const noexcept { return *top_->inner.get(); }
-  void push(Frame& frame, std::size_t index) noexcept {
+  [[gnu::always_inline]] void push(Frame& frame, std::size_t index) noexcept {
     frame.index.store(index, relaxed);
     frame.batch_end = 0;
     frame.serial = note_step();

@@ -11,7 +11,7 @@
 namespace weft::detail {
 
 constinit thread_local LastLane last_lane;
-constinit thread_local const Inside* Inside::innermost = nullptr;
+[[gnu::tls_model("initial-exec")]] constinit thread_local const Inside* Inside::innermost = nullptr;
 
 namespace {
 

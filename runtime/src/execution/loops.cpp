@@ -89,7 +89,7 @@ class ChunkRun {
   }
 
  private:
-  [[nodiscard]] bool claim(std::size_t most) noexcept {
+  [[nodiscard, gnu::always_inline]] bool claim(std::size_t most) noexcept {
     const std::size_t taken = frame_.claim(most);
     batch_ = {batch_.last, batch_.last + taken};
     return taken != 0;

@@ -15,6 +15,7 @@ class Flow : public DataOrder {
   [[nodiscard]] static std::uintptr_t key(const Launch& launch) noexcept {
     return reinterpret_cast<std::uintptr_t>(Handles::node(launch));
   }
+  static void prefetch(const Launch& launch) noexcept { prefetch_for_write(Handles::node(launch)); }
   /// A failure is never over, so what conflicts with it is skipped however late it is launched. Observers need all.
   [[nodiscard]] bool is_over(const Launch& launch) const noexcept {
     const Node* node = Handles::node(launch);

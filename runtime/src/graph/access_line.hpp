@@ -11,6 +11,7 @@
 //
 //   Order::Token                          comparable by `Order::key(token)`, which is zero for a default one
 //   order.is_over(token)                  nothing need come after it any more; true of a default one
+//   Order::prefetch(token)                it is about to be copied or destroyed
 //   order.join(tokens)                    a token that comes after all of them
 
 #include "platform/step_count.hpp"
@@ -42,7 +43,10 @@ class AccessLine {
   AccessLine(const AccessLine& other)
       : order_(other.order_), count_(other.count_), root_(clone(other.root_)), is_tagged_(other.is_tagged_) {}
   AccessLine& operator=(const AccessLine&) = delete;
-  ~AccessLine() { count_ -= size_; }
+  ~AccessLine() {
+    count_ -= size_;
+    destroy(std::move(root_));
+  }
 
   [[nodiscard]] bool empty() const noexcept { return !root_; }
   /// Up to here, all is as it is at `address`.
@@ -51,6 +55,7 @@ class AccessLine {
   /// Adds the accesses that one of `range` must come after. Some may be there twice.
   void add_conflicts(Interval range, bool writes, Tokens& found) {
     const auto add = [&](const Token& token) {
+      Order::prefetch(token);
       if (!order_.is_over(token)) found.push_back(token);
     };
     const auto add_own = [&](Stretch& one) {
@@ -326,6 +331,15 @@ class AccessLine {
         kept.push_back(std::move(top));
       }
       top = std::move(right);
+    }
+  }
+
+  /// Letting go of a token may touch memory that another core has. This overlaps those misses.
+  static void destroy(Tree top) noexcept {
+    while (top) {
+      std::ranges::for_each(top->readers, &Order::prefetch);
+      destroy(std::move(top->left));
+      top = std::move(top->right);
     }
   }
 

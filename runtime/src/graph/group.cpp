@@ -110,7 +110,7 @@ bool is_within(const Group& group, Node& outer) noexcept {
   return around->node == &outer;
 }
 
-Failure* tell_group_of_failure(Node& node) noexcept {
+[[gnu::noinline]] Failure* tell_group_of_failure(Node& node) noexcept {
   Failure& failure = *node.failure;
   Group* group = node.group;
   const std::uint64_t id = group != nullptr && group->node != nullptr ? group->node->weak().id : Failure::in_no_group;
@@ -124,11 +124,11 @@ Failure* tell_group_of_failure(Node& node) noexcept {
   return ++group->own_failure_count > group->prune_at ? take_reported(*group) : nullptr;
 }
 
-void release_all(Failure* failures) noexcept {
+[[gnu::noinline]] void release_all(Failure* failures) noexcept {
   while (failures != nullptr) release(*std::exchange(failures, failures->next_in_group));
 }
 
-void note_handled(Group& group, Failure& failure) noexcept {
+[[gnu::noinline]] void note_handled(Group& group, Failure& failure) noexcept {
   if (group.node == nullptr || failure.home == group.node->weak().id) return;
   Failure* forgotten = nullptr;
   if (const NodeLock lock{*group.node}) forgotten = note_foreign(group, failure, true);

@@ -175,6 +175,8 @@ inline constexpr unsigned windows_per_poll = 5;
 inline constexpr nanoseconds shortest_poll_nap = 20us;
 inline constexpr nanoseconds middling_poll_nap = 2ms;
 inline constexpr nanoseconds longest_poll_nap = 50ms;
+/// While every CPU runs tasks it does not spin, and naps at least this long: nobody is free to use its news.
+inline constexpr nanoseconds crowded_poll_nap = 250us;
 /// A staged copy moves chunks that are large enough to fill the link, each copied by several tasks, through enough
 /// pinned slots to keep both sides busy.
 inline constexpr std::size_t staged_chunk_bytes = std::size_t{4} << 20;
