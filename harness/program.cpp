@@ -7,6 +7,7 @@
 #include "machine/session.hpp"
 #include "plugins.hpp"
 
+#include <weft/detail/tool_failures.hpp>
 #include <weft/errors.hpp>
 
 #include <new>
@@ -37,6 +38,7 @@ ExitStatus dispatch(workloads::Registry registry, std::vector<std::string> args,
 
   ExitStatus status = ExitStatus::fine;
   Session::missing_edges = 0;
+  const std::size_t earlier_tool_failures = detail::tool_failures();
   if (const auto line = parse_command_line(subcommands, args, console.out)) {
     require_separate_files(files_of(*line, plugins));
     workloads::Arguments runtime_arguments = line->arguments;
@@ -50,6 +52,10 @@ ExitStatus dispatch(workloads::Registry registry, std::vector<std::string> args,
   if (const std::size_t missing = Session::missing_edges; missing != 0) {
     console.err << "weft: " << missing << (missing == 1 ? " missing edge" : " missing edges") << "; see the log\n";
     if (status == ExitStatus::fine) status = ExitStatus::failed;
+  }
+  if (detail::tool_failures() != earlier_tool_failures) {
+    console.err << "weft: the trace or the dependency check stopped early; see the log\n";
+    status = ExitStatus::bad_input;
   }
   if (!console.out.flush()) throw workloads::InputError("cannot write to standard output");
   return status;

@@ -28,6 +28,7 @@ weft_add_library(runtime
   src/execution/finding.cpp
   src/execution/frame.cpp
   src/execution/help.cpp
+  src/execution/journal.cpp
   src/execution/lanes.cpp
   src/execution/launching.cpp
   src/execution/loops.cpp
@@ -56,12 +57,15 @@ weft_add_library(runtime
   src/platform/settings.cpp
   src/platform/stack.cpp
   src/platform/text.cpp
+  src/platform/thread.cpp
   src/platform/thread_load.cpp
   src/platform/thread_slot.cpp
   src/ranges.cpp
   src/replay/gpu_fusion.cpp
   src/replay/recorder.cpp
   src/replay/recording.cpp
+  src/schedulers/borrowing.cpp
+  src/schedulers/on_demand.cpp
   src/schedulers/pool.cpp
   src/schedulers/ready_queue.cpp
   src/schedulers/serial.cpp

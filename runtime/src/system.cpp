@@ -6,6 +6,7 @@
 #include "execution/sync.hpp"
 #include "graph/edges.hpp"
 #include "graph/node_pool.hpp"
+#include "platform/cpu_limit.hpp"
 #include "schedulers/variants.hpp"
 
 #include <algorithm>
@@ -15,14 +16,20 @@ namespace weft::detail {
 namespace {
 
 std::unique_ptr<Scheduler> make_scheduler(Core& core) {
-  switch (core.settings.variant) {
-    case Variant::serial:
-      return make_serial_scheduler();
-    case Variant::spawn:
-      return make_spawn_scheduler(core);
-    default:
-      return make_pool_scheduler(core, core.settings.variant == Variant::sleep);
-  }
+  const Variant variant = core.settings.variant;
+  if (variant == Variant::serial) return make_serial_scheduler();
+  if (core.settings.executor) return make_borrowing_scheduler(core);
+  return variant == Variant::spawn ? make_spawn_scheduler(core) : make_pool_scheduler(core, variant == Variant::sleep);
+}
+
+void warn_of_openmp_binding(const Core& core) {
+  static constinit std::atomic<bool> has_warned{false};
+  if (core.scheduler->traits.workers == 0 || core.settings.executor || has_warned) return;
+  const char* variable = openmp_binding_variable();
+  if (variable == nullptr || has_warned.exchange(true)) return;
+  core.log.write(LogLevel::warn,
+                 std::string("OpenMP has bound this thread to a few of the CPUs, because ") + variable +
+                     " is set, and weft's threads inherit that: unset it, or widen this thread's affinity first");
 }
 
 /// The sum of the other lanes' activity counts, if each is idle or asleep in a wait.
@@ -57,6 +64,7 @@ std::shared_ptr<System> System::open(const Options& options) {
     system->log.write(LogLevel::debug, "started: variant " + std::string(to_string(settings.variant)) + ", " +
                                            std::to_string(settings.threads) + " threads");
   }
+  warn_of_openmp_binding(*system);
   system->scheduler->start();
   try {
     system->lanes.fill_reserve();

@@ -141,6 +141,8 @@ std::string TaskSystem::report() {
 
 std::size_t TaskSystem::missing_edges() const { return System::of(*core_).missing_edges.load(); }
 
+Options TaskSystem::options() const { return core_->settings.as_options(); }
+
 Variant TaskSystem::variant() const noexcept { return core_->settings.variant; }
 
 std::size_t TaskSystem::threads() const noexcept { return core_->settings.threads; }

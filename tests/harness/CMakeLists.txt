@@ -29,7 +29,7 @@ target_sources(weft_harness_tests PRIVATE plugin_test.cpp)
 set_source_files_properties(plugin_test.cpp faulty_plugin.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(plugin_test.cpp PROPERTIES COMPILE_DEFINITIONS "PLUGIN_FOLDER=\"${PROJECT_BINARY_DIR}/lib\"")
 
-foreach(part IN ITEMS inputs_survive outputs_are_separate harmless_sharing_works closed_streams
+foreach(part IN ITEMS inputs_survive outputs_are_separate harmless_sharing_works closed_streams a_lost_trace_is_an_error
                       libraries_come_from_elsewhere openmp_leaves_all_cpus every_value_is_checked columns_can_be_chosen)
   add_test(NAME Process.${part}
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/process_test.sh" $<TARGET_FILE:weft> $<TARGET_FILE:histogram_plugin> ${part})

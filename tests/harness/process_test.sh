@@ -113,6 +113,11 @@ closed_streams() {
   holds out earlier
 }
 
+a_lost_trace_is_an_error() {
+  ulimit -f 8
+  ends 2 "the trace stops here" run graph_chain --size 5000 --repeat 1 --runtime serial --trace trace >/dev/null
+}
+
 libraries_come_from_elsewhere() {
   local name
   for name in $(ldd "$weft" | awk '/=>/ { print $1 }'); do echo "no library" >"$name"; done

@@ -2,6 +2,13 @@ add_library(weft_stand_in_gpu STATIC stand_in_gpu.cpp)
 weft_configure(weft_stand_in_gpu)
 target_include_directories(weft_stand_in_gpu PUBLIC "${PROJECT_SOURCE_DIR}/tests" "${PROJECT_SOURCE_DIR}/runtime/src")
 target_link_libraries(weft_stand_in_gpu PUBLIC weft::runtime)
+find_package(TBB QUIET)
+if(TBB_FOUND AND NOT WEFT_SANITIZE)
+  target_sources(weft_stand_in_gpu PRIVATE hosts/tbb_host.cpp)
+  target_link_libraries(weft_stand_in_gpu PRIVATE TBB::tbb)
+else()
+  target_sources(weft_stand_in_gpu PRIVATE hosts/plain_host.cpp)
+endif()
 
 weft_add_test(weft_runtime_tests
   SOURCES classic_test.cpp cost_test.cpp deadlock_test.cpp device_test.cpp failure_test.cpp join_test.cpp
@@ -10,9 +17,36 @@ weft_add_test(weft_runtime_tests
   LIBRARIES weft_stand_in_gpu)
 
 weft_add_test(weft_group_tests
-  SOURCES access_map_test.cpp flow_test.cpp future_test.cpp group_stress_test.cpp group_test.cpp spare_test.cpp
-          timeout_test.cpp
-  LIBRARIES weft_stand_in_gpu)
+  SOURCES access_map_test.cpp flow_test.cpp future_test.cpp group_stress_test.cpp group_test.cpp guest_test.cpp
+          spare_test.cpp timeout_test.cpp
+  LIBRARIES weft_stand_in_gpu ${CMAKE_DL_LIBS})
+
+add_library(weft_unloaded_library MODULE hosts/unloaded_library.cpp)
+weft_configure(weft_unloaded_library)
+target_link_libraries(weft_unloaded_library PRIVATE weft::runtime)
+# GCC's unique symbols would keep it loaded.
+set_target_properties(weft_unloaded_library PROPERTIES CXX_VISIBILITY_PRESET hidden)
+target_compile_definitions(weft_group_tests PRIVATE "WEFT_UNLOADED_LIBRARY=\"$<TARGET_FILE:weft_unloaded_library>\"")
+add_dependencies(weft_group_tests weft_unloaded_library)
+
+# The contract again, on borrowed threads.
+foreach(program IN ITEMS weft_runtime_tests weft_group_tests)
+  add_test(NAME Borrowing.${program} COMMAND ${program} --gtest_brief=1 --gtest_filter=*/sleep_2:*/sleep_8:-Guest.*)
+  set_tests_properties(Borrowing.${program} PROPERTIES TIMEOUT 240 ENVIRONMENT WEFT_TEST_BORROWS=1)
+endforeach()
+
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(OpenMP_CXX_FOUND AND NOT WEFT_SANITIZE)
+  add_executable(weft_bound_by_openmp hosts/bound_by_openmp.cpp)
+  weft_configure(weft_bound_by_openmp)
+  target_link_libraries(weft_bound_by_openmp PRIVATE weft::runtime ${OpenMP_CXX_LIBRARIES})
+  add_test(NAME OpenMp.BindingIsNamedOnce COMMAND weft_bound_by_openmp)
+  add_test(NAME OpenMp.IsNotBlamedOtherwise COMMAND weft_bound_by_openmp)
+  set_tests_properties(OpenMp.BindingIsNamedOnce PROPERTIES TIMEOUT 60 SKIP_RETURN_CODE 77 ENVIRONMENT OMP_PROC_BIND=true
+                       PASS_REGULAR_EXPRESSION "^[^|]*OMP_PROC_BIND is set[^|]*[|]end")
+  set_tests_properties(OpenMp.IsNotBlamedOtherwise PROPERTIES TIMEOUT 60 SKIP_RETURN_CODE 77 ENVIRONMENT OMP_PROC_BIND=false
+                       PASS_REGULAR_EXPRESSION "^end")
+endif()
 
 find_package(nlohmann_json 3 REQUIRED)
 weft_add_test(weft_diagnosis_tests
@@ -38,7 +72,7 @@ if(NOT WEFT_SANITIZE)
 endif()
 
 if(WEFT_HAS_CUDA)
-  weft_add_test(weft_gpu_tests CUDA_SOURCES gpu_kernels.cu gpu_test.cpp)
+  weft_add_test(weft_gpu_tests CUDA_SOURCES gpu_kernels.cu gpu_test.cpp LIBRARIES weft_stand_in_gpu)
   target_include_directories(weft_gpu_tests PRIVATE "${PROJECT_SOURCE_DIR}/runtime/src")
   # Again with one hardware queue, where any wait on the device blocks every stream.
   gtest_discover_tests(weft_gpu_tests TEST_PREFIX one_connection. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES

@@ -77,6 +77,9 @@ class LogBook {
   std::string text_;
 };
 
+/// An executor that stands for another runtime's threads. They last as long as the process.
+[[nodiscard]] std::function<void(std::function<void()>)> host_executor();
+
 using Configuration = std::tuple<Variant, int>;
 
 /// Runs a test under one variant and thread count. It fails one that leaks a launch or logs what it does not take.
@@ -93,8 +96,11 @@ class SystemTest : public ::testing::TestWithParam<Configuration> {
   [[nodiscard]] static Variant variant() { return std::get<0>(GetParam()); }
   [[nodiscard]] static std::size_t threads() { return static_cast<std::size_t>(std::get<1>(GetParam())); }
   [[nodiscard]] Options options() {
-    return {
-        .variant = variant(), .threads = threads(), .log_level = LogLevel::warn, .log_callback = log_book.callback()};
+    return {.variant = variant(),
+            .threads = threads(),
+            .log_level = LogLevel::warn,
+            .log_callback = log_book.callback(),
+            .executor = from_environment("WEFT_TEST_BORROWS", 0) != 0 ? host_executor() : nullptr};
   }
   /// Valid during `destroy` too, for the tasks that it finishes.
   [[nodiscard]] TaskSystem& tasks() { return *tasks_; }

@@ -7,6 +7,10 @@
 #include <string_view>
 #include <utility>
 
+// X11 defines this.
+#pragma push_macro("Status")
+#undef Status
+
 namespace weft {
 
 namespace detail {
@@ -77,3 +81,5 @@ class Event : public Launch {
 };
 
 }  // namespace weft
+
+#pragma pop_macro("Status")

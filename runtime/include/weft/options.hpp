@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -54,6 +55,13 @@ struct Options {
   std::optional<std::uint64_t> shuffle{};
   /// `WEFT_TRACE`: a timeline is written here, as Chrome trace JSON. The TaskSystems of a process may share one file.
   std::optional<std::string> trace{};
+  /// Borrows workers instead of starting them. It is called on any thread, and must have the job called once, later, on
+  /// another thread. A job returns when it finds no work, and is harmless after the TaskSystem has gone. `serial`
+  /// ignores it.
+  std::function<void(std::function<void()>)> executor{};
+  /// `WEFT_STACK_SIZE`, in bytes or with K, M or G: the stack of each thread that weft starts for tasks. By default the
+  /// main thread's limit, at least 8 MiB, and 256 MiB if there is none.
+  std::optional<std::size_t> stack_size{};
 };
 
 }  // namespace weft

@@ -37,12 +37,12 @@ class PerThread {
     std::atomic<Slot*>* next = segments_.data();
     for (; position >= size; size *= 2, ++next) position -= size;
     std::atomic<Slot*>& segment = *next;
-    Slot* slots = segment.load(std::memory_order_acquire);
-    if (slots == nullptr) {
+    Slot* entries = segment.load(std::memory_order_acquire);
+    if (entries == nullptr) {
       auto fresh = std::make_unique<Slot[]>(size);
-      if (segment.compare_exchange_strong(slots, fresh.get(), std::memory_order_acq_rel)) slots = fresh.release();
+      if (segment.compare_exchange_strong(entries, fresh.get(), std::memory_order_acq_rel)) entries = fresh.release();
     }
-    std::optional<Value>& value = slots[position].value;
+    std::optional<Value>& value = entries[position].value;
     if (!value) value.emplace(make_);
     return value->held;
   }
@@ -51,9 +51,9 @@ class PerThread {
   template <class Visit>
   void for_each(Visit visit) {
     for (std::size_t segment = 0; segment < segments_.size(); ++segment) {
-      Slot* slots = segments_[segment].load(std::memory_order_acquire);
-      for (std::size_t i = 0; slots != nullptr && i < first_segment << segment; ++i) {
-        if (slots[i].value) visit(slots[i].value->held);
+      Slot* entries = segments_[segment].load(std::memory_order_acquire);
+      for (std::size_t i = 0; entries != nullptr && i < first_segment << segment; ++i) {
+        if (entries[i].value) visit(entries[i].value->held);
       }
     }
   }

@@ -248,6 +248,8 @@ class TaskSystem {
   /// How many conflicts `Options::check_deps` has found so far.
   [[nodiscard]] std::size_t missing_edges() const;
 
+  /// The settings in force, with the environment and the defaults filled in.
+  [[nodiscard]] Options options() const;
   [[nodiscard]] Variant variant() const noexcept;
   /// The thread count that was asked for or found. `serial` uses one, whatever this says.
   [[nodiscard]] std::size_t threads() const noexcept;

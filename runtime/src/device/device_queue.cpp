@@ -31,7 +31,7 @@ DeviceQueue::DeviceQueue(Core& core, std::unique_ptr<DeviceApi> api, int ordinal
     : core_(core), api_(std::move(api)), ordinal_(ordinal) {
   free_streams_.reserve(tuning::max_streams);
   watched_.reserve(tuning::max_streams);
-  watcher_ = std::thread([this] { watch(); });
+  watcher_ = Thread(ThreadTraits::of_service(), "weft-gpu", [this] { watch(); });
 }
 
 void DeviceQueue::LaunchList::push_back(GpuLaunch& launch) noexcept {

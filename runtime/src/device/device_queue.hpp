@@ -169,7 +169,7 @@ class DeviceQueue : public Service, public Accelerator {
   LaunchList to_retry_;
   DeviceClock clock_;
   alignas(line_pair) Parker watcher_parker_;
-  std::thread watcher_;  ///< Last, since it uses the rest.
+  Thread watcher_;  ///< Last, since it uses the rest.
 };
 
 }  // namespace weft::detail

@@ -8,7 +8,6 @@
 #include "graph/edges.hpp"
 #include "platform/jitter.hpp"
 
-#include <pthread.h>
 #include <sys/prctl.h>
 
 #include <algorithm>
@@ -36,7 +35,6 @@ bool is_crowded(Lane& lane) noexcept {
 }  // namespace
 
 void DeviceQueue::watch() noexcept {
-  pthread_setname_np(pthread_self(), "weft-gpu");
   prctl(PR_SET_TIMERSLACK, 1000UL);  // The default 50 µs would triple the shortest nap.
   api_->become_watcher();
   Lane& lane = core_.lane_without_fail();

@@ -46,6 +46,8 @@ class DependencyCheck : public Observer {
     --checked_count;
   }
 
+  [[nodiscard]] const char* title() const noexcept override { return "the dependency check"; }
+
   void launched(Lane& lane, WeakNode node, const Blueprint& blueprint) override {
     Record record{.epoch = node.node->group != nullptr ? node.node->group->epoch.get() : every_epoch};
     for (const Launch& launch : blueprint.after) {

@@ -35,7 +35,9 @@ std::string text_of(const Journal::Entry& entry) {
     name += entry.name[name.size()].get();
   }
   const Kind kind = entry.kind.get();
-  const std::string launch = describe(printable(name, Journal::longest_name - 4), entry.where.get(), kind);
+  const Site* site = entry.site.load(std::memory_order_acquire);
+  const std::string launch = describe(printable(name, Journal::longest_name - 4), site != nullptr ? site->file : "",
+                                      site != nullptr ? site->line : 0, kind);
   if (deed == Journal::Deed::slept_in_wait) return "a wait for " + launch + " went to sleep";
   return launch + " " + end_text(kind, entry.outcome.get());
 }

@@ -9,6 +9,8 @@ namespace {
 
 class NvtxRanges : public Observer {
  public:
+  [[nodiscard]] const char* title() const noexcept override { return "NVTX"; }
+
   void tasks_begin(Lane& /*lane*/, Node& node) override {
     nvtxRangePushA(*node.name != '\0' ? node.name : describe(node).c_str());
   }

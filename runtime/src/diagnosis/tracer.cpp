@@ -40,6 +40,8 @@ class Tracer : public Observer {
     origin();
   }
 
+  [[nodiscard]] const char* title() const noexcept override { return "the trace"; }
+
   void launched(Lane& lane, WeakNode node, const Blueprint& blueprint) override {
     const std::string name = printable(blueprint.name);
     const std::string place = std::string(blueprint.where.file_name()) + ":" + std::to_string(blueprint.where.line());

@@ -3,8 +3,6 @@
 #include "diagnosis/findings.hpp"
 #include "execution/core.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <mutex>
 #include <system_error>
@@ -37,14 +35,14 @@ Watchdog::~Watchdog() = default;
 void Watchdog::start() noexcept {
   if (core_.settings.stall_after == Nanoseconds{} && !core_.settings.report_signal) return;
   try {
-    thread_ = std::thread([this] { watch(); });
+    thread_ = Thread(ThreadTraits::of_service(), "weft-watchdog", [this] { watch(); });
   } catch (const std::exception&) {
     core_.log.write(LogLevel::warn, "the system would not start the watchdog's thread, so stalls go unreported");
   }
 }
 
 void Watchdog::stop() noexcept {
-  if (!thread_.joinable()) return;
+  if (!thread_.is_started()) return;
   is_stopping_.store(true);
   alarm_->parker.unpark();
   thread_.join();
@@ -52,7 +50,6 @@ void Watchdog::stop() noexcept {
 }
 
 void Watchdog::watch() noexcept {
-  pthread_setname_np(pthread_self(), "weft-watchdog");
   id_.store(std::this_thread::get_id());
   const Nanoseconds stall_after = core_.settings.stall_after;
   const Nanoseconds least_pause = stall_after == Nanoseconds{}

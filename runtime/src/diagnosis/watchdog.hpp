@@ -4,6 +4,7 @@
 // With nothing outstanding it dozes, as WatchdogLink describes.
 
 #include "diagnosis/alarm.hpp"
+#include "platform/thread.hpp"
 
 #include <atomic>
 #include <memory>
@@ -39,7 +40,7 @@ class Watchdog {
   std::unique_ptr<Record> record_;
   std::atomic<bool> is_stopping_{false};
   std::atomic<std::thread::id> id_{};
-  std::thread thread_;
+  Thread thread_;
 };
 
 }  // namespace weft::detail

@@ -63,6 +63,7 @@ namespace {
   lane.credit.switch_to(&epoch);
   run_root(lane, root);
   lane.frames.pop(root);
+  ensure_float_mode(root.loop.mode);
   note_end(lane, root);
   if (lane.credit.leave(epoch)) end_drained(lane, epoch);
 }
@@ -74,7 +75,7 @@ void run_blocking(Lane& lane, std::size_t count, Closure closure, const LaunchOp
   if (!lane.frames.has_room(2)) throw std::bad_alloc();
   Node* node = lane.observers != nullptr ? &observe(lane, count, options, where) : nullptr;
   Frame& root = lane.frames.next();
-  root.loop.assign(closure.type->run, closure.source, count, &root, node, options.priority);
+  root.loop.assign(closure.type->run, closure.source, count, &root, node, options.priority, float_mode());
   root.where = where;
   const bool is_named = !options.name.empty();
   if (is_named) root.name = options.name.c_str();
@@ -82,6 +83,7 @@ void run_blocking(Lane& lane, std::size_t count, Closure closure, const LaunchOp
     root.origin = lane.frames.top().origin;
     run_root(lane, root);
     lane.frames.pop(root);
+    ensure_float_mode(root.loop.mode);
     if (is_named || node != nullptr) note_end(lane, root);
     if (!root.stop.load(relaxed) && is_stopped(*root.origin.get())) throw_stop(lane);
   } else {
@@ -100,7 +102,7 @@ Frame* try_fork(Core& core, RunRange run, void* closure, std::size_t count, std:
       outer.builder != nullptr || lane.hold != Hold::none || is_stopped(*origin)) [[unlikely]] {
     return nullptr;
   }
-  root->loop.assign(run, closure, count, root, nullptr, Priority::normal);
+  root->loop.assign(run, closure, count, root, nullptr, Priority::normal, float_mode());
   root->where = where;
   root->origin = origin;
   lane.frames.push(*root, 0);

@@ -2,6 +2,7 @@
 
 #include "execution/core.hpp"
 #include "execution/ending.hpp"
+#include "execution/wait.hpp"
 #include "graph/edges.hpp"
 #include "platform/jitter.hpp"
 
@@ -133,8 +134,7 @@ bool sees_stop(Lane& lane) noexcept {
 
 [[gnu::cold]] void throw_stop(Lane& lane) {
   static_cast<void>(lane.group().is_stopped.load(std::memory_order_acquire));
-  lane.last_thrown = accept_stop(lane);
-  std::rethrow_exception(lane.last_thrown->error);
+  rethrow(lane, accept_stop(lane));
 }
 
 }  // namespace weft::detail

@@ -39,6 +39,12 @@ namespace {
   return node;
 }
 
+[[gnu::cold]] void release_failed(Node& node) noexcept {
+  if (node.references.fetch_sub(Node::being_ended, std::memory_order_acq_rel) != Node::being_ended) return;
+  retain(node);
+  release(node);
+}
+
 /// Ends nodes and counts their successors down, in a loop, so that a chain of any length needs no stack.
 class Cascade {
  public:
@@ -109,6 +115,7 @@ class Cascade {
       if (node.failure != nullptr && node.kind != Kind::enqueue && node.kind != Kind::join) [[unlikely]] {
         forgotten = tell_group_of_failure(node);
       }
+      if (node.failure != nullptr) node.references.fetch_add(Node::being_ended - 1, relaxed);
       lane_.journal.note_end(Journal::Subject::of(node), lane_.core.watchdog.looks.load(relaxed));
       edges = seal(lock, node);
     }
@@ -126,7 +133,7 @@ class Cascade {
     }
     Group* group = node.is_counted ? node.group.get() : nullptr;
     free_spill(node);
-    release(node);
+    node.failure != nullptr ? release_failed(node) : release(node);
     return group != nullptr && lane_.credit.leave(*group) ? close_drained(lane_.core.graph, *group) : nullptr;
   }
 
@@ -152,7 +159,7 @@ class Cascade {
   }
 
   void pass_failure(const Node& node, Node& successor) noexcept {
-    inherit_failure(successor, node);
+    inherit_failure(successor, node, lane_.core.graph.failures);
     // A sync covers an event through its dependents, even those that end with another failure.
     if (node.group == nullptr && successor.group != nullptr) {
       lane_.core.graph.failures.record(*node.failure, successor.group->epoch);

@@ -41,10 +41,11 @@ struct Loop {
   Racy<Deal*> deal;   ///< Null unless it was dealt out in slices.
   Racy<Priority> priority;
   Racy<std::uint8_t> fewest_batches;  ///< For each thread, however cheap the tasks.
+  Racy<FloatMode> mode;
 
   /// Assigning a temporary would store each field twice.
   [[gnu::always_inline]] void assign(RunRange tasks, void* body, std::size_t size, Frame* its_root, Node* its_node,
-                                     Priority rank) noexcept {
+                                     Priority rank, FloatMode its_mode) noexcept {
     run = tasks;
     closure = body;
     count = size;
@@ -52,6 +53,7 @@ struct Loop {
     node = its_node;
     deal = nullptr;
     priority = rank;
+    mode = its_mode;
     fewest_batches = its_root != nullptr ? tuning::batches_if_short : tuning::fine_batches;
   }
 };

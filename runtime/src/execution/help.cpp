@@ -69,7 +69,10 @@ class Idling {
     Core& core = lane_.core;
     if (goal_.has_deadline) stop_searching();
     const bool is_news_due = goal_.rest == Goal::Rest::naps && core.is_news_due(now);
-    if (goal_.rest != Goal::Rest::spins && idle >= lane_.spin.get() && !is_news_due) {
+    if (goal_.rest == Goal::Rest::returns) {
+      // Work that is too young to steal would only call it back.
+      is_leaving_ = idle >= tuning::borrowed_spin && !has_work(lane_, anything);
+    } else if (goal_.rest != Goal::Rest::spins && idle >= lane_.spin.get() && !is_news_due) {
       lane_.spin.spend(idle);
       stop_receiving();
       is_leaving_ = goal_.rest == Goal::Rest::leaves;
@@ -159,9 +162,11 @@ class Idling {
 
   [[nodiscard]] Hold hold() const noexcept {
     if (is_alone_) return goal_.has_deadline ? Hold::long_wait : Hold::outside_task;
-    if (is_outermost_) return Hold::none;
+    const bool is_long = FastClock::now() - idle_since_ >= tuning::longest_hold;
+    // This may be the very thread that the executor would lend.
+    if (is_outermost_) return is_long && lane_.core.settings.executor ? Hold::long_wait : Hold::none;
     if (goal_.scope.root != nullptr) return Hold::join;
-    return FastClock::now() - idle_since_ < tuning::longest_hold ? Hold::wait : Hold::long_wait;
+    return is_long ? Hold::long_wait : Hold::wait;
   }
 
   [[nodiscard]] bool park() noexcept {

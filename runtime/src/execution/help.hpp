@@ -20,7 +20,8 @@ class Goal {
     naps,
     sleeps,  ///< Until it is woken.
     spins,
-    leaves,  ///< `help_until` returns.
+    leaves,   ///< `help_until` returns.
+    returns,  ///< The same after a moment only, since the thread is wanted elsewhere.
   };
 
   explicit Goal(const Scope& its_scope, Rest its_rest = Rest::naps) noexcept : scope(its_scope), rest(its_rest) {}

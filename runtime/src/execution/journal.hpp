@@ -9,6 +9,14 @@
 
 namespace weft::detail {
 
+/// A copy of a source location, which outlasts a library that is unloaded.
+struct Site {
+  std::string file;
+  std::uint32_t line;
+
+  auto operator<=>(const Site&) const = default;
+};
+
 /// A thread's last few scheduler events, for a hang report. Reading the clock would add a third to an empty launch, so
 /// within a run of ends it is read only now and then, and after each of the watchdog's looks.
 class Journal {
@@ -32,8 +40,8 @@ class Journal {
   };
 
   struct Entry {
-    Racy<Nanoseconds> at;  ///< By the FastClock. Events that share a reading are a nanosecond apart.
-    Racy<std::source_location> where;
+    Racy<Nanoseconds> at;                    ///< By the FastClock. Events that share a reading are a nanosecond apart.
+    std::atomic<const Site*> site{nullptr};  ///< Null if there was no memory.
     Racy<Deed> deed;
     Racy<Kind> kind;
     Racy<Phase> outcome;
@@ -56,12 +64,24 @@ class Journal {
   [[nodiscard]] const std::array<Entry, length>& entries() const noexcept { return entries_; }
 
  private:
+  struct Known {
+    const char* file = nullptr;  ///< Only compared.
+    std::uint32_t line = 0;
+    const Site* site = nullptr;
+  };
+
+  [[nodiscard]] static const Site* copy_of(std::source_location where) noexcept;
+
   [[gnu::always_inline]] void add(Deed deed, const Subject& subject) noexcept {
     Entry& entry = entries_[next_++ % length];
     now_ = now_ == Nanoseconds{} ? FastClock::now() : now_ + Nanoseconds(1);
     entry.at = now_;
     entry.deed = deed;
-    entry.where = subject.where;
+    Known& known = known_[subject.where.line() % known_.size()];
+    if (known.file != subject.where.file_name() || known.line != subject.where.line()) [[unlikely]] {
+      known = {subject.where.file_name(), subject.where.line(), copy_of(subject.where)};
+    }
+    entry.site.store(known.site, std::memory_order_release);
     entry.kind = subject.kind;
     entry.outcome = subject.outcome;
     const char* name = subject.name;
@@ -76,6 +96,7 @@ class Journal {
   Nanoseconds now_{};
   std::uint32_t looks_ = 0;
   std::array<Entry, length> entries_;
+  std::array<Known, 256> known_;  ///< By line.
 };
 
 }  // namespace weft::detail

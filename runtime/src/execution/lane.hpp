@@ -83,9 +83,7 @@ struct Lane {
   Node* sweep_cursor = nullptr;                 ///< See `Core::unqueued`.
   void (*after_nap)(Lane&) noexcept = nullptr;  ///< For the thread that destroys the TaskSystem.
   std::unique_ptr<WaitScratch> unused_scratch;
-  /// Keeps the exception that a wait last threw here from being freed by another thread. The C++ library's own count
-  /// makes that safe, but ThreadSanitizer cannot see it and would report a race with the handler.
-  FailureRef last_thrown;
+  FailureRef last_thrown;  ///< See `rethrow`.
   Racy<std::uint64_t> synced_epoch;
   /// When and at which index it began its latest chunk of a dealt loop, from which a thief tells how slow that is.
   Racy<Nanoseconds> chunk_began;

@@ -65,9 +65,9 @@ namespace {
   const std::uint32_t own_count = edges == 0 && !blueprint.held ? 1 : 0;
   node.pending.store(edges + own_count + (blueprint.held ? 1 : 0), relaxed);
   node.state.store(State(id, Phase::waiting), std::memory_order_release);
-  if (failed != nullptr) inherit_failure(node, *failed);
+  if (failed != nullptr) inherit_failure(node, *failed, core.graph.failures);
   const std::uint32_t unlinked =
-      link_edges(node, blueprint.after, counts_later, [&] { node.group = &enter_group(lane); });
+      link_edges(node, blueprint.after, core.graph.failures, counts_later, [&] { node.group = &enter_group(lane); });
   if (own_count + unlinked != 0) count_down(lane, node, own_count + unlinked);
   if (holder != nullptr) list_member(lane, *holder, node);
   return handle;

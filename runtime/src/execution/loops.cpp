@@ -148,6 +148,7 @@ bool run_in_next_frame(Lane& lane, Range chunk, Role role, const Scope& scope) n
   frame.origin = &frame.own_origin;
   if (!lane.is_in_task()) lane.credit.switch_to(frame.own_origin.group);
   lane.frames.push(frame, chunk.first);
+  ensure_float_mode(frame.loop.mode);
   Deal* deal = frame.loop.deal;
   const Nanoseconds grace = deal != nullptr ? deal->grace() : tuning::slice_grace;
   if (deal != nullptr) {
@@ -204,7 +205,7 @@ Beginning try_deal(Lane& lane, const Loop& loop, const Origin& origin, LoopHisto
 
 [[gnu::always_inline]] inline Frame& fill_launch_frame(Lane& lane, Node& node) noexcept {
   Frame& frame = lane.frames.next();
-  frame.loop.assign(node.closure_type->run, node.closure(), node.count, nullptr, &node, node.priority);
+  frame.loop.assign(node.closure_type->run, node.closure(), node.count, nullptr, &node, node.priority, node.mode);
   frame.own_origin.start(&node, node.group);
   return frame;
 }
@@ -292,6 +293,7 @@ Frame& push_launch_frame(Lane& lane, Node& node) noexcept {
     lane.frames.dismiss_thieves();
   }
   lane.frames.push(frame, 0);
+  ensure_float_mode(node.mode);
   return frame;
 }
 

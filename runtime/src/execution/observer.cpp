@@ -2,12 +2,26 @@
 
 #include "platform/log.hpp"
 
-namespace weft::detail {
+#include <weft/detail/tool_failures.hpp>
 
-void Observers::give_up(const std::exception& error) noexcept {
-  if (has_failed_.exchange(true)) return;
-  log_.write(LogLevel::error, "tracing and checking of dependencies stop here, for this reason:");
-  log_.write(LogLevel::error, error.what());
+#include <array>
+#include <cstdio>
+
+namespace weft::detail {
+namespace {
+
+constinit std::atomic<std::size_t> failed_observers{0};
+
+}  // namespace
+
+void Observers::give_up(Entry& entry, const std::exception& error) noexcept {
+  if (entry.has_failed.exchange(true)) return;
+  ++failed_observers;
+  std::array<char, 1024> text{};  // There may be no memory.
+  std::snprintf(text.data(), text.size(), "%s stops here: %s", entry.observer->title(), error.what());
+  log_.write(LogLevel::error, text.data());
 }
+
+std::size_t tool_failures() noexcept { return failed_observers.load(); }
 
 }  // namespace weft::detail

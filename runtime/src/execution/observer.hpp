@@ -6,10 +6,10 @@
 #include "graph/node.hpp"
 
 #include <atomic>
+#include <deque>
 #include <exception>
 #include <memory>
 #include <span>
-#include <vector>
 
 namespace weft::detail {
 
@@ -29,6 +29,9 @@ struct DeviceSpan {
 class Observer {
  public:
   virtual ~Observer() = default;
+
+  /// What the log calls it.
+  [[nodiscard]] virtual const char* title() const noexcept = 0;
 
   /// No other thread can reach the node yet.
   virtual void launched(Lane& /*lane*/, WeakNode /*node*/, const Blueprint& /*blueprint*/) {}
@@ -59,29 +62,33 @@ class Observers {
 
   /// Before there is any lane. Null is passed over.
   void add(std::unique_ptr<Observer> observer) {
-    if (observer) all_.push_back(std::move(observer));
+    if (observer) all_.emplace_back().observer = std::move(observer);
   }
 
   [[nodiscard]] bool any() const noexcept { return !all_.empty(); }
 
   template <class Call, class... Arguments>
   [[gnu::cold, gnu::noinline]] void tell(Call call, Arguments&&... arguments) noexcept {
-    try {
-      for (const auto& observer : all_) {
-        if (!has_failed_.load()) (*observer.*call)(arguments...);
+    for (Entry& entry : all_) {
+      try {
+        if (!entry.has_failed.load()) (*entry.observer.*call)(arguments...);
+      } catch (const std::exception& error) {
+        give_up(entry, error);
       }
-    } catch (const std::exception& error) {
-      give_up(error);
     }
   }
 
  private:
+  struct Entry {
+    std::unique_ptr<Observer> observer;
+    std::atomic<bool> has_failed{false};
+  };
+
   /// An observer that has missed a call would go on to say wrong things.
-  void give_up(const std::exception& error) noexcept;
+  void give_up(Entry& entry, const std::exception& error) noexcept;
 
   const Log& log_;
-  std::vector<std::unique_ptr<Observer>> all_;
-  std::atomic<bool> has_failed_{false};
+  std::deque<Entry> all_;
 };
 
 }  // namespace weft::detail

@@ -43,6 +43,7 @@ Node* claim(Core& core, WeakNode ready) noexcept {
 }  // namespace
 
 void run_work(Lane& lane, const Work& work, const Scope& scope) noexcept {
+  const FloatMode own_mode = float_mode();
   Node* finished = nullptr;
   if (work.launch.node == nullptr) {
     finished = run_chunk(lane, work, scope);
@@ -62,6 +63,7 @@ void run_work(Lane& lane, const Work& work, const Scope& scope) noexcept {
     Node* next = end_node(lane, *finished, gives_way ? nothing : scope);
     finished = next != nullptr ? run_claimed(lane, *next, scope) : nullptr;
   }
+  ensure_float_mode(own_mode);
 }
 
 }  // namespace weft::detail

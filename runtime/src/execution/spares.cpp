@@ -5,8 +5,6 @@
 
 #include <weft/this_task.hpp>
 
-#include <pthread.h>
-
 namespace weft::detail {
 
 class Spares::Duty : public Goal {
@@ -94,7 +92,8 @@ void Spares::put_on_duty() {
   if (found == spares_.end()) found = std::ranges::find(spares_, Spare::State::gone, &Spare::state);
   Spare& spare = found != spares_.end() ? *found : spares_.emplace_back();
   if (spare.lane == nullptr) spare.lane = &core_.lanes.add_worker(core_.scheduler->traits.workers + spares_.size());
-  if (spare.state == Spare::State::gone) spare.threads.start([this, &spare] { serve(spare); });
+  if (spare.state == Spare::State::gone)
+    spare.threads.start(core_.settings.task_threads, "weft-spare", [this, &spare] { serve(spare); });
   spare.state = Spare::State::on_duty;
   spare.called.notify_one();
   ++on_duty_;
@@ -102,7 +101,6 @@ void Spares::put_on_duty() {
 }
 
 void Spares::serve(Spare& spare) noexcept {
-  pthread_setname_np(pthread_self(), "weft-spare");
   std::unique_lock lock(mutex_);
   Lane& lane = *spare.lane;
   while (spare.state == Spare::State::on_duty) {

@@ -49,7 +49,7 @@ void sync_all(Lane& lane) {
   FailureLedger::Audit audit(core.graph.failures);
   const std::uint64_t epoch = drain_epoch(lane, false);
   lane.tell(&Observer::synced, epoch);
-  if (FailureRef failure = audit.conclude(epoch)) rethrow(lane, std::move(failure));
+  if (const FailureRef failure = audit.conclude(epoch)) rethrow(lane, failure);
 }
 
 }  // namespace weft::detail

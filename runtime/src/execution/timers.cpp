@@ -7,8 +7,6 @@
 
 #include <weft/errors.hpp>
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <cmath>
 #include <mutex>
@@ -100,7 +98,7 @@ void Timers::prepare(Timeout timeout) {
   if (std::isnan(timeout.count())) throw std::invalid_argument("this timeout is not a number");
   if (has_room_ || timeout >= never) return;
   const std::scoped_lock lock(lock_);
-  if (!thread_.joinable()) thread_ = std::thread([this] { serve(); });
+  if (!thread_.is_started()) thread_ = Thread(ThreadTraits::of_service(), "weft-timer", [this] { serve(); });
   if (!has_room_) make_room();
 }
 
@@ -133,7 +131,6 @@ void Timers::arm(Lane& lane, Node& node, Timeout timeout) noexcept {
 }
 
 void Timers::serve() noexcept {
-  pthread_setname_np(pthread_self(), "weft-timer");
   Lane& lane = core_.lane_without_fail();
   lane.is_service = true;
   std::unique_lock lock(lock_);
@@ -163,7 +160,7 @@ void Timers::stop() noexcept {
   is_stopping_ = true;
   lock.unlock();
   parker_.unpark();
-  if (thread_.joinable()) thread_.join();
+  thread_.join();
 }
 
 }  // namespace weft::detail

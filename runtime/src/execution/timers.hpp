@@ -4,9 +4,9 @@
 // here. Its entry names it weakly, and is dropped when it comes to the top or the heap is full.
 
 #include "graph/node.hpp"
+#include "platform/thread.hpp"
 
 #include <chrono>
-#include <thread>
 #include <vector>
 
 namespace weft::detail {
@@ -44,7 +44,7 @@ class Timers {
   std::vector<Timer> heap_;
   Clock::time_point wakes_at_ = Clock::time_point::min();  ///< The thread needs no telling of anything later.
   bool is_stopping_ = false;
-  std::thread thread_;
+  Thread thread_;
 };
 
 }  // namespace weft::detail

@@ -284,14 +284,20 @@ void wait_for(Lane& lane, Node& target) {
     if (deadlock) give_up(lane, deadlock);
   }
   lane.tell(&Observer::waited, target);
-  if (target.failure != nullptr) rethrow(lane, FailureRef(target.failure));
+  if (target.failure == nullptr) return;
+  // The exception's code may be unloaded once this has returned, so the thread that ended the launch must not free it.
+  for (Backoff backoff; (target.references.load(std::memory_order_acquire) & Node::being_ended) != 0;) backoff.pause();
+  rethrow(lane, FailureRef(target.failure));
 }
 
-void rethrow(Lane& lane, FailureRef failure) {
-  failure->reported = true;
+void rethrow(Lane& lane, const FailureRef& failure) {
+  lane.core.graph.failures.report(*failure);
   if (lane.is_in_task()) note_handled(lane.group(), *failure);
-  lane.last_thrown = std::move(failure);
-  std::rethrow_exception(lane.last_thrown->error);
+#ifdef __SANITIZE_THREAD__
+  // The C++ library's count keeps the exception for its handler, but ThreadSanitizer cannot see that.
+  lane.last_thrown = failure;
+#endif
+  std::rethrow_exception(failure->error);
 }
 
 }  // namespace weft::detail

@@ -8,6 +8,6 @@ namespace weft::detail {
 void wait_for(Lane& lane, Node& target);
 
 /// Marks `failure` as reported and rethrows it.
-[[noreturn]] void rethrow(Lane& lane, FailureRef failure);
+[[noreturn]] void rethrow(Lane& lane, const FailureRef& failure);
 
 }  // namespace weft::detail

@@ -40,6 +40,7 @@ Node& blank_node(std::uint64_t owner, const Blueprint& blueprint) {
   node.failure = nullptr;
   node.kind = blueprint.kind;
   node.priority = blueprint.priority;
+  node.mode = float_mode() & ((1U << float_mode_bits) - 1);
   node.outcome = Phase::done;
   node.is_counted = true;
   node.is_unset = blueprint.kind == Kind::event;

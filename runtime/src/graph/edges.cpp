@@ -53,10 +53,10 @@ void fail_node(Node& node, Failure& failure) noexcept {
   set_failure(node, failure, Phase::failed);
 }
 
-[[gnu::noinline]] void inherit_failure(Node& node, const Node& predecessor) noexcept {
+[[gnu::noinline]] void inherit_failure(Node& node, const Node& predecessor, FailureLedger& ledger) noexcept {
   if (node.kind == Kind::fence) return;
   if (node.kind == Kind::ended) {
-    predecessor.failure->reported = true;
+    ledger.report(*predecessor.failure);
     // Its group is still to be entered only if that is an epoch.
     return note_handled(*node.group.get(), *predecessor.failure);
   }

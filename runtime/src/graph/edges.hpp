@@ -2,7 +2,7 @@
 
 // The steps of the dependency protocol that node.hpp describes.
 
-#include "graph/failure.hpp"
+#include "graph/failure_ledger.hpp"
 #include "graph/node.hpp"
 #include "platform/jitter.hpp"
 
@@ -28,7 +28,7 @@ void set_failure(Node& node, Failure& failure, Phase outcome) noexcept;
 /// Makes a node that has not ended end as failed, likewise.
 void fail_node(Node& node, Failure& failure) noexcept;
 /// Makes `node` end as skipped because of `predecessor`, which has ended with a failure.
-void inherit_failure(Node& node, const Node& predecessor) noexcept;
+void inherit_failure(Node& node, const Node& predecessor, FailureLedger& ledger) noexcept;
 
 /// Cuts a node's edges, and returns how many, which the caller must count down. Takes the node's lock.
 [[nodiscard]] std::uint32_t cut_edges(Node& node, bool also_within_group,
@@ -40,7 +40,8 @@ void inherit_failure(Node& node, const Node& predecessor) noexcept;
 /// the node takes over a predecessor's count in `node.group`, or else calls `enter_group` while it still cannot start.
 template <class EnterGroup>
 [[nodiscard, gnu::always_inline]] inline std::uint32_t link_edges(Node& node, std::span<const Launch> after,
-                                                                  bool needs_count, EnterGroup enter_group) noexcept {
+                                                                  FailureLedger& ledger, bool needs_count,
+                                                                  EnterGroup enter_group) noexcept {
   // Once the last edge is linked the node may run and free its edges, so count in locals.
   Edge* edge = node.edges;
   std::uint32_t unlinked = node.layout.edge_count();
@@ -61,7 +62,7 @@ template <class EnterGroup>
       predecessor->successors.store(edge++, relaxed);
       continue;
     }
-    if (predecessor->failure != nullptr) inherit_failure(node, *predecessor);
+    if (predecessor->failure != nullptr) inherit_failure(node, *predecessor, ledger);
   }
   if (needs_count) enter_group();
   return unlinked;

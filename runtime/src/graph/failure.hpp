@@ -22,9 +22,10 @@ struct Failure {
   bool is_device_fault = false;  ///< GPU launches that it reaches count as failed, not skipped.
   std::atomic<std::uint32_t> references{1};
   std::atomic<bool> reported{false};
-  /// The earliest epoch that it ended a launch of. Written under the ledger's mutex, like the next.
+  /// The earliest epoch that it ended a launch of. Written under the ledger's mutex, like the next two.
   std::atomic<std::uint64_t> epoch{unlisted};
   Failure* next_listed = nullptr;
+  Failure** link = nullptr;                   ///< What points to it, while it is in the ledger's own list.
   std::atomic<std::uint64_t> home{homeless};  ///< The id of the group that it first ended a launch of.
   Failure* next_in_group = nullptr;           ///< In that group's list.
 };

@@ -31,18 +31,25 @@ FailureLedger::List::~List() {
 
 void FailureLedger::List::push_back(Failure& failure) noexcept {
   failure.next_listed = nullptr;
-  *std::exchange(end_, &failure.next_listed) = &failure;
+  failure.link = std::exchange(end_, &failure.next_listed);
+  *failure.link = &failure;
   ++size;
+}
+
+void FailureLedger::List::erase(Failure& failure) noexcept {
+  *failure.link = failure.next_listed;
+  (failure.next_listed != nullptr ? failure.next_listed->link : end_) = std::exchange(failure.link, nullptr);
+  --size;
 }
 
 template <class Leaves>
 void FailureLedger::List::move_if(List& other, Leaves leaves) noexcept {
-  Failure* next = std::exchange(first, nullptr);
-  end_ = &first;
-  size = 0;
-  while (next != nullptr) {
+  for (Failure* next = first; next != nullptr;) {
     Failure& failure = *std::exchange(next, next->next_listed);
-    (leaves(failure) ? other : *this).push_back(failure);
+    if (!leaves(failure)) continue;
+    erase(failure);
+    other.push_back(failure);
+    failure.link = nullptr;
   }
 }
 
@@ -136,6 +143,7 @@ FailureRef FailureLedger::make_cancelled(const char* before, const Node& origin,
   List superseded;
   {
     const std::scoped_lock lock(mutex_);
+    if (failure.reported) return;
     if (failure.epoch == Failure::unlisted) {
       retain(failure);
       listed_.push_back(failure);
@@ -144,6 +152,14 @@ FailureRef FailureLedger::make_cancelled(const char* before, const Node& origin,
     if (listed_.size >= prune_at_) move_superseded(superseded);
   }
   log_lost(superseded.first);
+}
+
+void FailureLedger::report(Failure& failure) noexcept {
+  const std::scoped_lock lock(mutex_);
+  failure.reported = true;
+  if (failure.link == nullptr) return;
+  listed_.erase(failure);
+  release(failure);
 }
 
 // Keeps the ledger in proportion to the handles alive, in a program that never syncs. A failure that only the ledger

@@ -44,6 +44,8 @@ class FailureLedger {
 
   /// Notes that `failure` is ending a launch of `epoch`.
   void record(Failure& failure, std::uint64_t epoch) noexcept;
+  /// Notes that the user has been shown a failure, which the caller keeps alive, and lets go of it.
+  void report(Failure& failure) noexcept;
   void log_unreported() noexcept;
   /// Logs those of a list, linked through `next`, that no wait has reported.
   void log_lost(const Failure* first, Failure* Failure::* next = &Failure::next_listed) const noexcept;
@@ -60,6 +62,7 @@ class FailureLedger {
     ~List();
 
     void push_back(Failure& failure) noexcept;
+    void erase(Failure& failure) noexcept;
     /// Moves those that `leaves` picks to the end of `other`, which the caller destroys outside its lock, since an
     /// exception's destructor is the user's code.
     template <class Leaves>

@@ -135,7 +135,7 @@ bool is_within(const Group& group, Node& outer) noexcept {
   release_all(forgotten);
 }
 
-void conclude(Group& group, const FailureLedger& ledger) noexcept {
+void conclude(Group& group, FailureLedger& ledger) noexcept {
   Node& node = *group.node;
   Failure* others = reversed(std::exchange(group.own_failures, nullptr));
   Failure** first = &others;
@@ -159,7 +159,7 @@ void conclude(Group& group, const FailureLedger& ledger) noexcept {
     }
   }
   ledger.log_lost(others, &Failure::next_in_group);
-  for (Failure* failure = others; failure != nullptr; failure = failure->next_in_group) failure->reported = true;
+  for (Failure* failure = others; failure != nullptr; failure = failure->next_in_group) ledger.report(*failure);
   release_all(others);
   group.members.clear();
   group.own_failure_count = group.prune_at = 0;

@@ -136,6 +136,6 @@ void release_all(Failure* failures) noexcept;
 void note_handled(Group& group, Failure& failure) noexcept;
 
 /// Gives the node of a drained group the first failure that no wait has reported, logs the others, and clears the rest.
-void conclude(Group& group, const FailureLedger& ledger) noexcept;
+void conclude(Group& group, FailureLedger& ledger) noexcept;
 
 }  // namespace weft::detail

@@ -22,10 +22,14 @@ void release(Node& node) noexcept {
 std::string describe(const Node& node) { return describe(node.name, node.where, node.kind); }
 
 std::string describe(std::string_view name, const std::source_location& where, Kind kind) {
+  return describe(name, where.file_name(), where.line(), kind);
+}
+
+std::string describe(std::string_view name, std::string_view file, std::uint32_t line, Kind kind) {
   std::string text = kind == Kind::event ? "event " : kind == Kind::group ? "group " : "launch ";
   if (kind == Kind::enqueue || kind == Kind::device) text = "GPU launch ";
   if (!name.empty()) text.append("'").append(name).append("' ");
-  return text + "(" + where.file_name() + ":" + std::to_string(where.line()) + ")";
+  return text.append("(").append(file) + ":" + std::to_string(line) + ")";
 }
 
 }  // namespace weft::detail

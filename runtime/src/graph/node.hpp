@@ -21,6 +21,7 @@
 // own none: they hold a WeakNode. Node memory is never unmapped and an id is never reused, so a WeakNode can always be
 // tried, and fails to lock once its launch has ended.
 
+#include "platform/float_mode.hpp"
 #include "platform/parker.hpp"
 #include "platform/racy.hpp"
 #include "platform/spinning.hpp"
@@ -120,6 +121,8 @@ class Layout {
 struct alignas(cache_line) Node {
   static constexpr std::size_t tail_size = 80;
   static constexpr std::size_t tail_alignment = 16;
+  /// What the runtime's reference counts as, from just before a node ends with a failure.
+  static constexpr std::uint32_t being_ended = 1U << 31;
 
   std::atomic<State> state{State(0, Phase::free)};
   std::atomic<std::uint32_t> references{0};
@@ -129,15 +132,17 @@ struct alignas(cache_line) Node {
   std::atomic<std::uint64_t> owner{0};     ///< The id of its Core.
   Failure* failure = nullptr;              ///< Under the lock; fixed once ended.
   Racy<Group*> group;                      ///< Null for an event. Fixed before its last edge is linked.
-  Kind kind = Kind::tasks;
-  Priority priority = Priority::normal;
-  Phase outcome : 3 = Phase::done;  ///< The phase it will end in. Under the lock, like the next five.
-  bool is_counted : 1 = true;       ///< In its group. Otherwise a successor has taken over its count.
-  bool is_unset : 1 = false;        ///< An event that nobody has set or failed.
-  bool is_abandoned : 1 = false;    ///< An unset event that the TaskSystem's destructor is about to fail.
-  bool is_unqueued : 1 = false;     ///< Ready, but there was no memory to queue it.
-  bool has_cut_edges : 1 = false;   ///< So its edges last as long as it does.
-  std::atomic<bool> stop{false};    ///< Set with `failure`; tasks read it between batches.
+  Kind kind : 4 = Kind::tasks;
+  Priority priority : 2 = Priority::normal;
+  FloatMode mode : float_mode_bits = 0;  ///< Of its launcher.
+  std::uint8_t : 0;                      // Those are fixed, and read without the lock.
+  Phase outcome : 3 = Phase::done;       ///< The phase it will end in. Under the lock, like the next five.
+  bool is_counted : 1 = true;            ///< In its group. Otherwise a successor has taken over its count.
+  bool is_unset : 1 = false;             ///< An event that nobody has set or failed.
+  bool is_abandoned : 1 = false;         ///< An unset event that the TaskSystem's destructor is about to fail.
+  bool is_unqueued : 1 = false;          ///< Ready, but there was no memory to queue it.
+  bool has_cut_edges : 1 = false;        ///< So its edges last as long as it does.
+  std::atomic<bool> stop{false};         ///< Set with `failure`; tasks read it between batches.
   Layout layout;
 
   // Fixed at launch, but for `unfinished`. The name and the edges are valid until the node has ended.
@@ -249,6 +254,7 @@ void for_each_predecessor(const Node& node, Visit visit) {
 /// `'name' (file:line)`. The node must not end meanwhile.
 [[nodiscard]] std::string describe(const Node& node);
 [[nodiscard]] std::string describe(std::string_view name, const std::source_location& where, Kind kind);
+[[nodiscard]] std::string describe(std::string_view name, std::string_view file, std::uint32_t line, Kind kind);
 
 /// The runtime's way into the public handles.
 struct Handles {

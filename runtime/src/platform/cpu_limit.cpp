@@ -1,13 +1,19 @@
 #include "platform/cpu_limit.hpp"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
 #include <thread>
+#include <utility>
+
+// Null unless the program has an OpenMP runtime.
+extern "C" [[gnu::weak]] int omp_get_num_procs();
 
 namespace weft::detail {
 namespace {
@@ -80,6 +86,16 @@ std::optional<std::size_t> cgroup_cpu_quota(const std::string& root) {
     if (line.find("cgroup") != std::string::npos) quota = tighter(quota, quota_under_mount(root, line));
   }
   return quota;
+}
+
+const char* openmp_binding_variable() {
+  // Asking an OpenMP runtime may start it, so that comes last.
+  const std::size_t own = cpus_in_affinity_mask();
+  if (omp_get_num_procs == nullptr || std::cmp_greater_equal(own, sysconf(_SC_NPROCESSORS_ONLN))) return nullptr;
+  for (const char* variable : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}) {
+    if (std::getenv(variable) != nullptr) return std::cmp_less(own, omp_get_num_procs()) ? variable : nullptr;
+  }
+  return nullptr;
 }
 
 std::size_t usable_cpus(const std::string& root) {

@@ -13,4 +13,8 @@ namespace weft::detail {
 /// The smaller of the calling thread's affinity mask and the cgroup quota; at least 1.
 [[nodiscard]] std::size_t usable_cpus(const std::string& root = "");
 
+/// The variable by which an OpenMP runtime has left the calling thread fewer CPUs than the process had, if there is
+/// one.
+[[nodiscard]] const char* openmp_binding_variable();
+
 }  // namespace weft::detail

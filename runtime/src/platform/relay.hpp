@@ -1,8 +1,9 @@
 #pragma once
 
+#include "platform/thread.hpp"
+
 #include <functional>
 #include <mutex>
-#include <thread>
 #include <utility>
 
 namespace weft::detail {
@@ -12,9 +13,9 @@ namespace weft::detail {
 class Relay {
  public:
   /// The thread before must have begun its `work`. Throws if the system will not start another.
-  void start(std::function<void()> work) {
+  void start(const ThreadTraits& traits, const char* name, std::function<void()> work) {
     const std::scoped_lock lock(mutex_);
-    earlier_ = std::exchange(last_, std::thread([this, work = std::move(work)] {
+    earlier_ = std::exchange(last_, Thread(traits, name, [this, work = std::move(work)] {
                                join(earlier_);
                                work();
                              }));
@@ -23,16 +24,16 @@ class Relay {
   void join() noexcept { join(last_); }
 
  private:
-  void join(std::thread& thread) noexcept {
+  void join(Thread& thread) noexcept {
     std::unique_lock lock(mutex_);
-    std::thread taken = std::move(thread);
+    Thread taken = std::move(thread);
     lock.unlock();
-    if (taken.joinable()) taken.join();
+    taken.join();
   }
 
   std::mutex mutex_;
-  std::thread last_;
-  std::thread earlier_;
+  Thread last_;
+  Thread earlier_;
 };
 
 }  // namespace weft::detail

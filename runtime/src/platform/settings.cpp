@@ -79,6 +79,23 @@ detail::Nanoseconds stall_time(const Options& options) {
   return std::chrono::ceil<detail::Nanoseconds>(std::chrono::duration<double>(seconds.value_or(10)));
 }
 
+std::size_t stack_bytes(const Options& options) {
+  constexpr std::size_t least = std::size_t{64} << 10;
+  constexpr std::size_t most = std::size_t{64} << 30;
+  const auto text = options.stack_size ? spelled(*options.stack_size) : environment("WEFT_STACK_SIZE");
+  if (!text) return detail::default_stack_size();
+  std::size_t count = 0;
+  const auto [unit, error] = std::from_chars(text->data(), text->data() + text->size(), count);
+  constexpr std::array<std::string_view, 8> units{"", "", "K", "k", "M", "m", "G", "g"};
+  const auto* found = std::ranges::find(units, unit);
+  const auto shift = static_cast<int>(found - units.begin()) / 2 * 10;
+  if (error == std::errc{} && found != units.end() && count <= most >> shift && count << shift >= least) {
+    return count << shift;
+  }
+  refuse(options.stack_size ? "the stack size" : "WEFT_STACK_SIZE", *text,
+         "from 64K to 64G, in bytes or with K, M or G");
+}
+
 /// Said now, for when the file is due the program has hung.
 void require_writable(const std::string& graph_file) {
   std::error_code error;
@@ -108,7 +125,9 @@ detail::Settings::Settings(const Options& options)
       log_level(choice(options.log_level, "the log level", "WEFT_LOG_LEVEL", level_names,
                        trace.empty() ? LogLevel::warn : LogLevel::info)),
       log_file(path(options.log_file, "WEFT_LOG_FILE")),
-      log_callback(options.log_callback) {
+      log_callback(options.log_callback),
+      executor(options.executor),
+      task_threads(ThreadTraits::like_this_thread(stack_bytes(options))) {
   if (!graph_file.empty()) require_writable(graph_file);
   cpus = usable_cpus();
   const auto asked = number(options.threads, "the thread count", "WEFT_THREADS", 1, max_threads);
@@ -118,6 +137,24 @@ detail::Settings::Settings(const Options& options)
   // One thread still means a worker beside the caller.
   spin = {.budget = std::chrono::microseconds(spin_us.value_or(100)),
           .yields = std::max<std::size_t>(threads, 2) > cpus};
+}
+
+Options detail::Settings::as_options() const {
+  return {.variant = variant,
+          .threads = static_cast<std::int64_t>(threads),
+          .spin = std::chrono::duration_cast<std::chrono::microseconds>(spin.budget),
+          .log_level = log_level,
+          .log_file = log_file,
+          .log_callback = log_callback,
+          .stall_after = stall_after,
+          .stall_callback = stall_callback,
+          .report_signal = report_signal,
+          .graph_file = graph_file,
+          .check_deps = check_deps,
+          .shuffle = shuffle,
+          .trace = trace,
+          .executor = executor,
+          .stack_size = task_threads.stack_size};
 }
 
 }  // namespace weft

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "platform/spinning.hpp"
+#include "platform/thread.hpp"
 
 #include <weft/options.hpp>
 
@@ -17,6 +18,8 @@ struct Settings {
   /// Throws `std::invalid_argument` that names the bad option or variable.
   explicit Settings(const Options& options);
 
+  [[nodiscard]] Options as_options() const;
+
   Variant variant;
   std::size_t cpus;  ///< That the process may use.
   std::size_t threads;
@@ -31,6 +34,8 @@ struct Settings {
   LogLevel log_level;
   std::string log_file;
   std::function<void(LogLevel, std::string_view)> log_callback;
+  std::function<void(std::function<void()>)> executor;
+  ThreadTraits task_threads;
 };
 
 }  // namespace weft::detail

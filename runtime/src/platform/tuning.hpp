@@ -33,6 +33,8 @@ inline constexpr nanoseconds longest_nap = 1s;
 inline constexpr nanoseconds unfinished_walk_nap = 8ms;
 /// After a deadlock proof, the next waits this many times as long as it took.
 inline constexpr int pause_per_proof = 8;
+/// A borrowed thread goes back to its host after this long with no work: about what it costs to borrow it again.
+inline constexpr nanoseconds borrowed_spin = 3us;
 
 // Spare threads.
 

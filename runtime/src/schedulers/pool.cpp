@@ -2,10 +2,7 @@
 #include "schedulers/variants.hpp"
 #include "schedulers/work_stealing.hpp"
 
-#include <pthread.h>
-
 #include <system_error>
-#include <thread>
 
 namespace weft::detail {
 namespace {
@@ -21,7 +18,8 @@ class PoolScheduler : public WorkStealing {
     threads_.reserve(traits.workers);
     try {
       for (std::size_t home = 1; home <= traits.workers; ++home) {
-        threads_.emplace_back([this, &lane = core.lanes.add_worker(home)] { work(lane); });
+        threads_.emplace_back(core.settings.task_threads, "weft-" + std::to_string(home),
+                              [this, &lane = core.lanes.add_worker(home)] { work(lane); });
       }
     } catch (const std::system_error& error) {
       stop();
@@ -36,7 +34,7 @@ class PoolScheduler : public WorkStealing {
   void stop() noexcept override {
     is_stopping_.store(true);
     core.lot.wake_all();
-    for (std::thread& thread : threads_) thread.join();
+    threads_.clear();
   }
 
  private:
@@ -53,7 +51,6 @@ class PoolScheduler : public WorkStealing {
   };
 
   void work(Lane& lane) noexcept {
-    pthread_setname_np(pthread_self(), ("weft-" + std::to_string(lane.home)).c_str());
     const WorkerBinding binding(lane);
     UntilStopped goal(*this);
     static_cast<void>(help_until(lane, goal));
@@ -61,7 +58,7 @@ class PoolScheduler : public WorkStealing {
 
   const bool sleeps_;
   std::atomic<bool> is_stopping_{false};
-  std::vector<std::thread> threads_;
+  std::vector<Thread> threads_;
 };
 
 }  // namespace

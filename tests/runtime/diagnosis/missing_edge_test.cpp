@@ -1,6 +1,8 @@
 #include "platform/step_count.hpp"
 #include "runtime/fixture.hpp"
 #include "runtime/stand_in_gpu.hpp"
+#include "support/file_size_limit.hpp"
+#include "support/scratch_folder.hpp"
 
 #include <bitset>
 #include <random>
@@ -212,6 +214,21 @@ TEST_P(MissingEdges, AgreeWithTheTransitiveClosureOfRandomGraphs) {
     outcomes.insert(has_conflict);
   }
   EXPECT_EQ(outcomes.size(), 2);
+}
+
+TEST(MissingEdge, IsStillFoundWhenTheTraceCannotBeWritten) {
+  const ScratchFolder folder;
+  const FileSizeLimit limit(4096);
+  LogBook log_book;
+  std::array<int, 4> data{};
+  TaskSystem tasks({.threads = 2, .log_callback = log_book.callback(), .check_deps = true, .trace = folder.path("t")});
+  for (int i = 0; i < 20'000; ++i) tasks.launch(1, nothing);
+  tasks.sync();
+  ASSERT_THAT(log_book.take(), HasSubstr(folder.path("t")));
+  tasks.launch(1, nothing, {.writes = {data}});
+  tasks.launch(1, nothing, {.reads = {data}});
+  tasks.sync();
+  EXPECT_EQ(tasks.missing_edges(), 1);
 }
 
 }  // namespace
