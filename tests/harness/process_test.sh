@@ -115,7 +115,7 @@ closed_streams() {
 
 a_lost_trace_is_an_error() {
   ulimit -f 8
-  ends 2 "the trace stops here" run graph_chain --size 5000 --repeat 1 --runtime serial --trace trace >/dev/null
+  ends 2 "the trace stops here" run graph_chain --size 5000 --repeat 1 --runtime sleep --trace trace >/dev/null
 }
 
 libraries_come_from_elsewhere() {

@@ -94,6 +94,7 @@ TEST_P(Cost, OfTasksThatEachWaitForTheOneBeforeIsLinear) {
   destroy();
   Options wide = options();
   wide.threads = count + 1;
+  wide.executor = nullptr;  // No host has that many to lend.
   // Hundreds of spinning workers would only make the test slow.
   if (variant() == Variant::spin) wide.variant = Variant::sleep;
   TaskSystem system(wide);

@@ -22,8 +22,9 @@ class PoolScheduler : public WorkStealing {
                               [this, &lane = core.lanes.add_worker(home)] { work(lane); });
       }
     } catch (const std::system_error& error) {
+      const std::size_t started = threads_.size();
       stop();
-      throw std::system_error(error.code(), "the system would start only " + std::to_string(threads_.size()) + " of " +
+      throw std::system_error(error.code(), "the system would start only " + std::to_string(started) + " of " +
                                                 std::to_string(traits.workers) + " worker threads");
     } catch (...) {
       stop();
