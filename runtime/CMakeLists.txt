@@ -6,6 +6,7 @@ weft_add_library(runtime
   src/device/device_queue.cpp
   src/device/device_watcher.cpp
   src/device/enqueueing.cpp
+  src/device/foreign_streams.cpp
   src/diagnosis/alarm.cpp
   src/diagnosis/blockers.cpp
   src/diagnosis/dependency_check.cpp
@@ -49,6 +50,7 @@ weft_add_library(runtime
   src/graph/node.cpp
   src/graph/node_depot.cpp
   src/graph/node_pool.cpp
+  src/graph/turnstile.cpp
   src/handles.cpp
   src/platform/clock.cpp
   src/platform/cpu_limit.cpp
@@ -64,6 +66,7 @@ weft_add_library(runtime
   src/replay/gpu_fusion.cpp
   src/replay/recorder.cpp
   src/replay/recording.cpp
+  src/replay/rounds.cpp
   src/schedulers/borrowing.cpp
   src/schedulers/on_demand.cpp
   src/schedulers/pool.cpp
@@ -75,6 +78,8 @@ weft_add_library(runtime
   src/task_system.cpp)
 target_include_directories(weft_runtime PRIVATE src)
 target_link_libraries(weft_runtime PUBLIC Threads::Threads PRIVATE spdlog::spdlog)
+# cxx_std_20 does not reach a consumer's .cu files, and CMake 3.25.1 knows no cuda_std_20 for nvcc.
+target_compile_options(weft_runtime INTERFACE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20>")
 # Copying a pair of words just stored as one vector stalls, and costs a sixth of a launch.
 target_compile_options(weft_runtime PRIVATE -fno-tree-slp-vectorize)
 # A launch crosses several files on its way, and a call costs as much as the work between two.
@@ -103,11 +108,17 @@ if(WEFT_HAS_CUDA)
   weft_add_library(cuda
     src/cuda/buffer_pool.cpp
     src/cuda/cuda_api.cpp
+    src/cuda/cuda_scope.cpp
     src/cuda/device.cpp
     src/cuda/graph_capture.cpp
     src/cuda/staged_copy.cpp)
   target_include_directories(weft_cuda PRIVATE src)
-  target_link_libraries(weft_cuda PUBLIC weft::runtime CUDA::cudart)
+  target_link_libraries(weft_cuda PUBLIC weft::runtime CUDA::cudart PRIVATE ${CMAKE_DL_LIBS})
+  if(CMAKE_CUDA_COMPILER_LOADED AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.4)
+    target_sources(weft_cuda PRIVATE src/cuda/graph_loop.cu)
+  else()
+    target_sources(weft_cuda PRIVATE src/cuda/graph_loop_absent.cpp)
+  endif()
   install(DIRECTORY include/ TYPE INCLUDE)
 else()
   install(DIRECTORY include/ TYPE INCLUDE REGEX "/weft/cuda" EXCLUDE)

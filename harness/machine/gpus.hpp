@@ -25,9 +25,9 @@ struct Gpus {
   std::string why_none{};
 };
 
-/// Starts the driver, which can take a second.
+/// Starts the driver, which can take a second. It opens no GPU.
 [[nodiscard]] Gpus find_gpus();
-/// The first GPU, as part of `tasks`.
+/// The first GPU, as part of `tasks`. Throws `Unavailable` if it refuses, as one in exclusive use does.
 [[nodiscard]] std::shared_ptr<cuda::Device> open_gpu(TaskSystem& tasks);
 /// Waits for a kernel that runs until `until` returns, which is called on a thread of its own.
 void run_endless_kernel(workloads::Context& context, const std::function<void()>& until);

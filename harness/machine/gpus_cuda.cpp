@@ -1,5 +1,7 @@
 #include "machine/gpus.hpp"
 
+#include "interface/errors.hpp"
+
 #include <weft/cuda.hpp>
 
 namespace weft::harness {
@@ -19,7 +21,6 @@ Gpus none_because(cudaError_t code) {
 Gpus find_gpus() {
   int count = 0;
   cudaError_t code = cudaGetDeviceCount(&count);
-  if (code == cudaSuccess) code = cudaSetDevice(0);  // A GPU may be listed and still refuse a context.
   if (code != cudaSuccess) return none_because(code);
 
   Gpus gpus;
@@ -38,7 +39,13 @@ Gpus find_gpus() {
   return gpus;
 }
 
-std::shared_ptr<cuda::Device> open_gpu(TaskSystem& tasks) { return std::make_shared<cuda::Device>(tasks); }
+std::shared_ptr<cuda::Device> open_gpu(TaskSystem& tasks) {
+  try {
+    return std::make_shared<cuda::Device>(tasks);
+  } catch (const cuda::Error& error) {
+    throw workloads::Unavailable(error.what());
+  }
+}
 
 bool is_out_of_gpu_memory(const std::exception& error) {
   const auto* from_cuda = dynamic_cast<const cuda::Error*>(&error);

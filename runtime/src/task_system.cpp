@@ -126,11 +126,20 @@ Graph TaskSystem::record(const std::function<void()>& build) {
 }
 
 Launch TaskSystem::replay(const Graph& graph, const LaunchOptions& options, std::source_location where) {
-  // A copy, because the caller's handle may be gone as soon as the replay has ended.
-  const std::shared_ptr<detail::Recording> recording = Handles::recording(graph);
-  if (!recording) throw std::invalid_argument("this Graph is empty: TaskSystem::record makes one");
-  detail::Lane& lane = live(core_->lane(), "replay");
+  detail::Lane& lane = core_->lane();
+  const std::shared_ptr<detail::Recording> recording = recording_to_replay(lane, graph, "replay");
   const auto make = [&](const LaunchOptions& final) { return recording->replay(lane, final, where); };
+  return detail::as_one(*core_, options, recording->footprint(), where, std::cref(make));
+}
+
+Launch TaskSystem::replay_while(const Graph& graph, std::function<bool()> condition, const LaunchOptions& options,
+                                std::source_location where) {
+  detail::Lane& lane = core_->lane();
+  const std::shared_ptr<detail::Recording> recording = recording_to_replay(lane, graph, "replay_while");
+  if (!condition) throw std::invalid_argument("replay_while needs a condition, and got an empty function");
+  const auto make = [&](const LaunchOptions& final) {
+    return recording->replay_while(lane, std::move(condition), final, where);
+  };
   return detail::as_one(*core_, options, recording->footprint(), where, std::cref(make));
 }
 

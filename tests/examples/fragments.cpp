@@ -170,6 +170,14 @@ void render(weft::TaskSystem& tasks, const weft::Launch& moved) {
   expect(image.front() == 1 && std::abs(centre_green - 0.5F) < 1e-4F);
 }
 
+void loop_of_replays(weft::TaskSystem& tasks) {
+  double residual = 1;
+  const weft::Graph step = tasks.record([&] { tasks.launch(1, [&](std::size_t) { residual /= 2; }); });
+  weft::Launch settled = tasks.replay_while(step, [&] { return residual > 1e-9; });
+  tasks.wait(settled);
+  expect(residual == 0x1p-30);
+}
+
 void search(weft::TaskSystem& tasks) {
   const std::vector<weft::workloads::GridAxis> axes{{.start = 0, .step = 0.5, .count = 100}, {0, 1, 50}};
   const std::vector<weft::workloads::GridConstraint> near{{.coefficients = {2, 1}, .target = 10, .tolerance = 0.1}};
@@ -193,6 +201,7 @@ int main() {
   values(tasks);
   group(tasks);
   flow(tasks);
+  loop_of_replays(tasks);
   atax(tasks, earlier);
   stencil(tasks, earlier);
   render(tasks, earlier);

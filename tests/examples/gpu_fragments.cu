@@ -89,6 +89,20 @@ struct Fragments {
     expect(moves == Whole(n, frames) && on_host(image) == Floats{8});
   }
 
+  void other_streams() {
+    cudaStream_t their_stream = cudaStreamPerThread;
+    const auto values = on_device(Floats{1});
+    const auto work = [&](cudaStream_t stream) { scale<<<1, 1, 0, stream>>>(values.data(), 1); };
+    work(their_stream);
+
+    weft::Launch theirs = gpu.follow(their_stream);
+    weft::Launch mine = gpu.launch(work, {.after = {theirs}});
+    gpu.hand_over(mine, their_stream);
+    work(their_stream);
+    gpu.follow(their_stream);
+    expect(on_host(values) == Floats{8});
+  }
+
   void scans() {
     const Whole counts{1, 2, 3};
     Whole offsets(3);
@@ -162,6 +176,7 @@ int main() {
   round_trip(tasks);
   Fragments fragments{tasks};
   fragments.replay();
+  fragments.other_streams();
   fragments.scans();
   fragments.compaction();
   fragments.sorts();

@@ -14,6 +14,10 @@ expect_output("byte_histogram.*Serial.*Spawn.*Spin.*Sleep" "${prefix}/${built_CM
               "${consumer}/libmine.so" --quick --size 1000)
 if(has_cuda)
   expect_output("^(no GPU|GPU wrote 7)\n$" "${consumer}/uses_cuda")
+  configure("${CMAKE_CURRENT_LIST_DIR}/consumer/nvcc" "${SCRATCH}/nvcc" "-DCMAKE_PREFIX_PATH=${prefix}"
+            "-DCMAKE_CUDA_COMPILER=${built_CUDAToolkit_BIN_DIR}/nvcc")
+  run("${CMAKE_COMMAND}" --build "${SCRATCH}/nvcc")
+  expect_output("^(no GPU|failed, failed when recorded, then done)\n$" "${SCRATCH}/nvcc/refused_kernel")
   # With no toolkit the runtime is still found, and the rest is refused with the reason.
   configure("${CMAKE_CURRENT_LIST_DIR}/consumer" "${consumer}" -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON -DPARTS=runtime)
   execute_process(COMMAND "${CMAKE_COMMAND}" "${consumer}" -DPARTS=workloads OUTPUT_QUIET ERROR_VARIABLE refusal)

@@ -17,8 +17,8 @@ weft_add_test(weft_runtime_tests
   LIBRARIES weft_stand_in_gpu)
 
 weft_add_test(weft_group_tests
-  SOURCES access_map_test.cpp flow_test.cpp future_test.cpp group_stress_test.cpp group_test.cpp guest_test.cpp
-          spare_test.cpp timeout_test.cpp
+  SOURCES access_map_test.cpp device_guest_test.cpp flow_test.cpp future_test.cpp group_stress_test.cpp group_test.cpp
+          guest_test.cpp rounds_test.cpp spare_test.cpp timeout_test.cpp
   LIBRARIES weft_stand_in_gpu ${CMAKE_DL_LIBS})
 
 add_library(weft_unloaded_library MODULE hosts/unloaded_library.cpp)
@@ -72,7 +72,8 @@ if(NOT WEFT_SANITIZE)
 endif()
 
 if(WEFT_HAS_CUDA)
-  weft_add_test(weft_gpu_tests CUDA_SOURCES gpu_kernels.cu gpu_test.cpp LIBRARIES weft_stand_in_gpu)
+  weft_add_test(weft_gpu_tests CUDA_SOURCES gpu_guest_test.cpp gpu_kernels.cu gpu_test.cpp
+                               LIBRARIES weft_stand_in_gpu ${CMAKE_DL_LIBS})
   target_include_directories(weft_gpu_tests PRIVATE "${PROJECT_SOURCE_DIR}/runtime/src")
   # Again with one hardware queue, where any wait on the device blocks every stream.
   gtest_discover_tests(weft_gpu_tests TEST_PREFIX one_connection. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES

@@ -1,37 +1,16 @@
 // GPU edges, on the stand-in device. gpu_test.cpp holds the same promises against a real one.
 
 #include "platform/tuning.hpp"
-#include "runtime/fixture.hpp"
-#include "runtime/stand_in_gpu.hpp"
+#include "runtime/device_fixture.hpp"
 
 #include <memory>
 
 namespace weft::testing {
 namespace {
 
-using Stream = StandInGpu::Stream;
 namespace tuning = detail::tuning;
 
-class DeviceEdges : public SystemTest {
- protected:
-  /// A kernel that runs until `release` is set.
-  Launch long_kernel(const LaunchOptions& options = {}) {
-    return gpu.kernel([this] { await([&] { return release.load(); }); }, options);
-  }
-  /// Waits until `condition` holds, in a way that makes `serial` run what is ready.
-  template <class Condition>
-  void drive_until(Condition condition) {
-    const Event reached = tasks().event();
-    const std::jthread observer([&] {
-      await(condition);
-      reached.set();
-    });
-    tasks().wait(reached);
-  }
-
-  std::atomic<bool> release{false};
-  StandInGpu gpu{tasks()};
-};
+class DeviceEdges : public StandInTest {};
 WEFT_RUN_UNDER(DeviceEdges, all_variants, 1, 2, 8);
 
 TEST_P(DeviceEdges, SpareMarkersInAChainAndStillEndItWhenItsLastIsCancelled) {

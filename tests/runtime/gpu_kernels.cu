@@ -5,6 +5,15 @@ namespace {
 
 __global__ void advance_kernel(std::uint64_t* value, std::uint64_t step) { *value = *value * 3 + step; }
 
+__global__ void early_kernel(std::uint64_t* value, std::uint64_t step) {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+  *value = *value * 3 + step;
+}
+
+__global__ void is_below_kernel(const std::uint64_t* value, std::uint64_t bound, int* flag) { *flag = *value < bound; }
+
 __global__ void sum_kernel(const std::uint64_t* values, int count, std::uint64_t* total) {
   std::uint64_t sum = 0;
   for (int i = 0; i < count; ++i) sum += values[i];
@@ -30,6 +39,7 @@ __global__ void never_used_kernel(std::uint64_t* value) { *value = 77; }
 void load() {
   cudaFuncAttributes attributes{};
   cudaFuncGetAttributes(&attributes, advance_kernel);
+  cudaFuncGetAttributes(&attributes, is_below_kernel);
   cudaFuncGetAttributes(&attributes, sum_kernel);
   cudaFuncGetAttributes(&attributes, linger_kernel);
 }
@@ -47,6 +57,21 @@ void linger(cudaStream_t stream, int limit_ms, const std::uint64_t* flag) {
 }
 
 void never_used(cudaStream_t stream, std::uint64_t* value) { never_used_kernel<<<1, 1, 0, stream>>>(value); }
+
+void advance_early(cudaStream_t stream, std::uint64_t* value, std::uint64_t step, cudaEvent_t launched) {
+  advance(stream, value, step);
+  cudaLaunchAttribute attributes[2]{};
+  attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attributes[0].val.programmaticStreamSerializationAllowed = 1;
+  attributes[1].id = cudaLaunchAttributeProgrammaticEvent;
+  attributes[1].val.programmaticEvent.event = launched;
+  const cudaLaunchConfig_t config{{1, 1, 1}, {1, 1, 1}, 0, stream, attributes, 2};
+  cudaLaunchKernelEx(&config, early_kernel, value, step);
+}
+
+void is_below(cudaStream_t stream, const std::uint64_t* value, std::uint64_t bound, int* flag) {
+  is_below_kernel<<<1, 1, 0, stream>>>(value, bound, flag);
+}
 
 void too_wide(cudaStream_t stream) { linger_kernel<<<1, 5000, 0, stream>>>(0, nullptr); }
 

@@ -18,6 +18,10 @@ void sum(cudaStream_t stream, const std::uint64_t* values, int count, std::uint6
 void linger(cudaStream_t stream, int limit_ms, const std::uint64_t* flag = nullptr);
 /// `*value = 77`.
 void never_used(cudaStream_t stream, std::uint64_t* value);
+/// `advance` twice, of which the second is a programmatic launch that also records `launched` early.
+void advance_early(cudaStream_t stream, std::uint64_t* value, std::uint64_t step, cudaEvent_t launched);
+/// `*flag` = whether `*value < bound`.
+void is_below(cudaStream_t stream, const std::uint64_t* value, std::uint64_t bound, int* flag);
 /// Asks for more threads than a block can have.
 void too_wide(cudaStream_t stream);
 

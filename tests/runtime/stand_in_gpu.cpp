@@ -1,6 +1,7 @@
 #include "runtime/stand_in_gpu.hpp"
 
-#include "device/device_queue.hpp"
+#include "device/foreign_streams.hpp"
+#include "replay/recording.hpp"
 #include "system.hpp"
 
 #include <condition_variable>
@@ -30,6 +31,12 @@ class Inside {
 
 class StandInGpu::Api : public detail::DeviceApi {
  public:
+  ~Api() override {
+    for (Queue& queue : queues_) {
+      if (queue.thread.joinable()) Api::destroy_stream(&queue);
+    }
+  }
+
   /// A place in a stream. A marker holds the one it was last recorded at; one never recorded has passed.
   struct Queue;
   using Time = std::chrono::steady_clock::time_point;
@@ -46,6 +53,7 @@ class StandInGpu::Api : public detail::DeviceApi {
   };
   struct Queue {
     Api& api;
+    Priority priority = Priority::normal;
     std::deque<Operation> operations{};
     std::size_t enqueued = 0;
     std::size_t finished = 0;
@@ -71,13 +79,13 @@ class StandInGpu::Api : public detail::DeviceApi {
     return counts_;
   }
 
-  int enter() noexcept override { return 0; }
-  void leave(int /*previous*/) noexcept override {}
+  void enter() noexcept override {}
+  void leave() noexcept override {}
   void become_watcher() noexcept override {}
 
-  Code create_stream(Stream& stream) noexcept override {
+  Code create_stream(Stream& stream, Priority priority) noexcept override {
     const std::scoped_lock lock(mutex_);
-    Queue& queue = queues_.emplace_back(*this);
+    Queue& queue = queues_.emplace_back(*this, priority);
     queue.thread = std::jthread([this, &queue] { serve(queue); });
     ++counts_.streams;
     stream = &queue;
@@ -117,6 +125,11 @@ class StandInGpu::Api : public detail::DeviceApi {
     push(*static_cast<Queue*>(stream), {.awaited = place});
     return success;
   }
+  Code copy_marker(Marker from, Marker to) noexcept override {
+    const std::scoped_lock lock(mutex_);
+    *static_cast<Place*>(to) = *static_cast<Place*>(from);
+    return success;
+  }
   Code query(Marker marker) noexcept override {
     const std::scoped_lock lock(mutex_);
     if (is_faulted_) return running_kernels_ == 0 ? faulted : not_ready;
@@ -131,16 +144,42 @@ class StandInGpu::Api : public detail::DeviceApi {
     progress_.wait(lock, [&] { return running_kernels_ == 0; });
   }
 
-  Enqueue capture(std::span<const Captured> launches) override {
-    Queue captured{*this};
-    for (const Captured& launch : launches) launch.enqueue(&captured);
+  struct Recorded : detail::DeviceGraph {
+    explicit Recorded(Api& api) : captured{api} {}
+
+    void enqueue(Stream stream) const override {
+      const Inside inside;
+      for (const Operation& operation : captured.operations) captured.api.push(*static_cast<Queue*>(stream), operation);
+    }
+
+    Queue captured;
+  };
+
+  std::shared_ptr<const detail::DeviceGraph> capture(std::span<const Captured> launches) override {
+    auto graph = std::make_shared<Recorded>(*this);
+    for (const Captured& launch : launches) launch.enqueue(&graph->captured);
     const std::scoped_lock lock(mutex_);
     ++counts_.captures;
-    return [this, operations = std::move(captured.operations)](Stream stream) {
-      const Inside inside;
-      for (const Operation& operation : operations) push(*static_cast<Queue*>(stream), operation);
-    };
+    return graph;
   }
+  std::shared_ptr<const detail::DeviceGraph> make_loop(const detail::DeviceLoop& loop) override {
+    if (!has_loops) return nullptr;
+    auto graph = std::make_shared<Recorded>(*this);
+    StandInGpu::enqueue(&graph->captured, [loop] {
+      for (std::size_t round = 0; round < loop.most_rounds && *loop.keep_going != 0; ++round) {
+        for (const detail::DeviceLoop::Part& part : loop.parts) {
+          for (const Operation& operation : static_cast<const Recorded*>(part.graph)->captured.operations)
+            operation.kernel();
+        }
+      }
+    });
+    return graph;
+  }
+  void read(const int* on_device, int& on_host, Stream stream) override {
+    StandInGpu::enqueue(stream, [on_device, &on_host] { on_host = *on_device; });
+  }
+
+  bool has_loops = true;
 
   Code take_last_error() noexcept override { return std::exchange(last_error, success); }
   [[nodiscard]] std::exception_ptr error(Code code, const std::string& context) const override {
@@ -204,6 +243,35 @@ void StandInGpu::enqueue(Stream stream, Kernel kernel) {
   auto& queue = *static_cast<Api::Queue*>(stream);
   queue.api.push(queue, {.kernel = std::move(kernel)});
 }
+
+Launch StandInGpu::follow(Stream theirs, const LaunchOptions& options) {
+  return follow_stream(queue_, theirs, options, std::source_location::current());
+}
+
+Launch StandInGpu::follow_event_on(Stream theirs) {
+  Api::Place event;
+  static_cast<void>(api_.record(&event, theirs));
+  return follow_marker(queue_, &event, {}, std::source_location::current());
+}
+
+void StandInGpu::hand_over(const Launch& mine, Stream theirs, const LaunchOptions& options) {
+  detail::hand_over(queue_, mine, theirs, options, std::source_location::current());
+}
+
+Launch StandInGpu::replay_while(const Graph& graph, const int* keep_going, std::size_t most_rounds,
+                                const LaunchOptions& options) {
+  return replay_on_device(queue_, *core_, graph, keep_going, most_rounds, options, std::source_location::current());
+}
+
+StandInGpu::Stream StandInGpu::foreign_stream() {
+  Stream stream = nullptr;
+  static_cast<void>(api_.create_stream(stream, Priority::normal));
+  return stream;
+}
+
+Priority StandInGpu::priority_of(Stream stream) { return static_cast<Api::Queue*>(stream)->priority; }
+
+void StandInGpu::leave_loops_to_the_host() { api_.has_loops = false; }
 
 void StandInGpu::set_last_error() { last_error = refused; }
 

@@ -45,6 +45,19 @@ class StandInGpu {
   /// The same with a closure that has no destructor and lets the device keep up, so that it may go without a marker.
   Launch paced_kernel(void (*work)(void*), void* argument, const LaunchOptions& options = {});
 
+  Launch follow(Stream theirs, const LaunchOptions& options = {});
+  /// Follows an event that is recorded there now, and destroyed at once.
+  Launch follow_event_on(Stream theirs);
+  void hand_over(const Launch& mine, Stream theirs, const LaunchOptions& options = {});
+  Launch replay_while(const Graph& graph, const int* keep_going, std::size_t most_rounds,
+                      const LaunchOptions& options = {});
+
+  /// A stream that the runtime knows nothing of.
+  [[nodiscard]] Stream foreign_stream();
+  [[nodiscard]] static Priority priority_of(Stream stream);
+  /// Acts as a toolkit with no conditional nodes.
+  void leave_loops_to_the_host();
+
   static void enqueue(Stream stream, Kernel kernel);
   /// Leaves an error for this thread, as a refused kernel launch does.
   static void set_last_error();

@@ -114,21 +114,11 @@ class GpuChain final : public Benchmark {
 
   double graph_by_hand_ms() {
     if (!graph_by_hand_) {
-      constexpr const char* doing = "making a CUDA graph by hand";
-      cudaGraph_t graph = nullptr;
-      cudaGraphExec_t executable = nullptr;
-      cuda::check(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeThreadLocal), doing);
-      for (std::size_t kernel = 0; kernel < kernels_; ++kernel) enqueue_empty_kernel(stream_.get());
-      cuda::check(cudaStreamEndCapture(stream_.get(), &graph), doing);
-      const cudaError_t code = cudaGraphInstantiateWithFlags(&executable, graph, 0);
-      cudaGraphDestroy(graph);
-      cuda::check(code, doing);
-      graph_by_hand_.reset(executable, &cudaGraphExecDestroy);
+      graph_by_hand_.emplace(stream_, [&] {
+        for (std::size_t kernel = 0; kernel < kernels_; ++kernel) enqueue_empty_kernel(stream_.get());
+      });
     }
-    return wall_ms([&] {
-      cuda::check(cudaGraphLaunch(graph_by_hand_.get(), stream_.get()), "launching a CUDA graph");
-      stream_.synchronize();
-    });
+    return wall_ms([&] { graph_by_hand_->run(stream_); });
   }
 
   void run_by_hand() {
@@ -149,7 +139,7 @@ class GpuChain final : public Benchmark {
   cuda::PinnedBuffer<std::uint32_t> turn_;
   std::vector<Step> steps_;
   ReferenceStream stream_;
-  std::shared_ptr<std::remove_pointer_t<cudaGraphExec_t>> graph_by_hand_;
+  std::optional<ReferenceGraph> graph_by_hand_;
   Side last_side_ = Side::none;
 };
 

@@ -30,6 +30,28 @@ void ReferenceStream::synchronize() const {
   cuda::check(cudaStreamSynchronize(get()), "running a reference");
 }
 
+ReferenceGraph::ReferenceGraph(cudaGraph_t graph) : executable_(nullptr, &cudaGraphExecDestroy) {
+  cudaGraphExec_t executable = nullptr;
+  const cudaError_t code = cudaGraphInstantiateWithFlags(&executable, graph, 0);
+  cudaGraphDestroy(graph);
+  cuda::check(code, "making a CUDA graph by hand");
+  executable_.reset(executable);
+}
+
+ReferenceGraph::ReferenceGraph(const ReferenceStream& stream, const std::function<void()>& enqueue)
+    : ReferenceGraph([&] {
+        cudaGraph_t graph = nullptr;
+        cuda::check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeThreadLocal), "capturing by hand");
+        enqueue();
+        cuda::check(cudaStreamEndCapture(stream.get(), &graph), "capturing by hand");
+        return graph;
+      }()) {}
+
+void ReferenceGraph::run(const ReferenceStream& stream) const {
+  cuda::check(cudaGraphLaunch(executable_.get(), stream.get()), "launching a CUDA graph");
+  stream.synchronize();
+}
+
 double DeviceTimer::launches_ms(Context& context, const std::function<Launch(const Launch& start)>& work) {
   cuda::Device& gpu = *context.gpu;
   const auto record = [&gpu](const Timestamp& time, const LaunchOptions& options) {

@@ -35,6 +35,21 @@ class ReferenceStream {
   std::unique_ptr<std::remove_pointer_t<cudaStream_t>, cudaError_t (*)(cudaStream_t)> stream_;
 };
 
+/// A CUDA graph for a reference.
+class ReferenceGraph {
+ public:
+  /// Takes `graph` over.
+  explicit ReferenceGraph(cudaGraph_t graph);
+  /// Of what `enqueue` puts on that stream.
+  ReferenceGraph(const ReferenceStream& stream, const std::function<void()>& enqueue);
+
+  /// Returns when it has ended.
+  void run(const ReferenceStream& stream) const;
+
+ private:
+  std::unique_ptr<std::remove_pointer_t<cudaGraphExec_t>, cudaError_t (*)(cudaGraphExec_t)> executable_;
+};
+
 /// Times work whose input and output stay on the device: the same region for weft and for its references.
 class DeviceTimer {
  public:

@@ -5,3 +5,4 @@
 #include <weft/cuda/buffer.hpp>
 #include <weft/cuda/device.hpp>
 #include <weft/cuda/error.hpp>
+#include <weft/cuda/per_stream.hpp>

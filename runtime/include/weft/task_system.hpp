@@ -242,6 +242,12 @@ class TaskSystem {
   Launch replay(const Graph& graph, const LaunchOptions& options = {},
                 std::source_location where = std::source_location::current());
 
+  /// Replays `graph` for as long as `condition()` holds. A task asks it before each round, and no thread waits between
+  /// them. The result is a group: a failure, `cancel` or a timeout ends the rounds. It counts as one of the graph's
+  /// replays.
+  Launch replay_while(const Graph& graph, std::function<bool()> condition, const LaunchOptions& options = {},
+                      std::source_location where = std::source_location::current());
+
   /// Says what is pending, what blocks it and what each thread is doing, as a stall report does. It also flushes the
   /// trace and writes `Options::graph_file`. It takes about 50 ms, to see which threads use their CPU.
   [[nodiscard]] std::string report();

@@ -1,6 +1,6 @@
 #include "cuda/buffer_pool.hpp"
 
-#include "cuda/cuda_api.hpp"
+#include "cuda/cuda_scope.hpp"
 
 #include <weft/cuda/error.hpp>
 

@@ -1,9 +1,13 @@
 #include "cuda/cuda_api.hpp"
 
+#include "cuda/cuda_scope.hpp"
 #include "cuda/graph_capture.hpp"
+#include "cuda/graph_loop.hpp"
 
 #include <weft/cuda/device.hpp>
 #include <weft/cuda/error.hpp>
+
+#include <array>
 
 namespace weft {
 
@@ -14,26 +18,18 @@ cuda::Error::Error(cudaError_t code, std::string_view context)
 namespace detail {
 namespace {
 
-constexpr int unchanged = -1;
-
-/// Returns the device to go back to.
-int switch_device(int ordinal) noexcept {
-  int current = ordinal;
-  if (cudaGetDevice(&current) != cudaSuccess || current == ordinal) return unchanged;
-  cudaSetDevice(ordinal);
-  return current;
-}
-
-void switch_back(int previous) noexcept {
-  if (previous != unchanged) cudaSetDevice(previous);
-}
+constinit thread_local cudaError_t callers_error = cudaSuccess;
 
 class CudaApi : public DeviceApi {
  public:
   explicit CudaApi(int ordinal) noexcept : ordinal_(ordinal) {}
 
-  int enter() noexcept override { return is_only_device_ ? unchanged : switch_device(ordinal_); }
-  void leave(int previous) noexcept override { switch_back(previous); }
+  void enter() noexcept override {
+    if (!is_only_device_) push_context(ordinal_);
+  }
+  void leave() noexcept override {
+    if (!is_only_device_) pop_context();
+  }
 
   void become_watcher() noexcept override {
     cudaSetDevice(ordinal_);
@@ -41,9 +37,14 @@ class CudaApi : public DeviceApi {
     cudaThreadExchangeStreamCaptureMode(&mode);
   }
 
-  Code create_stream(Stream& stream) noexcept override {
+  Code create_stream(Stream& stream, Priority priority) noexcept override {
+    // Lower numbers are more urgent, and CUDA's default is the least.
+    int least = 0;
+    int greatest = 0;
+    cudaDeviceGetStreamPriorityRange(&least, &greatest);
+    const int number = std::array{greatest, least - 1, least}[static_cast<std::size_t>(priority)];
     cudaStream_t created = nullptr;
-    const cudaError_t code = cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking);
+    const cudaError_t code = cudaStreamCreateWithPriority(&created, cudaStreamNonBlocking, number);
     stream = created;
     return code;
   }
@@ -63,6 +64,15 @@ class CudaApi : public DeviceApi {
   Code wait(Stream stream, Marker marker) noexcept override {
     return cudaStreamWaitEvent(cuda_stream(stream), cuda_event(marker));
   }
+  // A stream that is destroyed still does its work.
+  Code copy_marker(Marker from, Marker to) noexcept override {
+    Stream bridge = nullptr;
+    if (const Code code = create_stream(bridge, Priority::normal); code != success) return code;
+    Code code = wait(bridge, from);
+    if (code == success) code = record(to, bridge);
+    destroy_stream(bridge);
+    return code;
+  }
   Code query(Marker marker) noexcept override {
     const cudaError_t code = cudaEventQuery(cuda_event(marker));
     return code == cudaErrorNotReady ? not_ready : code;
@@ -75,12 +85,17 @@ class CudaApi : public DeviceApi {
   }
   void synchronize(Stream stream) noexcept override { cudaStreamSynchronize(cuda_stream(stream)); }
 
-  Enqueue capture(std::span<const Captured> launches) override {
-    const CudaScope scope(ordinal_);
-    return capture_cuda_graph(launches);
+  std::shared_ptr<const DeviceGraph> capture(std::span<const Captured> launches) override {
+    return capture_cuda_graph(capture_streams_, launches);
+  }
+  std::shared_ptr<const DeviceGraph> make_loop(const DeviceLoop& loop) override {
+    return make_cuda_loop(ordinal_, loop);
+  }
+  void read(const int* on_device, int& on_host, Stream stream) override {
+    cudaMemcpyAsync(&on_host, on_device, sizeof(int), cudaMemcpyDefault, cuda_stream(stream));
   }
 
-  Code take_last_error() noexcept override { return cudaGetLastError(); }
+  Code take_last_error() noexcept override { return take_launch_error(); }
   [[nodiscard]] std::exception_ptr error(Code code, const std::string& context) const override {
     return std::make_exception_ptr(cuda::Error(static_cast<cudaError_t>(code), context));
   }
@@ -90,20 +105,20 @@ class CudaApi : public DeviceApi {
   static cudaEvent_t cuda_event(Marker marker) noexcept { return static_cast<cudaEvent_t>(marker); }
 
   int ordinal_;
-  bool is_only_device_ = cuda::device_count() == 1;  ///< Asking for the current one costs 2% of a kernel launch.
+  bool is_only_device_ = cuda::device_count() == 1;  ///< Switching costs 2% of a kernel launch.
+  std::shared_ptr<CaptureStreams> capture_streams_ = std::make_shared<CaptureStreams>(ordinal_);
 };
 
 }  // namespace
 
 std::unique_ptr<DeviceApi> make_cuda_api(int ordinal) { return std::make_unique<CudaApi>(ordinal); }
 
-CudaScope::CudaScope(int ordinal) noexcept : previous_device_(switch_device(ordinal)) {
-  cudaThreadExchangeStreamCaptureMode(&previous_mode_);
-}
+void leave_error(cudaError_t code) noexcept { callers_error = code; }
 
-CudaScope::~CudaScope() {
-  cudaThreadExchangeStreamCaptureMode(&previous_mode_);
-  switch_back(previous_device_);
+cudaError_t take_launch_error() noexcept {
+  const cudaError_t own = cudaGetLastError();
+  const cudaError_t callers = std::exchange(callers_error, cudaSuccess);
+  return callers != cudaSuccess ? callers : own;
 }
 
 }  // namespace detail

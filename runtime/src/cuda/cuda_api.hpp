@@ -10,17 +10,7 @@ namespace weft::detail {
 
 [[nodiscard]] std::unique_ptr<DeviceApi> make_cuda_api(int ordinal);
 
-/// Makes a GPU current, and lets the thread allocate while another thread captures a stream, until the scope ends.
-class CudaScope {
- public:
-  explicit CudaScope(int ordinal) noexcept;
-  CudaScope(const CudaScope&) = delete;
-  CudaScope& operator=(const CudaScope&) = delete;
-  ~CudaScope();
-
- private:
-  int previous_device_;
-  cudaStreamCaptureMode previous_mode_ = cudaStreamCaptureModeRelaxed;
-};
+/// The error that this thread's callback left, in weft's copy of the CUDA runtime or in its own.
+[[nodiscard]] cudaError_t take_launch_error() noexcept;
 
 }  // namespace weft::detail

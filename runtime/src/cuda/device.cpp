@@ -2,7 +2,10 @@
 
 #include "cuda/buffer_pool.hpp"
 #include "cuda/cuda_api.hpp"
+#include "cuda/cuda_scope.hpp"
 #include "device/device_queue.hpp"
+#include "device/foreign_streams.hpp"
+#include "replay/recording.hpp"
 #include "system.hpp"
 
 #include <weft/cuda/error.hpp>
@@ -34,10 +37,7 @@ int checked_ordinal(int ordinal) {
   int count = 0;
   cudaError_t code = cudaGetDeviceCount(&count);
   if (code == cudaSuccess && (ordinal < 0 || ordinal >= count)) code = cudaErrorInvalidDevice;
-  if (code == cudaSuccess) {
-    const detail::CudaScope scope(ordinal);
-    code = cudaSetDevice(ordinal);  // Creates the context now, not inside the first launch.
-  }
+  if (code == cudaSuccess) code = detail::open_context(ordinal);
   if (code != cudaSuccess) cudaGetLastError();
   check(code, "cannot use GPU " + std::to_string(ordinal));
   return ordinal;
@@ -61,6 +61,24 @@ Device::Device(TaskSystem& tasks, int ordinal)
 
 Launch Device::launch_closure(detail::Closure closure, const LaunchOptions& options, std::source_location where) {
   return queue_->launch(closure, options, where);
+}
+
+Launch Device::follow(cudaStream_t theirs, const LaunchOptions& options, std::source_location where) {
+  return detail::follow_stream(*queue_, theirs, options, where);
+}
+
+Launch Device::follow(cudaEvent_t theirs, const LaunchOptions& options, std::source_location where) {
+  return detail::follow_marker(*queue_, theirs, options, where);
+}
+
+void Device::hand_over(const Launch& mine, cudaStream_t theirs, const LaunchOptions& options,
+                       std::source_location where) {
+  detail::hand_over(*queue_, mine, theirs, options, where);
+}
+
+Launch Device::replay_while(const Graph& graph, const int* keep_going, std::size_t most_rounds,
+                            const LaunchOptions& options, std::source_location where) {
+  return detail::replay_on_device(*queue_, *core_, graph, keep_going, most_rounds, options, where);
 }
 
 detail::PooledBlock Device::allocate(detail::Memory memory, std::size_t count, std::size_t element_size) {

@@ -1,5 +1,7 @@
 #include "cuda/graph_capture.hpp"
 
+#include "cuda/cuda_api.hpp"
+#include "cuda/cuda_scope.hpp"
 #include "cuda/toolkit_versions.hpp"
 
 #include <weft/cuda/error.hpp>
@@ -10,9 +12,6 @@
 
 namespace weft::detail {
 namespace {
-
-template <class Handle>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Handle)>;
 
 /// The graph nodes that whatever follows a launch must wait for.
 using Front = std::vector<cudaGraphNode_t>;
@@ -33,7 +32,7 @@ void capture_each(std::span<const DeviceApi::Captured> launches, cudaStream_t st
     Front front = merged(fronts, launch.after);
     cuda::check(set_capture_front(stream, front), context);
     launch.enqueue(stream);
-    cuda::check(cudaGetLastError(), context);
+    cuda::check(take_launch_error(), context);
     cuda::check(get_capture_front(stream, front), context);
     fronts.push_back(std::move(front));
   }
@@ -46,30 +45,57 @@ void capture_each(std::span<const DeviceApi::Captured> launches, cudaStream_t st
 
 }  // namespace
 
-DeviceApi::Enqueue capture_cuda_graph(std::span<const DeviceApi::Captured> launches) {
-  const std::string context = "recording " + launches.front().description;
-  cudaGetLastError();
-  cudaStream_t stream = nullptr;
-  cuda::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), context);
-  const Owned<cudaStream_t> owned_stream(stream, &cudaStreamDestroy);
+CaptureStreams::~CaptureStreams() {
+  if (unused_.empty()) return;
+  const CudaScope scope(ordinal);
+  for (cudaStream_t stream : unused_) cudaStreamDestroy(stream);
+}
 
-  cudaGraph_t graph = nullptr;
+cudaStream_t CaptureStreams::take(const std::string& context) {
+  const std::scoped_lock lock(mutex_);
+  cudaStream_t stream = nullptr;
+  if (unused_.empty()) {
+    unused_.reserve(++count_);
+    cuda::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), context);
+  } else {
+    stream = unused_.back();
+    unused_.pop_back();
+  }
+  return stream;
+}
+
+void CaptureStreams::give_back(cudaStream_t stream) noexcept {
+  const std::scoped_lock lock(mutex_);
+  unused_.push_back(stream);
+}
+
+CudaGraph::~CudaGraph() {
+  const CudaScope scope(ordinal);
+  if (executable != nullptr) cudaGraphExecDestroy(executable);
+  if (graph != nullptr) cudaGraphDestroy(graph);
+  needed.reset();
+}
+
+std::shared_ptr<const DeviceGraph> capture_cuda_graph(const std::shared_ptr<CaptureStreams>& streams,
+                                                      std::span<const DeviceApi::Captured> launches) {
+  const std::string context = "recording " + launches.front().description;
+  const CudaScope scope(streams->ordinal);
+  static_cast<void>(take_launch_error());
+  auto made = std::make_shared<CudaGraph>(streams->ordinal);
+  cudaStream_t stream = streams->take(context);
+  made->needed = {stream, [streams](cudaStream_t used) { streams->give_back(used); }};
+
   cuda::check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), context);
   try {
     capture_each(launches, stream);
   } catch (...) {
-    if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) cudaGraphDestroy(graph);
+    cudaStreamEndCapture(stream, &made->graph);
     cudaGetLastError();
     throw;
   }
-  cuda::check(cudaStreamEndCapture(stream, &graph), context);
-  const Owned<cudaGraph_t> owned_graph(graph, &cudaGraphDestroy);
-
-  cudaGraphExec_t executable = nullptr;
-  cuda::check(cudaGraphInstantiateWithFlags(&executable, graph, 0), context);
-  const std::shared_ptr<std::remove_pointer_t<cudaGraphExec_t>> shared(executable, &cudaGraphExecDestroy);
-  // The launch reports an error, under its name.
-  return [shared](DeviceApi::Stream on) { cudaGraphLaunch(shared.get(), static_cast<cudaStream_t>(on)); };
+  cuda::check(cudaStreamEndCapture(stream, &made->graph), context);
+  cuda::check(cudaGraphInstantiateWithFlags(&made->executable, made->graph, 0), context);
+  return made;
 }
 
 }  // namespace weft::detail

@@ -13,6 +13,9 @@ DeviceQueue::GpuLaunch& DeviceQueue::GpuLaunch::make(DeviceQueue& queue) {
   lock.unlock();
   if (launch == nullptr) launch = new GpuLaunch;
   launch->queue = &queue;
+  launch->gpu = &queue;
+  const bool orders_by_itself = queue.core_.scheduler->traits.keeps_order || queue.core_.settings.shuffle;
+  launch->turnstile = orders_by_itself ? nullptr : &queue.turnstile_;
   launch->next = nullptr;
   launch->is_enqueued = false;
   launch->follower.store(nullptr, std::memory_order_relaxed);
@@ -29,7 +32,7 @@ void DeviceQueue::GpuLaunch::recycle() noexcept {
 
 DeviceQueue::DeviceQueue(Core& core, std::unique_ptr<DeviceApi> api, int ordinal)
     : core_(core), api_(std::move(api)), ordinal_(ordinal) {
-  free_streams_.reserve(tuning::max_streams);
+  for (std::vector<Stream*>& streams : free_streams_) streams.reserve(tuning::max_streams);
   watched_.reserve(tuning::max_streams);
   watcher_ = Thread(ThreadTraits::of_service(), "weft-gpu", [this] { watch(); });
 }
@@ -98,8 +101,8 @@ void DeviceQueue::sort_predecessors(GpuLaunch& launch, std::span<const Launch> a
   launch.after.reserve(after.size() + 1);
   for (const Launch& predecessor : after) {
     const Node* node = own_node(core_, predecessor);
-    const bool on_this_gpu = node != nullptr && node->kind == Kind::device && !has_ended(node->phase()) &&
-                             gpu_launch_of(predecessor).queue == this;
+    const bool on_this_gpu =
+        node != nullptr && node->kind == Kind::device && !has_ended(node->phase()) && node->offload->gpu == this;
     launch.after.push_back(on_this_gpu ? node->offload->enqueue : predecessor);
     if (!on_this_gpu) continue;
     launch.predecessors.push_back(predecessor);
@@ -117,6 +120,7 @@ void DeviceQueue::add_enqueue_node(Lane& lane, GpuLaunch& launch, const Blueprin
   enqueue.closure = stored<decltype(task)>(task);
   enqueue.after = launch.after;
   enqueue.held = true;
+  enqueue.offload = &launch;
   launch.enqueue = add_launch(lane, enqueue);
 }
 

@@ -10,7 +10,7 @@
 //
 // A stream carries one chain at a time, so a long kernel delays only its own dependents. When no stream is free, or the
 // chain's is full, the task puts a hold on its own node and returns, and the watcher releases that when there is room.
-// So no worker ever blocks on the device.
+// So no worker ever blocks on the device. Enqueue nodes go through a Turnstile, which the watcher keeps.
 //
 // Recording a marker costs an eighth of a kernel launch. A launch whose end only its follower on the stream can notice
 // goes *unmarked*, and passes with the next marker. If the follower never gets there, it marks the launch as it ends.
@@ -21,6 +21,7 @@
 #include "execution/core.hpp"
 #include "execution/launching.hpp"
 #include "execution/service.hpp"
+#include "graph/turnstile.hpp"
 
 #include <array>
 #include <deque>
@@ -30,9 +31,6 @@
 
 namespace weft::detail {
 
-/// The stream of the GPU launch whose callback this thread is in.
-[[nodiscard]] void* current_stream() noexcept;
-
 class DeviceQueue : public Service, public Accelerator {
  public:
   DeviceQueue(Core& core, std::unique_ptr<DeviceApi> api, int ordinal);
@@ -41,8 +39,13 @@ class DeviceQueue : public Service, public Accelerator {
   [[nodiscard]] Launch launch(Closure callback, const LaunchOptions& options, std::source_location where);
   [[nodiscard]] Launch launch(Lane& lane, const Blueprint& blueprint) override;
   [[nodiscard]] std::size_t edges_for(std::size_t predecessors) const noexcept override { return 2 * predecessors + 1; }
-  [[nodiscard]] std::function<void(std::size_t)> capture(std::span<const Captured> launches) override;
+  [[nodiscard]] std::shared_ptr<const DeviceGraph> capture(std::span<const Captured> launches) override;
+  [[nodiscard]] std::shared_ptr<const DeviceGraph> make_loop(const DeviceLoop& loop) override {
+    return api_->make_loop(loop);
+  }
+  void read(const int* on_device, int& on_host) override { api_->read(on_device, on_host, current_stream()); }
 
+  [[nodiscard]] Core& core() const noexcept { return core_; }
   [[nodiscard]] DeviceApi& api() const noexcept { return *api_; }
 
   [[nodiscard]] bool is_idle() noexcept override;
@@ -85,7 +88,6 @@ class DeviceQueue : public Service, public Accelerator {
     Clock::time_point started{};
     bool is_enqueued = false;
     bool is_marked = false;      ///< The marker has been recorded. Under the mutex.
-    LaunchList branches;         ///< Launches that got no stream, and try again when this launch has passed.
     std::uint64_t position = 0;  ///< On its stream.
     /// Only to prefetch, so they may be stale: the latest launch after this one, and what enqueueing this one touches.
     std::atomic<const GpuLaunch*> follower{nullptr};
@@ -96,6 +98,7 @@ class DeviceQueue : public Service, public Accelerator {
   struct Stream {
     DeviceApi::Stream handle;
     std::size_t number;
+    Priority priority;
     GpuLaunch* oldest = nullptr;
     GpuLaunch* newest = nullptr;
     const GpuLaunch* newest_marked = nullptr;  ///< Null if no launch in flight is marked.
@@ -106,6 +109,7 @@ class DeviceQueue : public Service, public Accelerator {
     std::uint64_t alike_from = 0;  ///< The position at which its latest run of alike launches began.
     bool must_mark = false;        ///< For that callback's launch.
     LaunchList waiting_room{};     ///< Launches that found it full.
+    LaunchList branches{};         ///< Dependents of its launches that got no stream, and try again when it moves on.
   };
 
   /// A stream's marked launches in flight, as the watcher last saw them.
@@ -128,6 +132,8 @@ class DeviceQueue : public Service, public Accelerator {
   void take_marker(DeviceApi::Marker& marker, const GpuLaunch& launch);
   void return_markers(GpuLaunch& launch);
   [[nodiscard]] Stream* choose_stream(GpuLaunch& launch);
+  [[nodiscard]] Stream& take_free_stream(const GpuLaunch& launch);
+  void free_stream(Stream& stream) noexcept;
   [[nodiscard]] DeviceApi::Code wait_on_device(const GpuLaunch& launch, const Stream& stream) noexcept;
   [[nodiscard]] bool has_only_an_alike_follower(const GpuLaunch& launch) const noexcept;
   void hand_to_watcher(GpuLaunch& launch, Stream& stream, bool is_marked, bool run_goes_on);
@@ -138,6 +144,7 @@ class DeviceQueue : public Service, public Accelerator {
 
   // On the watcher thread.
   void watch() noexcept;
+  void keep_turnstile(Lane& lane, Clock::time_point now) noexcept;
   [[nodiscard]] bool poll(Lane& lane);
   void retire_oldest(Stream& stream);
   void fail_in_flight(DeviceApi::Code fault);
@@ -151,24 +158,28 @@ class DeviceQueue : public Service, public Accelerator {
   /// Not a mutex that sleeps: a wake-up would cost the enqueueing thread ten kernel launches.
   alignas(line_pair) SpinLock mutex_;
   std::deque<Stream> streams_;
-  std::vector<Stream*> free_streams_;
+  std::array<std::vector<Stream*>, 3> free_streams_;  ///< By priority. Each has room for all.
+  std::size_t busy_streams_ = 0;
   std::vector<DeviceApi::Marker> free_markers_;  ///< It has room for all.
   std::size_t marker_count_ = 0;
   LaunchList waiting_for_stream_;
   DeviceApi::Code fault_ = DeviceApi::success;
   std::string fault_context_;
 
-  /// Enqueues that followed another on the device. The watcher reads it now and then.
+  /// Enqueues that followed another on the device, or had others in line. The watcher reads it now and then.
   alignas(line_pair) std::atomic<std::uint32_t> chained_{0};  ///< Written under the mutex.
   alignas(line_pair) std::atomic<bool> has_news_{false};      ///< Something changed that the watcher has not seen.
   std::atomic<bool> stopping_{false};
   /// A hint for the pace of polls: threads that enqueue at once overwrite each other's.
   alignas(line_pair) std::atomic<bool> is_enqueueing_{false};
-  alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next three.
+  alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next five.
   LaunchList passed_;
   LaunchList to_retry_;
   DeviceClock clock_;
+  Clock::time_point next_look_at_line_;
+  std::size_t overtakers_ = 1;
   alignas(line_pair) Parker watcher_parker_;
+  Turnstile turnstile_{tuning::callbacks_at_once, watcher_parker_};
   Thread watcher_;  ///< Last, since it uses the rest.
 };
 

@@ -15,12 +15,6 @@
 namespace weft::detail {
 namespace {
 
-/// Once the spin budget is spent.
-Nanoseconds nap_after(Nanoseconds quiet) noexcept {
-  return std::max(std::clamp(quiet / 8, tuning::shortest_poll_nap, tuning::middling_poll_nap),
-                  std::min(quiet / 24, tuning::longest_poll_nap));
-}
-
 /// Whether every CPU is running tasks, so that the watcher can spin only in place of one.
 bool is_crowded(Lane& lane) noexcept {
   std::size_t busy = 0;
@@ -45,6 +39,8 @@ void DeviceQueue::watch() noexcept {
   RightOfWay right_of_way;
   while (!stopping_.load()) {
     const auto now = Clock::now();
+    const bool has_line = turnstile_.has_line();
+    if (has_line) keep_turnstile(lane, now);
     if (!bursts.lets_poll(now, chained_)) {
       last_change = now;
       core_.expect_news();
@@ -53,16 +49,41 @@ void DeviceQueue::watch() noexcept {
     }
     const bool gives_way = !right_of_way.lets_poll(now, is_enqueueing_.load(relaxed));
     const Nanoseconds quiet = now - last_change;
-    if (!gives_way && poll(lane)) {
+    const bool is_due = has_line || quiet < (watched_.empty() ? 2 : tuning::budgets_for_a_kernel) * spin.budget;
+    const bool has_changed = !gives_way && poll(lane);
+    if (!gives_way) bursts.note_poll(now);
+    if (has_changed) {
       last_change = Clock::now();
-    } else if (gives_way || has_news_.load() || (quiet < 2 * spin.budget && !is_crowded(lane))) {
+    } else if (gives_way || has_news_.load()) {
       spin.pause();
-    } else if (watched_.empty()) {
+    } else if (is_due && !is_crowded(lane)) {
+      if (!watched_.empty()) core_.expect_news();
+      spin.pause();
+    } else if (watched_.empty() && !has_line) {
       watcher_parker_.park();
     } else {
-      watcher_parker_.park(std::max(nap_after(quiet), is_crowded(lane) ? tuning::crowded_poll_nap : Nanoseconds{}));
+      const Nanoseconds least = is_crowded(lane) ? tuning::crowded_poll_nap : tuning::shortest_poll_nap;
+      const Nanoseconds share = has_line ? Nanoseconds{} : quiet / tuning::poll_nap_share;
+      watcher_parker_.park(std::clamp(share, least, tuning::longest_poll_nap));
     }
   }
+}
+
+// Twice as many overtake each time, so that slow callbacks soon run side by side, and one late one upsets little.
+void DeviceQueue::keep_turnstile(Lane& lane, Clock::time_point now) noexcept {
+  if (now < next_look_at_line_) return;
+  next_look_at_line_ = now + tuning::longest_turn;
+  if (turnstile_.has_moved()) {
+    overtakers_ = 1;
+    return;
+  }
+  const Busy busy(lane);
+  for (std::size_t count = 0; count < overtakers_; ++count) {
+    Node* next = turnstile_.overtake();
+    if (next == nullptr) return;
+    give_up_claim(lane, *next);
+  }
+  overtakers_ *= 2;
 }
 
 // Only this thread retires launches, so it can query them without the mutex.
@@ -95,7 +116,7 @@ bool DeviceQueue::poll(Lane& lane) {
     if (fault != DeviceApi::success) fail_in_flight(fault);
 
     std::size_t retries = 0;
-    for (; retries < free_streams_.size() && !waiting_for_stream_.empty(); ++retries) {
+    for (; busy_streams_ + retries < tuning::max_streams && !waiting_for_stream_.empty(); ++retries) {
       to_retry_.push_back(waiting_for_stream_.pop_front());
     }
     // A launch that is released may be cancelled, or wait long for a thread, so the others cannot count on it to
@@ -128,9 +149,9 @@ void DeviceQueue::retire_oldest(Stream& stream) {
   }
   return_markers(launch);
   passed_.push_back(launch);
-  to_retry_.take_all_of(launch.branches);
+  to_retry_.take_all_of(stream.branches);
   if (stream.in_flight <= tuning::max_in_flight_per_stream / 2) to_retry_.take_all_of(stream.waiting_room);
-  if (stream.in_flight == 0 && !stream.is_taken) free_streams_.push_back(&stream);
+  if (stream.in_flight == 0 && !stream.is_taken) free_stream(stream);
 }
 
 std::string DeviceQueue::describe_fault() const {
@@ -176,13 +197,14 @@ bool DeviceQueue::is_idle() noexcept {
   const std::scoped_lock lock(mutex_);
   // Launches that wait for a stream, or for their follower's marker, may be waiting for a blocked callback.
   return std::ranges::all_of(streams_, [](const Stream& stream) { return stream.newest_marked == nullptr; }) &&
-         (waiting_for_stream_.empty() || free_streams_.empty());
+         (waiting_for_stream_.empty() || busy_streams_ == tuning::max_streams) && !turnstile_.has_line();
 }
 
 void DeviceQueue::stop() noexcept {
   stopping_.store(true);
   watcher_parker_.unpark();
   watcher_.join();
+  const OnDevice on_device(*api_);
   if (clock_.anchor() != nullptr) api_->destroy_marker(clock_.anchor());
   for (const DeviceApi::Marker marker : free_markers_) api_->destroy_marker(marker);
   for (const Stream& stream : streams_) api_->destroy_stream(stream.handle);

@@ -5,53 +5,59 @@
 #include "execution/ending.hpp"
 #include "platform/jitter.hpp"
 
+#include <weft/detail/stream_table.hpp>
+
+#include <algorithm>
 #include <cstring>
+#include <optional>
 
 namespace weft::detail {
 namespace {
 
-constinit thread_local DeviceApi::Stream callback_stream = nullptr;
-
-/// Makes the GPU current for the length of an enqueue.
-class OnDevice {
- public:
-  explicit OnDevice(DeviceApi& api) noexcept : api_(api), previous_(api.enter()) {}
-  OnDevice(const OnDevice&) = delete;
-  OnDevice& operator=(const OnDevice&) = delete;
-  ~OnDevice() { api_.leave(previous_); }
-
- private:
-  DeviceApi& api_;
-  int previous_;
+struct CallbackPlace {
+  DeviceApi::Stream stream = nullptr;
+  std::size_t branch = 0;
 };
+constinit thread_local CallbackPlace callback_place;
 
 bool are_alike(const Node& a, const Node& b) noexcept {
-  return a.where.file_name() == b.where.file_name() && a.where.line() == b.where.line() &&
+  return a.where.file_name() == b.where.file_name() && a.where.line() == b.where.line() && a.priority == b.priority &&
          std::strcmp(a.name, b.name) == 0;
 }
 
 /// Calls a GPU launch's callback, which is a task that asks for `current_stream()`.
-void call_back(Closure callback, DeviceApi::Stream stream) {
-  const DeviceApi::Stream outer = std::exchange(callback_stream, stream);
+void call_back(Closure callback, CallbackPlace place) {
+  const CallbackPlace outer = std::exchange(callback_place, place);
   try {
     callback.type->run(callback.source, 0, 1, nullptr);
   } catch (...) {
-    callback_stream = outer;
+    callback_place = outer;
     throw;
   }
-  callback_stream = outer;
+  callback_place = outer;
 }
 
 }  // namespace
 
-void* current_stream() noexcept { return callback_stream; }
+void* current_stream() noexcept { return callback_place.stream; }
 
-std::function<void(std::size_t)> DeviceQueue::capture(std::span<const Captured> launches) {
+std::size_t current_branch() noexcept { return callback_place.branch; }
+
+// A branch is a chain, as a stream would carry: an entry continues one whose last entry is among its predecessors.
+std::shared_ptr<const DeviceGraph> DeviceQueue::capture(std::span<const Captured> launches) {
   std::vector<DeviceApi::Captured> entries;
+  std::vector<std::optional<std::size_t>> branch_ending_at;
+  std::size_t branches = 0;
   for (const auto& [description, callback, after] : launches) {
-    entries.push_back({description, [call = callback](DeviceApi::Stream stream) { call_back(call, stream); }, after});
+    const auto last =
+        std::ranges::find_if(after, [&](std::size_t other) { return branch_ending_at[other].has_value(); });
+    const std::size_t branch =
+        last != after.end() ? std::exchange(branch_ending_at[*last], std::nullopt).value_or(0) : branches++;
+    branch_ending_at.emplace_back(branch);
+    const auto enqueue = [call = callback, branch](DeviceApi::Stream stream) { call_back(call, {stream, branch}); };
+    entries.push_back({description, enqueue, after});
   }
-  return [graph = api_->capture(entries)](std::size_t) { graph(current_stream()); };
+  return api_->capture(entries);
 }
 
 // One count for the watcher to release, and one that the task's thread releases once it has put the node back.
@@ -85,7 +91,7 @@ void DeviceQueue::enqueue(GpuLaunch& launch) {
   static_cast<void>(api_->take_last_error());  // What other code left on this thread is not this launch's fault.
   std::exception_ptr thrown;
   try {
-    call_back({launch.node->closure_type, launch.node->closure()}, stream->handle);
+    call_back({launch.node->closure_type, launch.node->closure()}, {stream->handle});
   } catch (...) {
     thrown = std::current_exception();
   }
@@ -174,36 +180,46 @@ DeviceApi::Code DeviceQueue::wait_on_device(const GpuLaunch& launch, const Strea
 }
 
 DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch) {
-  GpuLaunch* unfinished = nullptr;
+  Stream* unfinished = nullptr;
   for (const Launch& handle : launch.predecessors) {
-    GpuLaunch& predecessor = gpu_launch_of(handle);
+    const GpuLaunch& predecessor = gpu_launch_of(handle);
     Stream* stream = predecessor.stream.load();
     if (stream == nullptr) continue;
-    unfinished = &predecessor;
-    if (stream->is_taken || stream->newest != &predecessor) continue;
+    unfinished = stream;
+    if (stream->is_taken || stream->newest != &predecessor || stream->priority != launch.node->priority) continue;
     if (stream->in_flight < tuning::max_in_flight_per_stream) return stream;
     hold_for_retry(launch, stream->waiting_room);
     return nullptr;
   }
-  if (unfinished != nullptr && streams_.size() - free_streams_.size() >= tuning::max_streams_for_branches) {
+  if (unfinished != nullptr && busy_streams_ >= tuning::max_streams_for_branches) {
     hold_for_retry(launch, unfinished->branches);
     return nullptr;
   }
-  if (!free_streams_.empty()) {
-    Stream* stream = free_streams_.back();
-    free_streams_.pop_back();
-    return stream;
-  }
-  if (streams_.size() < tuning::max_streams) {
-    Stream& stream = streams_.emplace_back(Stream{nullptr, streams_.size()});
-    const DeviceApi::Code code = api_->create_stream(stream.handle);
-    if (code != DeviceApi::success) streams_.pop_back();
-    require(code, launch);
-    return &stream;
-  }
+  if (busy_streams_ < tuning::max_streams) return &take_free_stream(launch);
   hold_for_retry(launch, waiting_for_stream_);
   tell_watcher();
   return nullptr;
+}
+
+DeviceQueue::Stream& DeviceQueue::take_free_stream(const GpuLaunch& launch) {
+  const Priority priority = launch.node->priority;
+  std::vector<Stream*>& unused = free_streams_[static_cast<std::size_t>(priority)];
+  if (unused.empty()) {
+    Stream& made = streams_.emplace_back(Stream{nullptr, streams_.size(), priority});
+    const DeviceApi::Code code = api_->create_stream(made.handle, priority);
+    if (code != DeviceApi::success) streams_.pop_back();
+    require(code, launch);
+    unused.push_back(&made);
+  }
+  Stream& stream = *unused.back();
+  unused.pop_back();
+  ++busy_streams_;
+  return stream;
+}
+
+void DeviceQueue::free_stream(Stream& stream) noexcept {
+  free_streams_[static_cast<std::size_t>(stream.priority)].push_back(&stream);
+  --busy_streams_;
 }
 
 // Once the handles are gone no new successor or wait can appear, so what this finds stays true.
@@ -241,7 +257,7 @@ void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream, bool is_mar
     is_news = is_marked && std::exchange(stream.newest_marked, &launch) == nullptr;
     launch.position = stream.enqueued++;
     if (!run_goes_on) stream.alike_from = stream.enqueued;
-    if (!launch.predecessors.empty()) chained_.store(chained_.load(relaxed) + 1, relaxed);
+    if (!launch.predecessors.empty() || turnstile_.has_line()) chained_.store(chained_.load(relaxed) + 1, relaxed);
     launch.stream.store(&stream, std::memory_order_release);
     (is_oldest ? stream.oldest : stream.newest->next) = &launch;
     stream.newest = &launch;
@@ -275,7 +291,7 @@ void DeviceQueue::tell_watcher() noexcept {
 void DeviceQueue::put_down(Stream& stream) {
   stream.is_taken = false;
   if (stream.in_flight != 0) return;
-  free_streams_.push_back(&stream);
+  free_stream(stream);
   tell_watcher();
 }
 

@@ -28,7 +28,7 @@ class RightOfWay {
   Clock::time_point last_poll_;
 };
 
-/// Tells when a thread is enqueueing a long chain. The watcher then polls only once in several windows.
+/// Tells when a thread is enqueueing one launch after another. The watcher then polls seldom.
 class BurstDetector {
  public:
   [[nodiscard]] bool lets_poll(Clock::time_point now, const std::atomic<std::uint32_t>& chained) noexcept {
@@ -37,15 +37,23 @@ class BurstDetector {
     window_end_ = now + tuning::burst_window;
     const std::uint32_t count = chained.load(std::memory_order_relaxed);
     const std::uint32_t fresh = count - std::exchange(count_, count);
-    burst_ = fresh < 2 ? 0 : std::min(burst_ + fresh, shortest_burst);
-    return burst_ < shortest_burst || ++windows_ % tuning::windows_per_poll == 0;
+    burst_ = fresh < (burst_ < shortest_burst ? 2 : 1) ? 0 : std::min(burst_ + fresh, shortest_burst);
+    return burst_ < shortest_burst || now >= next_poll_;
+  }
+
+  /// The more streams a poll has to query, the longer the next waits.
+  void note_poll(Clock::time_point began) noexcept {
+    if (burst_ < tuning::shortest_burst) return;
+    const auto now = Clock::now();
+    next_poll_ = now + std::clamp(tuning::pause_per_poll * (now - began), tuning::shortest_burst_pause,
+                                  tuning::longest_burst_pause);
   }
 
  private:
   Clock::time_point window_end_;
+  Clock::time_point next_poll_;
   std::uint32_t count_ = 0;
   std::uint32_t burst_ = 0;
-  unsigned windows_ = 0;
 };
 
 }  // namespace weft::detail

@@ -97,14 +97,14 @@ class BuildFrame {
   const Inside inside_{lane_};
 };
 
+}  // namespace
+
 LaunchOptions with_footprint(const LaunchOptions& options, Footprint footprint) {
   LaunchOptions whole = options;
   whole.reads.insert(whole.reads.end(), footprint.reads.begin(), footprint.reads.end());
   whole.writes.insert(whole.writes.end(), footprint.writes.begin(), footprint.writes.end());
   return whole;
 }
-
-}  // namespace
 
 Submission::Submission(Lane& lane, Blueprint& blueprint, std::optional<Timeout> timeout)
     : lane_(lane),
@@ -140,7 +140,11 @@ void Submission::arm(const Launch& launch) noexcept {
 }
 
 void Submission::record(const Launch& launch) noexcept {
-  if (DataOrder* flow = order()) flow->record(footprint_, launch);
+  DataOrder* flow = order();
+  if (flow == nullptr) return;
+  // A flow comes back to each of its launches, however few edges they have.
+  if (builder_->after.size() <= 1) lane_.recent_nodes.add(Handles::node(launch));
+  flow->record(footprint_, launch);
 }
 
 Launch add_group(Lane& lane, const LaunchOptions& options, std::source_location where,

@@ -86,6 +86,8 @@ template <class Add>
   return launch;
 }
 
+[[nodiscard]] LaunchOptions with_footprint(const LaunchOptions& options, Footprint footprint);
+
 /// TaskSystem::group. With `flow` it is a flow, unless it is inside the build of one already.
 [[nodiscard]] Launch add_group(Lane& lane, const LaunchOptions& options, std::source_location where,
                                const std::function<void(const Launch&)>& build, DataOrder* flow);

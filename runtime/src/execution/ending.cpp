@@ -4,6 +4,7 @@
 #include "execution/finding.hpp"
 #include "graph/blueprint.hpp"
 #include "graph/edges.hpp"
+#include "graph/turnstile.hpp"
 #include "platform/jitter.hpp"
 
 #include <optional>
@@ -45,6 +46,10 @@ namespace {
   release(node);
 }
 
+Turnstile* turnstile_of(const Node& node) noexcept {
+  return node.kind == Kind::enqueue && node.offload != nullptr ? node.offload->turnstile : nullptr;
+}
+
 /// Ends nodes and counts their successors down, in a loop, so that a chain of any length needs no stack.
 class Cascade {
  public:
@@ -62,15 +67,22 @@ class Cascade {
       }
       if (next_ != nullptr && hand_over(node)) return true;
     }
+    if (Turnstile* turnstile = turnstile_of(node); turnstile && !node.stop.load(relaxed) && !turnstile->admit(node)) {
+      return true;
+    }
     std::optional<NodeLock> lock(std::in_place, node);
     if ((node.count == 0 || node.failure != nullptr) && !node.has_destructor()) return false;
-    if (scope_ != nullptr && next_ == nullptr && is_in_scope(node) && may_keep(node)) {
-      lock->set_phase(Phase::running);
-      next_ = &node;
-    } else {
-      publish(lane_, lock, node);
-    }
+    keep_or_publish(lock, node);
     return true;
+  }
+
+  /// Starts the launch that is next in line behind `node`.
+  [[gnu::noinline]] void pass_turn(const Node& node) noexcept {
+    Turnstile* turnstile = turnstile_of(node);
+    Node* next = turnstile != nullptr ? turnstile->leave(node) : nullptr;
+    if (next == nullptr) return;
+    std::optional<NodeLock> lock(std::in_place, *next);
+    keep_or_publish(lock, *next);
   }
 
   [[nodiscard]] Node* end(Node& first) noexcept {
@@ -82,6 +94,15 @@ class Cascade {
   }
 
  private:
+  void keep_or_publish(std::optional<NodeLock>& lock, Node& node) noexcept {
+    if (scope_ != nullptr && next_ == nullptr && is_in_scope(node) && may_keep(node)) {
+      lock->set_phase(Phase::running);
+      next_ = &node;
+    } else {
+      publish(lane_, lock, node);
+    }
+  }
+
   /// Puts a launch into the mailbox of a spinning thread, if there is one. That costs a cache miss, which cheap tasks
   /// save by travelling in batches.
   [[nodiscard, gnu::noinline]] bool hand_over(Node& node) noexcept {
@@ -127,6 +148,7 @@ class Cascade {
                                        node.group != nullptr ? node.group->epoch.get() : Failure::uncovered);
     }
     jitter();
+    if (node.kind == Kind::enqueue) pass_turn(node);
     for (Edge* next = count_successors_down(node, edges); next != nullptr;) {
       Edge& edge = *std::exchange(next, next->next);
       if (!make_ready(*edge.successor)) edge.next = std::exchange(to_end_, &edge);
@@ -188,6 +210,12 @@ class Cascade {
 [[gnu::flatten]] Node* end_node(Lane& lane, Node& node, const Scope& scope) noexcept {
   const bool follows = scope.follows_edges && lane.shuffle == nullptr && !lane.core.scheduler->traits.keeps_order;
   return Cascade(lane, follows ? &scope : nullptr).end(node);
+}
+
+void put_back(Lane& lane, Node& node) noexcept {
+  Cascade(lane, nullptr).pass_turn(node);
+  NodeLock(node).set_phase(Phase::waiting);
+  release_hold(lane, node);
 }
 
 void give_up_claim(Lane& lane, Node& node) noexcept {

@@ -17,6 +17,9 @@ inline void release_hold(Lane& lane, Node& node) noexcept { count_down(lane, nod
 /// back running, for the caller to run; the others are published.
 [[nodiscard]] Node* end_node(Lane& lane, Node& node, const Scope& scope) noexcept;
 
+/// Has a running launch, whose task gave it a hold, run again once that is released: see DeviceQueue.
+void put_back(Lane& lane, Node& node) noexcept;
+
 /// Publishes a launch that the thread has claimed, and will not run after all.
 void give_up_claim(Lane& lane, Node& node) noexcept;
 

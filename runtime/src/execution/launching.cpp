@@ -148,6 +148,11 @@ Node& add_observed_node(Lane& lane, const Blueprint& blueprint) {
   return node;
 }
 
+void refuse_while_recording(const Lane& lane, const char* call) {
+  if (lane.recorder == nullptr) return;
+  throw std::logic_error(std::string(call) + " cannot be recorded: inside record(), only make launches");
+}
+
 Gate::Gate(Lane& lane, Blueprint blueprint) : lane_(lane), is_held_(lane.recorder == nullptr) {
   blueprint.held = is_held_;
   launch_ = add_launch(lane, blueprint);

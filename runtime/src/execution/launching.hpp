@@ -42,6 +42,9 @@ class PreparedLaunch {
 /// Throws what `add_launch` would for the blueprint's predecessors.
 void check_predecessors(const Lane& lane, const Blueprint& blueprint);
 
+/// Throws `std::logic_error` if the lane is recording, since `call` would act at once, and only once.
+void refuse_while_recording(const Lane& lane, const char* call);
+
 /// A launch with no tasks, for a call that makes several to put them behind. Unless it is opened before its scope ends,
 /// they are all skipped and nothing reports it: the call has thrown, and has then made no work.
 class Gate {

@@ -21,18 +21,15 @@ void prefetch_successor(const Node& node) noexcept {
   }
 }
 
-/// A task that gave its node a hold runs again once that is released: see DeviceQueue.
-bool put_back_if_held(Lane& lane, Node& node) noexcept {
-  if (node.pending.load(relaxed) == 0) return false;
-  NodeLock(node).set_phase(Phase::waiting);
-  release_hold(lane, node);
-  return true;
-}
-
 /// Returns the node if the caller must end it.
 Node* run_claimed(Lane& lane, Node& node, const Scope& scope) noexcept {
   prefetch_successor(node);
-  return run_launch(lane, node, scope) && !put_back_if_held(lane, node) ? &node : nullptr;
+  if (!run_launch(lane, node, scope)) return nullptr;
+  if (node.pending.load(relaxed) == 0) [[likely]] {
+    return &node;
+  }
+  put_back(lane, node);
+  return nullptr;
 }
 
 Node* claim(Core& core, WeakNode ready) noexcept {

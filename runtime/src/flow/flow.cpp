@@ -1,5 +1,6 @@
 #include "flow/flow.hpp"
 
+#include "execution/service.hpp"
 #include "graph/access_map.hpp"
 
 namespace weft::detail {
@@ -22,7 +23,15 @@ class Flow : public DataOrder {
     return node == nullptr || (lane_.observers == nullptr && node->phase() == Phase::done);
   }
   /// In the flow's own group: cancelling a group inside must not fail a join that others need.
-  [[nodiscard]] Launch join(std::span<const Launch> launches) { return add_join(lane_, *group, launches); }
+  [[nodiscard]] Launch join(std::span<const Launch> launches) {
+    Accelerator* gpu = common_gpu(launches);
+    if (gpu == nullptr) return add_join(lane_, *group, launches);
+    static const std::string name = "join in a flow";
+    auto nothing = [](std::size_t) {};
+    return gpu->launch(
+        lane_,
+        {.closure = stored<decltype(nothing)>(nothing), .name = name, .where = group->node->where, .after = launches});
+  }
 
   void find_conflicts(Footprint footprint, std::vector<Launch>& after) override {
     if (is_broken_) throw std::bad_alloc();
@@ -42,6 +51,20 @@ class Flow : public DataOrder {
   Group* group = nullptr;
 
  private:
+  /// The GPU that can join these with an empty launch, which keeps their edges on the device. That launch shares
+  /// their failures with its group, so all must be in the flow's own.
+  [[nodiscard]] Accelerator* common_gpu(std::span<const Launch> launches) const noexcept {
+    Accelerator* gpu = nullptr;
+    for (const Launch& launch : launches) {
+      const Node* node = Handles::node(launch);
+      if (node == nullptr || node->phase() == Phase::done) continue;
+      if (node->kind != Kind::device || node->group != group || (gpu != nullptr && node->offload->gpu != gpu))
+        return nullptr;
+      gpu = node->offload->gpu;
+    }
+    return &lane_.group() == group ? gpu : nullptr;
+  }
+
   /// A group takes the place of its members in the map, but does not wait for the events among them.
   [[nodiscard]] Launch with_events(Footprint footprint, const Launch& inner) {
     std::vector<Launch> others;

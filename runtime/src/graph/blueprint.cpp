@@ -53,7 +53,7 @@ Node& blank_node(std::uint64_t owner, const Blueprint& blueprint) {
   node.name = "";
   node.where = blueprint.where;
   node.unfinished = blueprint.count;
-  if (blueprint.kind == Kind::device) node.offload = blueprint.offload;
+  if (blueprint.kind >= Kind::enqueue) node.offload = blueprint.offload;
   if (blueprint.kind == Kind::group) node.inner = blueprint.inner;
   node.edges = nullptr;
   return node;

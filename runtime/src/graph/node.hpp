@@ -38,6 +38,8 @@
 
 namespace weft::detail {
 
+class Accelerator;
+class Turnstile;
 struct Failure;
 struct Group;
 
@@ -98,6 +100,8 @@ struct Offload {
   [[nodiscard]] virtual std::string whereabouts() const = 0;
 
   Launch enqueue;
+  Accelerator* gpu = nullptr;
+  Turnstile* turnstile = nullptr;  ///< That its enqueue node goes through, if any.
 };
 
 /// Where a node's closure, edges and name are, and what else is fixed and takes one bit.
@@ -152,7 +156,7 @@ struct alignas(cache_line) Node {
   std::source_location where;
   union {
     std::size_t unfinished = 0;  ///< Of several tasks, while it runs. Used through `std::atomic_ref`.
-    Offload* offload;            ///< Kind::device only; owned.
+    Offload* offload;            ///< Kind::device, which owns it, and Kind::enqueue.
     Group* inner;                ///< Kind::group only, under the lock. Null once it has drained.
   };
   Edge* edges = nullptr;

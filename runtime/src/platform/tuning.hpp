@@ -157,9 +157,14 @@ inline constexpr unsigned waits_before_stack_check = 8;
 
 // GPUs.
 
-inline constexpr std::size_t max_streams = 64;
+/// As many kernels as a GPU runs at once.
+inline constexpr std::size_t max_streams = 128;
 /// Branches of unfinished work only wait on their streams, so they must leave some to launches that can run.
-inline constexpr std::size_t max_streams_for_branches = 48;
+inline constexpr std::size_t max_streams_for_branches = 112;
+/// Callbacks on this many threads hide what weft adds to each, and still reach the device nearly in order.
+inline constexpr std::size_t callbacks_at_once = 4;
+/// They are overtaken if none has returned for this long, which is many times what a kernel's launch takes.
+inline constexpr nanoseconds longest_turn = 100us;
 /// The driver blocks a caller at about a thousand queued operations, and a launch makes two or more.
 inline constexpr std::size_t max_in_flight_per_stream = 128;
 /// Recording a marker costs an eighth of a kernel launch, so one in sixteen costs next to nothing.
@@ -168,14 +173,19 @@ inline constexpr std::size_t longest_unmarked_run = 15;
 /// `longest_poll_yield`.
 inline constexpr nanoseconds poll_gap = 3us;
 inline constexpr nanoseconds longest_poll_yield = 20us;
-/// This many chained enqueues in successive windows are a burst, in which the watcher polls once in `windows_per_poll`.
+/// This many chained enqueues in successive windows are a burst, in which the watcher pauses after a poll for a
+/// multiple of what that took.
 inline constexpr std::uint32_t shortest_burst = 6;
 inline constexpr nanoseconds burst_window = 20us;
-inline constexpr unsigned windows_per_poll = 5;
+inline constexpr int pause_per_poll = 16;
+inline constexpr nanoseconds shortest_burst_pause = 100us;
+inline constexpr nanoseconds longest_burst_pause = 1ms;
 /// The watcher's naps are a share of the time since anything happened, so that noticing late costs a kernel a few
 /// percent whatever its length. A wake-up can cost 100 µs of CPU time in a virtual machine.
+inline constexpr int poll_nap_share = 32;
+/// So until a nap would last two spin budgets it saves nothing, and the watcher and the waits spin.
+inline constexpr int budgets_for_a_kernel = 2 * poll_nap_share;
 inline constexpr nanoseconds shortest_poll_nap = 20us;
-inline constexpr nanoseconds middling_poll_nap = 2ms;
 inline constexpr nanoseconds longest_poll_nap = 50ms;
 /// While every CPU runs tasks it does not spin, and naps at least this long: nobody is free to use its news.
 inline constexpr nanoseconds crowded_poll_nap = 250us;

@@ -64,8 +64,9 @@ void capture(std::vector<Step>& steps, const std::vector<std::size_t>& members) 
     closures.push_back(step.closure);
   }
   Step& first = steps[members.front()];
-  auto launch = [closures = std::move(closures), graph = first.gpu->capture(captured)](std::size_t index) {
-    graph(index);
+  first.graph = first.gpu->capture(captured);
+  auto launch = [closures = std::move(closures), graph = first.graph](std::size_t) {
+    graph->enqueue(current_stream());
   };
   first.closure = KeptClosure(stored<decltype(launch)>(launch));
   for (const std::size_t member : std::span(members).subspan(1)) {

@@ -53,9 +53,4 @@ Launch Recorder::add(const Blueprint& blueprint, Accelerator* gpu) {
   return handle;
 }
 
-void refuse_while_recording(const Lane& lane, const char* call) {
-  if (lane.recorder == nullptr) return;
-  throw std::logic_error(std::string(call) + " cannot be recorded: inside record(), only make launches");
-}
-
 }  // namespace weft::detail

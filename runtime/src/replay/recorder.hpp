@@ -25,7 +25,4 @@ class Recorder : public LaunchSink {
   std::vector<Step> steps_;
 };
 
-/// Throws `std::logic_error` if the lane is recording, since `call` would act at once, and only once.
-void refuse_while_recording(const Lane& lane, const char* call);
-
 }  // namespace weft::detail

@@ -93,26 +93,38 @@ std::exception_ptr Recording::add_steps(Lane& lane, Gate& start, Edge* edges) no
   return error;
 }
 
-Launch Recording::replay(Lane& lane, const LaunchOptions& options, std::source_location where) {
-  if (lane.core.graph.id != core_id_) throw std::invalid_argument("this Graph was recorded on another TaskSystem");
-  const std::scoped_lock lock(replay_mutex_);
-  Dependencies before_start = options.after;
-  before_start.push_back(fence_);
+Launch Recording::add_round(Lane& lane, const std::string& name, std::span<const Launch> after,
+                            std::source_location where, std::exception_ptr& error) {
   Loan loan = lend_room();
   Edge* edges = loan->edges.get();
   auto keep = [kept = std::move(loan)](std::size_t) {};
-  PreparedLaunch finish(lane, {.closure = stored<decltype(keep)>(keep), .name = options.name, .where = where}, 1);
-  PreparedLaunch fence(lane, {.kind = Kind::fence, .name = options.name, .where = where}, 1);
+  PreparedLaunch finish(lane, {.closure = stored<decltype(keep)>(keep), .name = name, .where = where}, 1);
   nodes_.fill(steps_.size());
-  Gate start(lane, {.name = options.name, .where = where, .after = before_start});
+  Gate start(lane, {.name = name, .where = where, .after = after});
 
-  const std::exception_ptr error = add_steps(lane, start, edges);
+  error = add_steps(lane, start, edges);
   nodes_.clear();
   const Launch join = std::move(launched_.back());
-  Launch handle = finish.add({&join, 1});
-  fence_ = fence.add({&handle, 1});
+  return finish.add({&join, 1});
+}
+
+Launch Recording::replay(Lane& lane, const LaunchOptions& options, std::source_location where) {
+  std::exception_ptr error;
+  Launch handle = in_turn(lane, options, where, [&](const Dependencies& after) {
+    return add_round(lane, options.name, after, where, error);
+  });
   if (error) std::rethrow_exception(error);
   return handle;
+}
+
+std::shared_ptr<Recording> recording_to_replay(const Lane& lane, const Graph& graph, const char* call) {
+  // A copy, because the caller's handle may be gone as soon as the replay has ended.
+  std::shared_ptr<Recording> recording = Handles::recording(graph);
+  if (!recording) throw std::invalid_argument("this Graph is empty: TaskSystem::record makes one");
+  refuse_while_recording(lane, call);
+  if (recording->core_id() != lane.core.graph.id)
+    throw std::invalid_argument("this Graph was recorded on another TaskSystem");
+  return recording;
 }
 
 }  // namespace weft::detail

@@ -38,6 +38,7 @@ struct Step {
   std::vector<std::size_t> after;  ///< Earlier steps, ascending.
   std::vector<Region> reads;
   std::vector<Region> writes;
+  std::shared_ptr<const DeviceGraph> graph{};  ///< What the closure of a fused GPU step enqueues.
 };
 
 /// Replaces each connected group of GPU steps by one step that launches a graph captured from their callbacks.

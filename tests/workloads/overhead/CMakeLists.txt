@@ -1,1 +1,1 @@
-weft_extend_test(weft_scheduling_tests SOURCES overhead_test.cpp CUDA_SOURCES overhead_gpu_test.cpp)
+weft_extend_test(weft_scheduling_tests SOURCES overhead_test.cpp CUDA_SOURCES gpu_graphs_test.cpp overhead_gpu_test.cpp)

@@ -20,6 +20,12 @@ namespace detail {
 class DeviceQueue;
 /// The stream of the GPU launch whose callback this thread is in.
 [[nodiscard]] void* current_stream() noexcept;
+
+/// Each copy of the CUDA runtime keeps its own last error, and nvcc links a program with a copy that is not weft's.
+/// This asks the caller's. It is null in a program that links none.
+[[gnu::weakref("cudaGetLastError"), maybe_unused]] static cudaError_t take_callers_error();
+/// Makes that the error of the launch whose callback this thread is in.
+void leave_error(cudaError_t code) noexcept;
 }  // namespace detail
 
 namespace cuda {
@@ -42,10 +48,31 @@ class Device {
   Launch launch(Enqueue&& enqueue, const LaunchOptions& options = {},
                 std::source_location where = std::source_location::current()) {
     auto task = [body = std::forward<Enqueue>(enqueue)](std::size_t) mutable {
+      cudaError_t (*const take_error)() = &detail::take_callers_error;
+      if (take_error != nullptr) take_error();
       static_cast<void>(body(static_cast<cudaStream_t>(detail::current_stream())));
+      if (const cudaError_t code = take_error != nullptr ? take_error() : cudaSuccess) detail::leave_error(code);
     };
     return launch_closure(detail::stored<decltype(task)>(task), options, where);
   }
+
+  /// A launch that stands for all that is enqueued by now on a stream of someone else's. Launches on this GPU that come
+  /// after it wait on the device.
+  Launch follow(cudaStream_t theirs, const LaunchOptions& options = {},
+                std::source_location where = std::source_location::current());
+  /// The same for an event's latest record. The event may be recorded again or destroyed at once.
+  Launch follow(cudaEvent_t theirs, const LaunchOptions& options = {},
+                std::source_location where = std::source_location::current());
+
+  /// Makes what is enqueued on `theirs` from now on wait for `mine`. It returns once `mine` is enqueued, or has ended
+  /// if it is no launch on this GPU, and until then it is like `TaskSystem::wait`.
+  void hand_over(const Launch& mine, cudaStream_t theirs, const LaunchOptions& options = {},
+                 std::source_location where = std::source_location::current());
+
+  /// Replays `graph` while `*keep_going`, which the device reads before each round, is not zero, and `most_rounds`
+  /// times at most. Throws `std::invalid_argument` unless all the graph's launches are on this GPU.
+  Launch replay_while(const Graph& graph, const int* keep_going, std::size_t most_rounds,
+                      const LaunchOptions& options = {}, std::source_location where = std::source_location::current());
 
   /// `count` elements of device memory. Throws `Error` when the device has too little.
   template <class T>

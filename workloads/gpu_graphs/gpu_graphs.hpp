@@ -1,0 +1,18 @@
+#pragma once
+
+// Graphs of GPU work, each beside the same by hand.
+
+#include "interface/registry.hpp"
+
+namespace weft::workloads::gpu_graphs {
+
+void add_to(Registry& registry);
+void add_cuda_to(Registry& registry);
+
+/// Throws `InputError` unless the size is from 1 to `most`.
+void require_size(const Case& wanted, std::uint64_t most);
+
+[[nodiscard]] std::unique_ptr<Benchmark> make_loop(const Case& wanted, Context& context);
+[[nodiscard]] std::unique_ptr<Benchmark> make_cholesky(const Case& wanted, Context& context);
+
+}  // namespace weft::workloads::gpu_graphs
