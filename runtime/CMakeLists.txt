@@ -54,6 +54,7 @@ weft_add_library(runtime
   src/handles.cpp
   src/platform/clock.cpp
   src/platform/cpu_limit.cpp
+  src/platform/cpu_spread.cpp
   src/platform/log.cpp
   src/platform/parker.cpp
   src/platform/settings.cpp

@@ -30,6 +30,14 @@ class Guest : public SystemTest {
 };
 WEFT_RUN_UNDER(Guest, all_variants, 1, 4);
 
+TEST_P(Guest, WorkersAreNotLeftPinned) {
+  cpu_set_t own{};
+  cpu_set_t theirs{};
+  sched_getaffinity(0, sizeof own, &own);
+  on_a_worker(tasks(), [&] { sched_getaffinity(0, sizeof theirs, &theirs); });
+  EXPECT_TRUE(CPU_EQUAL(&own, &theirs));
+}
+
 float third() {
   const volatile float one = 1;
   return one / 3;

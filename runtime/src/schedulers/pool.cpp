@@ -1,4 +1,5 @@
 #include "execution/help.hpp"
+#include "platform/cpu_spread.hpp"
 #include "schedulers/variants.hpp"
 #include "schedulers/work_stealing.hpp"
 
@@ -52,12 +53,14 @@ class PoolScheduler : public WorkStealing {
   };
 
   void work(Lane& lane) noexcept {
+    spread_.settle();
     const WorkerBinding binding(lane);
     UntilStopped goal(*this);
     static_cast<void>(help_until(lane, goal));
   }
 
   const bool sleeps_;
+  CpuSpread spread_;
   std::atomic<bool> is_stopping_{false};
   std::vector<Thread> threads_;
 };
