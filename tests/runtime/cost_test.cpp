@@ -113,7 +113,8 @@ TEST_P(Cost, OfTasksThatEachWaitForTheOneBeforeIsLinear) {
   gate.set();
   system.wait(last);
   // Each search for a deadlock visits every sleeper, and there is at most one in a nap's time.
-  EXPECT_THAT(steps.load(), AllOf(::testing::Ge(count - 1), ::testing::Lt(count * count / 2)));
+  // So under a sanitizer, with fewer tasks and more time, the searches outweigh the rest.
+  EXPECT_THAT(steps.load(), AllOf(::testing::Ge(count - 1), ::testing::Lt((sanitized ? 4 : 1) * count * count / 2)));
 }
 
 TEST_P(Cost, OfADeepRecursionIsLinear) {

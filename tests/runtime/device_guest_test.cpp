@@ -163,8 +163,11 @@ TEST(Turnstile, PassesTheTurnToTheMostUrgentAndThenTheOldest) {
   EXPECT_EQ(turnstile.leave(nodes[3]), &nodes[4]);
   EXPECT_EQ(turnstile.overtake(), nodes.data());
   EXPECT_EQ(turnstile.leave(nodes[4]), nullptr);
+  nodes[2].stop = true;
+  std::vector<detail::Node*> withdrawn;
+  turnstile.withdraw_stopped([&](detail::Node& node) { withdrawn.push_back(&node); });
+  EXPECT_THAT(withdrawn, ElementsAre(&nodes[2]));
   EXPECT_EQ(turnstile.leave(nodes[0]), &nodes[1]);
-  EXPECT_EQ(turnstile.leave(nodes[1]), &nodes[2]);
   EXPECT_FALSE(turnstile.has_line());
 }
 

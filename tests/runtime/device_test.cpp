@@ -192,6 +192,26 @@ TEST_P(DeviceEdges, CapAChainInFlightAndBlockNoThread) {
   EXPECT_EQ(gpu.counts().longest_queue, tuning::max_in_flight_per_stream);
 }
 
+TEST_P(DeviceEdges, TimeOutALaunchThatWaitsForRoomOnAStream) {
+  const auto never_called = [](Stream) { ADD_FAILURE() << "there was no room for it"; };
+  const auto times_out_after = [&](const Launch& launch) {
+    EXPECT_THROW(tasks().wait(gpu.launch(never_called, {.after = {launch}, .timeout = std::chrono::milliseconds(5)})),
+                 TimedOut);
+  };
+  const Launch root = long_kernel();
+  Launch last = root;
+  for (std::size_t i = 1; i < tuning::max_in_flight_per_stream; ++i) last = gpu.kernel([] {}, {.after = {last}});
+  drive_until([&] { return gpu.counts().longest_queue == tuning::max_in_flight_per_stream; });
+  times_out_after(last);
+  for (std::size_t i = 1; i < tuning::max_streams; ++i) long_kernel();
+  drive_until([&] { return gpu.counts().streams == tuning::max_streams; });
+  times_out_after(root);
+  times_out_after({});
+  EXPECT_EQ(root.status(), Status::pending);
+  release = true;
+  tasks().sync();
+}
+
 TEST_P(DeviceEdges, AreReachedByANestedWait) {
   std::atomic<int> calls{0};
   tasks().run(2 * threads(), [&](std::size_t) {

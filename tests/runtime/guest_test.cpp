@@ -200,6 +200,45 @@ TEST(Borrowing, AJobReturnsWhenThereIsNoWorkAndIsHarmlessLater) {
   jobs.back()();
 }
 
+TEST(Borrowing, ASlowExecutorHidesNoLaterLaunch) {
+  std::atomic<int> calls{0};
+  std::atomic<bool> has_run{false};
+  std::atomic<bool> first_job_is_over{false};
+  const auto slow_at_first = [&](std::function<void()> job) {
+    if (calls++ != 0) return host_executor()(std::move(job));
+    std::jthread(job).join();
+    first_job_is_over = true;
+    await([&] { return has_run.load(); });
+  };
+  TaskSystem system({.threads = 64, .executor = slow_at_first});
+  const std::jthread first([&] { system.launch(1, nothing); });
+  await([&] { return first_job_is_over.load(); });
+  const Launch later = system.launch(1, [&](std::size_t) { has_run = true; });
+  await([&] { return later.status() == Status::done; });
+  EXPECT_GE(calls, 2);
+}
+
+TEST(Borrowing, TheExecutorIsNotInUseOnceTheSystemHasGone) {
+  std::atomic<int> inside{0};
+  std::atomic<bool> has_run{false};
+  const auto lingering = [&](const std::function<void()>& /*job*/) {
+    ++inside;
+    await([&] { return has_run.load(); });
+    for (int i = 0; i < 1000; ++i) std::this_thread::yield();
+    --inside;
+  };
+  std::jthread setter;
+  {
+    TaskSystem system({.threads = 2, .executor = lingering});
+    const Event event = system.event();
+    const Launch launch = system.launch(1, [&](std::size_t) { has_run = true; }, {.after = {event}});
+    setter = std::jthread([event] { event.set(); });
+    await([&] { return inside != 0; });
+    system.wait(launch);
+  }
+  EXPECT_EQ(inside, 0);
+}
+
 TEST(Borrowing, AnExecutorThatRefusesOrCallsAtOnceLosesNoWork) {
   using Job = std::function<void()>;
   for (const auto& executor : std::vector<std::function<void(Job)>>{[](const Job&) { throw Boom("no threads"); },

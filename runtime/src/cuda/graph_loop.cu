@@ -4,6 +4,7 @@
 
 #include "cuda/graph_loop.hpp"
 
+#include "cuda/buffer_pool.hpp"
 #include "cuda/cuda_scope.hpp"
 #include "cuda/graph_capture.hpp"
 #include "cuda/toolkit_versions.hpp"
@@ -75,9 +76,11 @@ cudaGraphNode_t last_kernel(cudaGraph_t graph) {
 }
 
 void build(CudaGraph& made, DeviceLoop loop) {
-  std::size_t* rounds = nullptr;
-  require(cudaMalloc(&rounds, sizeof(std::size_t)));
-  made.needed = {rounds, &cudaFree};
+  // From the pool, since cudaFree would wait for the whole device.
+  const auto counter =
+      std::make_shared<PooledBlock>(BufferPool::of(made.ordinal)->allocate(Memory::device, sizeof(std::size_t)));
+  made.needed = counter;
+  void* rounds = counter->get();
   require(cudaGraphCreate(&made.graph, 0));
   cudaGraphConditionalHandle condition = 0;
   require(cudaGraphConditionalHandleCreate(&condition, made.graph, 0, 0));

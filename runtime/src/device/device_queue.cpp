@@ -17,7 +17,7 @@ DeviceQueue::GpuLaunch& DeviceQueue::GpuLaunch::make(DeviceQueue& queue) {
   const bool orders_by_itself = queue.core_.scheduler->traits.keeps_order || queue.core_.settings.shuffle;
   launch->turnstile = orders_by_itself ? nullptr : &queue.turnstile_;
   launch->next = nullptr;
-  launch->is_enqueued = false;
+  launch->is_enqueued = launch->is_past_stopping = false;
   launch->follower.store(nullptr, std::memory_order_relaxed);
   return *launch;
 }
@@ -47,6 +47,13 @@ DeviceQueue::GpuLaunch& DeviceQueue::LaunchList::pop_front() noexcept {
   return *std::exchange(first_, std::exchange(first_->next, nullptr));
 }
 
+void DeviceQueue::LaunchList::take_stopped_of(LaunchList& other) noexcept {
+  for (LaunchList all = std::exchange(other, {}); !all.empty();) {
+    GpuLaunch& launch = all.pop_front();
+    (Handles::node(launch.enqueue)->stop.load(relaxed) ? *this : other).push_back(launch);
+  }
+}
+
 void DeviceQueue::LaunchList::take_all_of(LaunchList& other) noexcept {
   if (other.empty()) return;
   (empty() ? first_ : last_->next) = std::exchange(other.first_, nullptr);
@@ -55,6 +62,11 @@ void DeviceQueue::LaunchList::take_all_of(LaunchList& other) noexcept {
 
 DeviceQueue::GpuLaunch& DeviceQueue::gpu_launch_of(const Launch& launch) noexcept {
   return static_cast<GpuLaunch&>(*Handles::node(launch)->offload);
+}
+
+void DeviceQueue::GpuLaunch::note_stop() noexcept {
+  queue->has_stopped_.store(true);
+  queue->tell_watcher();
 }
 
 std::string DeviceQueue::GpuLaunch::whereabouts() const {

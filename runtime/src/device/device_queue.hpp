@@ -61,6 +61,7 @@ class DeviceQueue : public Service, public Accelerator {
     [[nodiscard]] bool empty() const noexcept { return first_ == nullptr; }
     void push_back(GpuLaunch& launch) noexcept;
     [[nodiscard]] GpuLaunch& pop_front() noexcept;
+    void take_stopped_of(LaunchList& other) noexcept;
     void take_all_of(LaunchList& other) noexcept;
 
    private:
@@ -73,6 +74,7 @@ class DeviceQueue : public Service, public Accelerator {
     [[nodiscard]] static GpuLaunch& make(DeviceQueue& queue);
     void recycle() noexcept override;
     [[nodiscard]] std::string whereabouts() const override;
+    void note_stop() noexcept override;
     void prefetch_followers() const noexcept;
 
     static inline SpinLock pool_lock;
@@ -146,6 +148,7 @@ class DeviceQueue : public Service, public Accelerator {
   void watch() noexcept;
   void keep_turnstile(Lane& lane, Clock::time_point now) noexcept;
   [[nodiscard]] bool poll(Lane& lane);
+  void retry_stopped() noexcept;
   void retire_oldest(Stream& stream);
   void fail_in_flight(DeviceApi::Code fault);
   [[nodiscard]] std::string describe_fault() const;
@@ -169,6 +172,7 @@ class DeviceQueue : public Service, public Accelerator {
   /// Enqueues that followed another on the device, or had others in line. The watcher reads it now and then.
   alignas(line_pair) std::atomic<std::uint32_t> chained_{0};  ///< Written under the mutex.
   alignas(line_pair) std::atomic<bool> has_news_{false};      ///< Something changed that the watcher has not seen.
+  std::atomic<bool> has_stopped_{false};                      ///< The same for a launch that may be waiting.
   std::atomic<bool> stopping_{false};
   /// A hint for the pace of polls: threads that enqueue at once overwrite each other's.
   alignas(line_pair) std::atomic<bool> is_enqueueing_{false};

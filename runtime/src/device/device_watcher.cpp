@@ -108,6 +108,7 @@ bool DeviceQueue::poll(Lane& lane) {
 
   jitter();
   const Busy busy(lane);
+  bool has_stopped = false;
   {
     const std::scoped_lock lock(mutex_);
     for (const Watched& watched : watched_) {
@@ -123,6 +124,9 @@ bool DeviceQueue::poll(Lane& lane) {
     // take the stream and bring us back here.
     has_news_.store(retries != 0 && !waiting_for_stream_.empty());
 
+    has_stopped = has_stopped_.exchange(false);  // After that store, which may have wiped out the news of it.
+    if (has_stopped) retry_stopped();
+
     watched_.clear();
     for (Stream& stream : streams_) {
       if (stream.newest_marked == nullptr) continue;
@@ -133,7 +137,16 @@ bool DeviceQueue::poll(Lane& lane) {
   }
   while (!passed_.empty()) release_hold(lane, *passed_.pop_front().node);
   while (!to_retry_.empty()) release_hold(lane, *Handles::node(to_retry_.pop_front().enqueue));
+  if (has_stopped) turnstile_.withdraw_stopped([&](Node& node) { give_up_claim(lane, node); });
   return true;
+}
+
+void DeviceQueue::retry_stopped() noexcept {
+  to_retry_.take_stopped_of(waiting_for_stream_);
+  for (Stream& stream : streams_) {
+    to_retry_.take_stopped_of(stream.waiting_room);
+    to_retry_.take_stopped_of(stream.branches);
+  }
 }
 
 void DeviceQueue::retire_oldest(Stream& stream) {

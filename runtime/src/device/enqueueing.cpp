@@ -121,8 +121,15 @@ DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
   if (fault_ != DeviceApi::success) {
     std::rethrow_exception(api_->error(fault_, describe(*launch.node) + " cannot run: " + fault_context_));
   }
-  Stream* stream = choose_stream(launch);
+  // A later stop finds it in the list that it may join now, or is seen below.
+  Node& node = *Handles::node(launch.enqueue);
+  Stream* stream = node.stop.load(relaxed) ? nullptr : choose_stream(launch);
   if (stream == nullptr) return nullptr;
+  if (const NodeLock node_lock{node}) launch.is_past_stopping = node.failure == nullptr;
+  if (!launch.is_past_stopping) {
+    put_down(*stream);
+    return nullptr;
+  }
   stream->is_taken = true;
   // When the device falls behind, the launches are long and markers cost nothing that counts.
   const bool keeps_up = stream->enqueued - stream->in_flight > stream->alike_from &&

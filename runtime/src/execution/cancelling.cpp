@@ -50,7 +50,7 @@ class Canceller {
     bool was_ready = false;
     {
       NodeLock lock(target);
-      if (!lock || (target.kind == Kind::enqueue && lock.phase() == Phase::running)) return;
+      if (!lock || (target.kind == Kind::enqueue && target.offload->is_past_stopping)) return;
       set_failure(target, cause, Phase::cancelled);
       if (target.kind == Kind::group) return plan_visit(target.inner);
       was_ready = lock.phase() == Phase::ready && !target.has_destructor() && claim_ready(lane_.core, lock, target);
@@ -58,6 +58,7 @@ class Canceller {
     // In this order: see DeviceQueue::has_only_an_alike_follower.
     if (&target != &node) cut(node, edges);
     cut(target, edges);
+    if (&target != &node) node.offload->note_stop();
     if (target.kind == Kind::event) end_event(lane_, target, {});
     if (was_ready) static_cast<void>(end_node(lane_, target, {}));
   }

@@ -40,12 +40,6 @@ namespace {
   return node;
 }
 
-[[gnu::cold]] void release_failed(Node& node) noexcept {
-  if (node.references.fetch_sub(Node::being_ended, std::memory_order_acq_rel) != Node::being_ended) return;
-  retain(node);
-  release(node);
-}
-
 Turnstile* turnstile_of(const Node& node) noexcept {
   return node.kind == Kind::enqueue && node.offload != nullptr ? node.offload->turnstile : nullptr;
 }
@@ -67,7 +61,7 @@ class Cascade {
       }
       if (next_ != nullptr && hand_over(node)) return true;
     }
-    if (Turnstile* turnstile = turnstile_of(node); turnstile && !node.stop.load(relaxed) && !turnstile->admit(node)) {
+    if (Turnstile* turnstile = turnstile_of(node); turnstile != nullptr && !turnstile->admit(node)) {
       return true;
     }
     std::optional<NodeLock> lock(std::in_place, node);
@@ -136,7 +130,7 @@ class Cascade {
       if (node.failure != nullptr && node.kind != Kind::enqueue && node.kind != Kind::join) [[unlikely]] {
         forgotten = tell_group_of_failure(node);
       }
-      if (node.failure != nullptr) node.references.fetch_add(Node::being_ended - 1, relaxed);
+      if (node.failure != nullptr) node.failure->references.fetch_add(Failure::being_ended, relaxed);
       lane_.journal.note_end(Journal::Subject::of(node), lane_.core.watchdog.looks.load(relaxed));
       edges = seal(lock, node);
     }
@@ -155,7 +149,9 @@ class Cascade {
     }
     Group* group = node.is_counted ? node.group.get() : nullptr;
     free_spill(node);
-    node.failure != nullptr ? release_failed(node) : release(node);
+    Failure* failure = node.failure;
+    release(node);
+    if (failure != nullptr) release(*failure, Failure::being_ended);
     return group != nullptr && lane_.credit.leave(*group) ? close_drained(lane_.core.graph, *group) : nullptr;
   }
 

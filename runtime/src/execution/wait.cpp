@@ -285,8 +285,9 @@ void wait_for(Lane& lane, Node& target) {
   }
   lane.tell(&Observer::waited, target);
   if (target.failure == nullptr) return;
-  // The exception's code may be unloaded once this has returned, so the thread that ended the launch must not free it.
-  for (Backoff backoff; (target.references.load(std::memory_order_acquire) & Node::being_ended) != 0;) backoff.pause();
+  // The exception's code may be unloaded once this has returned, so no thread that is ending a launch may free it.
+  for (Backoff backoff; target.failure->references.load(std::memory_order_acquire) >= Failure::being_ended;)
+    backoff.pause();
   rethrow(lane, FailureRef(target.failure));
 }
 

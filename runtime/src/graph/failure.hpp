@@ -16,11 +16,13 @@ struct Failure {
   static constexpr std::uint64_t uncovered = unlisted - 1;
   static constexpr std::uint64_t homeless = 0;
   static constexpr std::uint64_t in_no_group = std::numeric_limits<std::uint64_t>::max();
+  /// What the reference counts as that a thread has while it ends a launch with this failure.
+  static constexpr std::uint64_t being_ended = std::uint64_t{1} << 40;
 
   std::exception_ptr error;
   std::string origin;            ///< Empty if there was no memory for it.
   bool is_device_fault = false;  ///< GPU launches that it reaches count as failed, not skipped.
-  std::atomic<std::uint32_t> references{1};
+  std::atomic<std::uint64_t> references{1};
   std::atomic<bool> reported{false};
   /// The earliest epoch that it ended a launch of. Written under the ledger's mutex, like the next two.
   std::atomic<std::uint64_t> epoch{unlisted};
@@ -32,8 +34,8 @@ struct Failure {
 
 inline void retain(Failure& failure) noexcept { failure.references.fetch_add(1, std::memory_order_relaxed); }
 
-inline void release(Failure& failure) noexcept {
-  if (failure.references.fetch_sub(1, std::memory_order_acq_rel) == 1) delete &failure;
+inline void release(Failure& failure, std::uint64_t count = 1) noexcept {
+  if (failure.references.fetch_sub(count, std::memory_order_acq_rel) == count) delete &failure;
 }
 
 /// A counted reference. Not a `shared_ptr`, because a node has room for one word only.

@@ -99,7 +99,11 @@ struct Offload {
   /// Where the work is, for a report.
   [[nodiscard]] virtual std::string whereabouts() const = 0;
 
+  /// It was stopped before its callback was called, and need not wait for its turn or a stream any more.
+  virtual void note_stop() noexcept {}
+
   Launch enqueue;
+  bool is_past_stopping = false;  ///< Its callback has a stream. Under the enqueue node's lock.
   Accelerator* gpu = nullptr;
   Turnstile* turnstile = nullptr;  ///< That its enqueue node goes through, if any.
 };
@@ -125,8 +129,6 @@ class Layout {
 struct alignas(cache_line) Node {
   static constexpr std::size_t tail_size = 80;
   static constexpr std::size_t tail_alignment = 16;
-  /// What the runtime's reference counts as, from just before a node ends with a failure.
-  static constexpr std::uint32_t being_ended = 1U << 31;
 
   std::atomic<State> state{State(0, Phase::free)};
   std::atomic<std::uint32_t> references{0};

@@ -12,8 +12,10 @@ bool Turnstile::admit(Node& node) noexcept {
     has_moved_ = true;
     return true;
   }
+  // Under the lock, so that a later stop finds it in the line.
+  if (node.stop.load(relaxed)) return true;
   try {
-    line_.push_back({node.priority, node.weak().id, &node});
+    line_.push_back({true, node.priority, node.weak().id, &node});
   } catch (const std::bad_alloc&) {
     return true;
   }
@@ -31,7 +33,9 @@ Node* Turnstile::leave(const Node& node) noexcept {
   const auto place = std::ranges::find(holders_, &node);
   if (place == holders_.end()) return nullptr;
   has_moved_ = true;
-  return pass_on(*place);
+  Node* next = take_first();
+  *place = next;
+  return next;
 }
 
 bool Turnstile::has_moved() noexcept {
@@ -41,18 +45,29 @@ bool Turnstile::has_moved() noexcept {
 
 Node* Turnstile::overtake() noexcept {
   const std::scoped_lock lock(lock_);
-  return pass_on(holders_[overtaken_++ % holders_.size()]);
+  Node* next = take_first();
+  holders_[overtaken_++ % holders_.size()] = next;
+  return next;
 }
 
-Node* Turnstile::pass_on(const Node*& place) noexcept {
-  place = nullptr;
+void Turnstile::put_stopped_first() noexcept {
+  const std::scoped_lock lock(lock_);
+  for (Waiting& waiting : line_) waiting.is_live = !waiting.node->stop.load(relaxed);
+  std::ranges::make_heap(line_, std::greater());
+}
+
+Node* Turnstile::withdraw_first_if_stopped() noexcept {
+  const std::scoped_lock lock(lock_);
+  return line_.empty() || line_.front().is_live ? nullptr : take_first();
+}
+
+Node* Turnstile::take_first() noexcept {
   if (line_.empty()) return nullptr;
   std::ranges::pop_heap(line_, std::greater());
-  Node* next = line_.back().node;
+  Node* first = line_.back().node;
   line_.pop_back();
   if (line_.empty()) has_line_.store(false);
-  place = next;
-  return next;
+  return first;
 }
 
 }  // namespace weft::detail

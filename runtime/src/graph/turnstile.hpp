@@ -29,9 +29,15 @@ class Turnstile {
   [[nodiscard]] bool has_moved() noexcept;
   /// Gives a holder's turn to the next in line, if any, for the caller to start.
   [[nodiscard]] Node* overtake() noexcept;
+  /// Takes the launches that were stopped out of the line, for `start(node)` to start with no turn.
+  template <class Start>
+  void withdraw_stopped(Start start) noexcept {
+    for (put_stopped_first(); Node* node = withdraw_first_if_stopped();) start(*node);
+  }
 
  private:
   struct Waiting {
+    bool is_live;
     Priority priority;
     std::uint64_t id;
     Node* node;
@@ -39,7 +45,9 @@ class Turnstile {
     auto operator<=>(const Waiting&) const = default;
   };
 
-  [[nodiscard]] Node* pass_on(const Node*& place) noexcept;
+  void put_stopped_first() noexcept;
+  [[nodiscard]] Node* withdraw_first_if_stopped() noexcept;
+  [[nodiscard]] Node* take_first() noexcept;
 
   Parker& keeper_;
   alignas(line_pair) SpinLock lock_;

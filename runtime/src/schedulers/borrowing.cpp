@@ -42,18 +42,46 @@ class BorrowingScheduler : public OnDemand {
   /// The place that this thread is handing to the executor, and null once the executor has called it back.
   static inline constinit thread_local const Place* being_offered = nullptr;
 
+  /// Keeps `stop` waiting for a scope, unless it is too late for that.
+  class Visiting {
+   public:
+    explicit Visiting(Guests& guests) noexcept : guests_(guests) {
+      const std::scoped_lock lock(guests.mutex);
+      is_in_ = !guests.is_closed;
+      if (is_in_) ++guests.inside;
+    }
+    Visiting(const Visiting&) = delete;
+    Visiting& operator=(const Visiting&) = delete;
+    ~Visiting() {
+      if (!is_in_) return;
+      const std::scoped_lock lock(guests_.mutex);
+      if (--guests_.inside == 0 && guests_.is_closed) guests_.one_left.notify_one();
+    }
+
+    explicit operator bool() const noexcept { return is_in_; }
+
+   private:
+    Guests& guests_;
+    bool is_in_;
+  };
+
+  // The place stops counting before the call, so that the job finds the work of any producer that it kept from waking
+  // another. The executor may be gone once `stop` has returned.
   void call_thread(Place& place) override {
+    core.lot.end_search();
+    const Visiting visiting(*guests_);
+    if (!visiting) return;
     const Place* outer = std::exchange(being_offered, &place);
     try {
       core.settings.executor([guests = guests_, &place] { visit(*guests, place); });
+      if (being_offered == nullptr)
+        throw std::logic_error("it called the job at once, and a launch must never run a task");
     } catch (...) {
       being_offered = outer;
+      core.lot.begin_search();
       throw;
     }
-    if (std::exchange(being_offered, outer) == nullptr) {
-      throw std::logic_error("it called the job at once, and a launch must never run a task");
-    }
-    core.lot.end_search();
+    being_offered = outer;
   }
 
   static void visit(Guests& guests, Place& place) noexcept {
@@ -61,15 +89,11 @@ class BorrowingScheduler : public OnDemand {
       being_offered = nullptr;
       return;
     }
-    std::unique_lock lock(guests.mutex);
-    if (guests.is_closed) return;
-    ++guests.inside;
-    lock.unlock();
+    const Visiting visiting(guests);
+    if (!visiting) return;
     place.lane.core.lot.begin_search();
     UntilIdle goal;
     place.serve(goal);
-    lock.lock();
-    if (--guests.inside == 0 && guests.is_closed) guests.one_left.notify_one();
   }
 
   const std::shared_ptr<Guests> guests_ = std::make_shared<Guests>();
