@@ -96,19 +96,19 @@ TEST(SparesUnderSerial, RunTasksOneAtATime) {
 }
 
 TEST(SparesAtTheirCap, AreNamedByTheStallReport) {
-  std::string report;
-  Event release;
-  const auto on_log = [&](LogLevel /*level*/, std::string_view text) {
-    if (text.find("their cap") == std::string_view::npos || !report.empty()) return;
-    report = text;
-    release.set();
+  TaskSystem tasks({.threads = 2, .stall_after = std::chrono::seconds(0)});
+  const Event release = tasks.event();
+  std::atomic<std::size_t> started{0};
+  const auto ask = [&](std::size_t) {
+    ++started;
+    tasks.wait(release);
   };
-  TaskSystem tasks({.threads = 2, .log_callback = on_log, .stall_after = std::chrono::milliseconds(100)});
-  release = tasks.event();
-  for (std::size_t i = 0; i < detail::tuning::most_spares + 10; ++i) {
-    tasks.launch(1, [&](std::size_t) { tasks.wait(release); }, {.name = "ask"});
-  }
-  tasks.wait(release);
+  for (std::size_t i = 0; i < detail::tuning::most_spares + 10; ++i) tasks.launch(1, ask, {.name = "ask"});
+  std::string report;
+  await([&] {
+    return started > detail::tuning::most_spares && (report = tasks.report()).find("their cap") != std::string::npos;
+  });
+  release.set();
   tasks.sync();
   EXPECT_THAT(report, AllOf(HasSubstr("all 256 spare threads"),
                             HasSubstr("ready, with no thread free: 9 launches\n    9 × launch 'ask'")));
