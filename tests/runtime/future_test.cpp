@@ -29,7 +29,7 @@ TEST_P(Futures, RethrowAFailureAndCountThatAsItsReport) {
 }
 
 TEST_P(Futures, AreNamedInAVectorAndKeepTheValueOnlyWhileTheyLast) {
-  const auto counted = std::make_shared<int>(3);
+  auto counted = std::make_shared<int>(3);
   {
     std::vector<Future<std::shared_ptr<int>>> parts(6);
     for (auto& part : parts) part = tasks().async([&] { return counted; });

@@ -105,7 +105,7 @@ TEST_P(GpuGuest, LoopsGiveTheSameOnTheDeviceAndByTheHost) {
 
 TEST_P(GpuGuest, AThreadWithNoContextIsLeftWithNone) {
   const auto current = reinterpret_cast<int (*)(void**)>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuCtxGetCurrent"));
-  void* context = &context;
+  void* context = this;
   std::jthread([&] {
     cuda::Device again(tasks());
     std::ignore = again.device_buffer<std::byte>(3'000'001);
