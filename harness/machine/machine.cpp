@@ -3,7 +3,7 @@
 #include <weft/kernels/detail/vector_compiler.hpp>
 #include <weft/kernels/instruction_set.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <fstream>

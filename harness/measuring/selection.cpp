@@ -4,7 +4,7 @@
 #include "measuring/job.hpp"
 #include "words.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 #include "files/array.hpp"
 #include "interface/errors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -3,7 +3,7 @@
 #include "interface/benchmark.hpp"
 #include "interface/errors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -5,7 +5,7 @@
 #include <weft/kernels/detail/overlap.hpp>
 #include <weft/workloads/conv.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <string>

@@ -7,7 +7,7 @@
 #include "render/image_file.hpp"
 #include "render/scene_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <filesystem>

@@ -2,7 +2,7 @@
 
 #include "files/number_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -12,7 +12,7 @@
 #include <weft/kernels/detail/scan_pass.hpp>
 #include <weft/kernels/detail/scan_rules.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 #include <optional>

@@ -4,7 +4,7 @@
 #include "support/free_memory.hpp"
 #include "support/seeded_value.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 
