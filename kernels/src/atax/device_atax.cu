@@ -62,7 +62,8 @@ bool enqueue_together(void (*kernel)(RowSweep<T>), unsigned blocks, RowSweep<T> 
   if (device_attribute(cudaDevAttrCooperativeLaunch) == 0) return false;
   if (blocks > static_cast<unsigned>(device_attribute(cudaDevAttrMultiProcessorCount))) return false;
   void* arguments[] = {&sweep};
-  const cudaError_t code = cudaLaunchCooperativeKernel(kernel, blocks, atax_block_threads, arguments, 0, stream);
+  const auto* const entry = reinterpret_cast<const void*>(kernel);  // Up to CUDA 12.4 no overload takes a function.
+  const cudaError_t code = cudaLaunchCooperativeKernel(entry, blocks, atax_block_threads, arguments, 0, stream);
   if (code != cudaErrorCooperativeLaunchTooLarge) return true;
   cudaGetLastError();
   return false;
