@@ -45,6 +45,14 @@ __device__ inline void finish_copies() {
 #if __CUDA_ARCH__ >= 900
 inline constexpr bool has_bulk_copy = true;
 
+// On sm_120 a copy that may go to another block of the cluster is a slow call into the driver. The narrower form came
+// with CUDA 12.8, as sm_120 did.
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+#define WEFT_BULK_DESTINATION "shared::cta"
+#else
+#define WEFT_BULK_DESTINATION "shared::cluster"
+#endif
+
 /// Copies for the whole warp, which calls it together and returns when the bytes are there. `barrier` is a word of
 /// shared memory that nothing else in the block uses, before or after.
 __device__ inline void warp_bulk_copy(void* shared, const void* global, unsigned bytes, std::uint64_t* barrier) {
@@ -57,7 +65,7 @@ __device__ inline void warp_bulk_copy(void* shared, const void* global, unsigned
   __syncwarp();
   if (lane_index() == 0) {
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(arrivals), "r"(bytes) : "memory");
-    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+    asm volatile("cp.async.bulk." WEFT_BULK_DESTINATION ".global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
                  :
                  : "r"(shared_address(shared)), "l"(__cvta_generic_to_global(global)), "r"(bytes), "r"(arrivals)
                  : "memory");
