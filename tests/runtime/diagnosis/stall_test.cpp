@@ -337,7 +337,7 @@ TEST(Stall, ThatIsOverByItsReportBlamesNothingElse) {
 }
 
 TEST(Stall, MayEndTheProcessFromTheCallback) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  ::testing::GTEST_FLAG(death_test_style) = "threadsafe";
   const auto hang = [] {
     static TaskSystem tasks({.stall_after = 20ms, .stall_callback = [](auto) { std::exit(3); }});
     tasks.wait(tasks.event({.name = "never"}));

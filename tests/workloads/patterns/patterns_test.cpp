@@ -165,7 +165,7 @@ TEST(PatternCholesky, GivesTheReferencesJustTheEdgesThatItsTilesCallFor) {
       was_read[tile] = true;
     }
     if (writers[task.written] != SIZE_MAX) expected.push_back(writers[task.written]);
-    EXPECT_THAT(predecessors, ::testing::ElementsAreArray(expected));
+    EXPECT_THAT(std::vector(predecessors.begin(), predecessors.end()), ::testing::ElementsAreArray(expected));
     EXPECT_FALSE(was_read[task.written]);
     return writers[task.written] = node;
   });

@@ -10,7 +10,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <compare>
 #include <cstdint>
 #include <functional>
 #include <numeric>
@@ -32,7 +31,8 @@ inline bool is_before(KeyType type, std::uint32_t a, std::uint32_t b) {
   const auto x = std::bit_cast<float>(a);
   const auto y = std::bit_cast<float>(b);
   const auto is_negative_nan = [](float number) { return std::isnan(number) && std::signbit(number); };
-  return is_negative_nan(x) != is_negative_nan(y) ? is_negative_nan(y) : std::is_lt(std::strong_order(x, y));
+  // The C library's IEEE 754 order, since GCC 11 has no std::strong_order for floats.
+  return is_negative_nan(x) != is_negative_nan(y) ? is_negative_nan(y) : totalorderf(&y, &x) == 0;
 }
 
 /// The indices of the keys in their stable order.
