@@ -112,7 +112,7 @@ TEST_P(GpuLaunches, ReplayAMixedGraph) {
   EXPECT_EQ(*value(), 0);
   tasks().replay(graph);
   tasks().wait(tasks().replay(graph));
-  EXPECT_THAT(std::span(value(), 4), ElementsAre(30, 8, 12, 16));
+  EXPECT_THAT(std::vector(value(), value() + 4), ElementsAre(30, 8, 12, 16));
   EXPECT_EQ(seen, 6 + 30);
 }
 
@@ -182,7 +182,7 @@ class GpuProcess : public ::testing::TestWithParam<Configuration> {
  protected:
   void SetUp() override {
     SKIP_WITHOUT_GPU();
-    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    ::testing::GTEST_FLAG(death_test_style) = "threadsafe";
   }
 };
 WEFT_RUN_UNDER(GpuProcess, (std::array{Variant::serial, Variant::sleep}), 2);
