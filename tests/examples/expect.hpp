@@ -1,8 +1,9 @@
 #pragma once
 
+#include <weft/detail/source_location.hpp>
+
 #include <cstdlib>
 #include <iostream>
-#include <source_location>
 
 /// For programs too small to be worth GoogleTest's compile time.
 inline void expect(bool holds, std::source_location where = std::source_location::current()) {

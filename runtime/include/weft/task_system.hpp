@@ -3,6 +3,7 @@
 #include <weft/detail/closure.hpp>
 #include <weft/detail/join.hpp>
 #include <weft/detail/range_bodies.hpp>
+#include <weft/detail/source_location.hpp>
 #include <weft/future.hpp>
 #include <weft/graph.hpp>
 #include <weft/launch.hpp>
@@ -15,7 +16,6 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <source_location>
 #include <string>
 #include <type_traits>
 #include <utility>

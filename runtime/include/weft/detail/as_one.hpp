@@ -1,9 +1,9 @@
 #pragma once
 
+#include <weft/detail/source_location.hpp>
 #include <weft/launch_options.hpp>
 
 #include <functional>
-#include <source_location>
 #include <span>
 
 namespace weft {

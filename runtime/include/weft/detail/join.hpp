@@ -1,10 +1,10 @@
 #pragma once
 
 #include <weft/detail/closure.hpp>
+#include <weft/detail/source_location.hpp>
 
 #include <cstddef>
 #include <optional>
-#include <source_location>
 #include <tuple>
 #include <type_traits>
 #include <utility>
