@@ -18,6 +18,7 @@ weft_add_package_test(InstallsAndServesAConsumer install_and_use.cmake)
 set_tests_properties(Package.InstallsAndServesAConsumer PROPERTIES FIXTURES_REQUIRED installation)
 weft_add_package_test(MakesPackagesThatRun pack_and_unpack.cmake)
 weft_add_package_test(BuildsAsASubprojectWithNoCudaAndNoIspc fetch_and_use.cmake)
+weft_add_package_test(FitsTheArchitecturesToTheToolkit architectures.cmake)
 
 add_test(NAME Package.SetUpInstallsOnlyWhatIsMissing
   COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/setup_test.sh" "${PROJECT_SOURCE_DIR}")
