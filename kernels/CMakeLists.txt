@@ -3,6 +3,7 @@ target_include_directories(weft_kernels PRIVATE src)
 # Paths must agree on which side of a bound a value falls, so a fused multiply-add is used only where it is written.
 target_compile_options(weft_kernels PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>")
 if(WEFT_HAS_CUDA)
+  target_sources(weft_kernels PRIVATE src/cuda/gpu_code.cu)
   target_link_libraries(weft_kernels PUBLIC CUDA::cudart)
 endif()
 set(vector_compiler "C++ intrinsics (built without ISPC)")

@@ -3,6 +3,7 @@
 #include "interface/errors.hpp"
 
 #include <weft/cuda.hpp>
+#include <weft/kernels/detail/gpu_code_cuda.hpp>
 
 namespace weft::harness {
 namespace {
@@ -36,6 +37,7 @@ Gpus find_gpus() {
       return {.why_none = gpus.found.front().name + " is older than compute capability 7.0"};
     }
   }
+  if (const std::string why = kernels::why_gpu_has_no_code(); !why.empty()) return {.why_none = why};
   return gpus;
 }
 
