@@ -36,7 +36,6 @@ void declare_runtime_flags(CLI::App& app, Arguments& arguments) {
 
 void declare(CLI::App& program, const Subcommand& subcommand, CommandLine& line) {
   CLI::App& app = *program.add_subcommand(subcommand.name, subcommand.summary);
-  app.footer("Example:\n  " + subcommand.example);
   if (const auto& operands = subcommand.operands) {
     app.add_option(operands->names, line.operands, operands->help)->type_name("");
   }
@@ -47,6 +46,16 @@ void declare(CLI::App& program, const Subcommand& subcommand, CommandLine& line)
 std::string help_hint(const CLI::App& program) {
   const auto chosen = program.get_subcommands();
   return "; see 'weft " + (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help'";
+}
+
+/// The example is not CLI11's footer, which newer versions wrap as a paragraph.
+std::string help_with_example(const CLI::App& program, std::span<const Subcommand> subcommands) {
+  const auto chosen = program.get_subcommands();
+  const std::string example =
+      chosen.empty() ? "weft run --quick"
+                     : std::ranges::find(subcommands, chosen.front()->get_name(), &Subcommand::name)->example;
+  const std::string help = program.help();
+  return help.substr(0, help.find_last_not_of('\n') + 1) + "\n\nExample:\n  " + example + "\n";
 }
 
 std::string unexpected(const CLI::App& program) {
@@ -61,7 +70,7 @@ std::string reworded(const CLI::ArgumentMismatch& error) {
   const std::string name = text.substr(0, text.find_first_of(": "));
   if (text.ends_with("missing")) return name + " needs a value";
   if (text.ends_with("flag override")) return "--" + name + " takes no value";
-  if (text.find("At Most") != std::string::npos) return name + " is given more than once";
+  if (text.find("1 required but received") != std::string::npos) return name + " is given more than once";
   return text;
 }
 
@@ -72,7 +81,6 @@ std::optional<CommandLine> parse_command_line(std::span<const Subcommand> subcom
   CommandLine line;
   CLI::App program("Runs workloads on the weft task-graph runtime, and compares them with their references.", "weft");
   program.set_version_flag("--version", "weft " + std::string(version()));
-  program.footer("Example:\n  weft run --quick");
   program.require_subcommand(0, 1);  // At most one, so that in `weft run search` the second word is a test.
   declare_runtime_flags(program, line.arguments);
   try {
@@ -83,6 +91,9 @@ std::optional<CommandLine> parse_command_line(std::span<const Subcommand> subcom
 
   try {
     program.parse(std::vector(args.rbegin(), args.rend()));
+  } catch (const CLI::CallForHelp&) {
+    out << help_with_example(program, subcommands);
+    return std::nullopt;
   } catch (const CLI::Success& answer) {
     program.exit(answer, out, out);
     return std::nullopt;
