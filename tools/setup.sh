@@ -65,11 +65,21 @@ conda_install() {
 
 distribution_offers() { [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) =~ Candidate:\ [0-9] ]]; }
 
+# A release that has no Highway 1.0 gets conda-forge's. Failing that, CMake says what to do.
+install_highway() {
+  if ! has_command apt-get || has_package libhwy-dev || [[ -d $deps/include/hwy ]]; then return; fi
+  if [[ $(LC_ALL=C apt-cache policy libhwy-dev 2>/dev/null) =~ Candidate:\ [1-9] ]]; then
+    install_packages libhwy-dev
+  else
+    conda_install libhwy || true
+  fi
+}
+
 # Failing to get these costs nothing but them.
 install_optional() {
   if ! has_command ispc && [[ ! -x $deps/bin/ispc ]]; then
     { distribution_offers ispc && apt_install ispc; } || conda_install ispc ||
-      say "ISPC can be had neither from the distribution nor through micromamba; C++ intrinsics stand in"
+      say "ISPC can be had neither from the distribution nor through micromamba; Highway stands in"
   fi
   if [[ ! -d $deps/include/taskflow ]]; then
     conda_install taskflow || say "Taskflow cannot be had through micromamba; it is left out of the references"
@@ -82,6 +92,7 @@ install_for() {
   [[ $1 == program ]] || packages+=("${test_packages[@]}")
   [[ $1 != lint ]] || packages+=("${lint_packages[@]}")
   install_packages "${packages[@]}"
+  install_highway
   # Only before the first configuration, so that a machine with no network does not try again on every run.
   is_configured || install_optional
 }

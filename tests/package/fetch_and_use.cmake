@@ -37,7 +37,8 @@ foreach(folder IN ITEMS harness tests workloads)
 endforeach()
 
 set(options -DWEFT_BUILD_WORKLOADS=ON -DWEFT_BUILD_PROGRAM=ON -DWEFT_ISPC=OFF -DWEFT_TASKFLOW_INCLUDE_DIR=
-            "-DCMAKE_INSTALL_BINDIR=${built_CMAKE_INSTALL_BINDIR}")
+            "-DCMAKE_INSTALL_BINDIR=${built_CMAKE_INSTALL_BINDIR}"
+            "-DWEFT_HIGHWAY_INCLUDE_DIR=${built_WEFT_HIGHWAY_INCLUDE_DIR}")
 build_without(${optional})
 expect_output("^pixel 1 0.5 0.5\n$" "${build}/uses_workloads")
 

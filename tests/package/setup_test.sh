@@ -49,7 +49,7 @@ expect holds calls '^weft run --quick$'
 expect test "$(<"$scratch/out")" = $'/\ninput'
 expect test $status = 3
 expect lacks calls '^apt-get'
-expect holds err 'intrinsics stand in'
+expect holds err 'Highway stands in'
 
 fresh_machine
 rm "$scratch/bin/ninja"
@@ -79,6 +79,18 @@ stand_in micromamba 'exit 1'
 run
 expect holds calls '^micromamba create .* -c conda-forge ispc$'
 expect holds calls '^weft run'
+
+# Highway comes from the distribution, unless that has only an early one.
+fresh_machine
+stand_in dpkg-query 'case $* in *libhwy-dev) echo not-installed ;; *) echo installed ;; esac'
+stand_in apt-cache 'echo "  Candidate: 1.0.3-3"'
+stand_in micromamba
+run
+expect holds calls '^apt-get .* install .* libhwy-dev$'
+expect lacks calls '^micromamba .* libhwy$'
+stand_in apt-cache 'echo "  Candidate: 0.17.0-1"'
+run
+expect holds calls '^micromamba .* libhwy$'
 
 # Once there is a build, what is optional is not tried again.
 fresh_machine

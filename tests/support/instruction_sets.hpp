@@ -6,10 +6,11 @@
 
 namespace weft::testing {
 
-/// One for each vector width that this CPU has.
+/// Those that this CPU has.
 inline std::vector<kernels::InstructionSet> instruction_sets() {
   using enum kernels::InstructionSet;
-  std::vector<kernels::InstructionSet> sets{sse2, avx2, avx512};
+  if (kernels::best_instruction_set() == neon) return {sse2, neon};  // For `sse2` some kernels have plain loops.
+  std::vector<kernels::InstructionSet> sets{sse2, sse4, avx2, avx512};
   std::erase_if(sets, [](kernels::InstructionSet set) { return set > kernels::best_instruction_set(); });
   return sets;
 }

@@ -40,6 +40,9 @@ function(weft_configure target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     list(APPEND cxx -Wno-restrict) # GCC 12 sees an overlap in "literal" + std::string.
   endif()
+  if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    list(APPEND cxx -ffp-contract=off) # The checks round as the kernels do. Plain x86-64 has no fused multiply-add.
+  endif()
   # CMake 3.25.1 ignores CUDA_STANDARD 20.
   set(cuda -std=c++20 --expt-relaxed-constexpr --extended-lambda -Xcompiler=-Wall,-Wextra
            "-Xcompiler=-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")

@@ -1,1 +1,1 @@
-weft_add_kernels(SOURCES atax.cpp CUDA_SOURCES device_atax.cu)
+weft_add_kernels(VECTOR_SOURCES atax.cpp CUDA_SOURCES device_atax.cu)

@@ -1,1 +1,1 @@
-weft_add_kernels(SOURCES block_select.cpp CUDA_SOURCES device_select.cu)
+weft_add_kernels(VECTOR_SOURCES block_select.cpp CUDA_SOURCES device_select.cu)

@@ -1,33 +1,78 @@
 #include <weft/kernels/compact.hpp>
 
 #include "compaction/picker.hpp"
-#include "simd/targets.hpp"
+
+#define WEFT_NO_AVX512
+#include "vector_dispatch.hpp"
 
 #include <weft/kernels/detail/overlap.hpp>
 #include <weft/kernels/detail/textbook.hpp>
 
-#include <immintrin.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
 
 #include <array>
 #include <bit>
 #include <stdexcept>
 #include <string>
 
-namespace weft::kernels {
+HWY_BEFORE_NAMESPACE();
+namespace weft::kernels::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t lanes = 8;
+namespace hn = hwy::HWY_NAMESPACE;
 
-/// For each set of lanes, their numbers in order, a byte each.
+using Words = hn::CappedTag<std::uint32_t, 8>;
+constexpr std::size_t lanes = hn::MaxLanes(Words());
+
+/// For each set of lanes, their numbers in order.
 constexpr auto packing_orders = [] {
-  std::array<std::uint64_t, 1U << lanes> orders{};
+  std::array<std::array<std::uint8_t, lanes>, 1U << lanes> orders{};
   for (std::size_t set = 0; set < orders.size(); ++set) {
-    for (std::size_t lane = lanes; lane-- > 0;) {
-      if ((set >> lane & 1) != 0) orders[set] = orders[set] << 8 | lane;
+    for (std::uint8_t lane = 0, count = 0; lane < lanes; ++lane) {
+      if ((set >> lane & 1) != 0) orders[set][count++] = lane;
     }
   }
   return orders;
 }();
+
+/// Packs whole vectors of input and output of 32 bits, and moves `begin` past them.
+template <class Pick>
+std::size_t pack_vectors(Pick picker, std::size_t& begin, std::size_t end, typename Pick::Output* packed) {
+  using T = Pick::Input;
+  const Words words;
+  const hn::Rebind<T, Words> d;
+  const hn::Rebind<std::uint8_t, Words> bytes;
+  const hn::Rebind<typename Pick::Output, Words> outputs;
+  // The processor's own prefetcher stops at the end of a page.
+  constexpr std::size_t page = 4096 / sizeof(T);
+  std::size_t count = 0;
+  std::size_t i = begin;
+  for (; i + lanes <= end; i += lanes) {
+    if (i + page < end) __builtin_prefetch(picker.input + i + page, 0, 2);
+    const auto values = hn::LoadU(d, picker.input + i);
+    std::array<std::uint8_t, 8> equal{};  // A bit for each lane.
+    hn::StoreMaskBits(d, values == (Pick::picks_repeats ? hn::LoadU(d, picker.input + i + 1) : hn::Zero(d)),
+                      equal.data());
+    const unsigned picked = Pick::picks_repeats ? equal[0] : equal[0] ^ ((1U << lanes) - 1);
+    const auto order = hn::PromoteTo(words, hn::LoadU(bytes, packing_orders[picked].data()));
+    const auto results = Pick::picks_repeats
+                             ? order + hn::Set(words, static_cast<std::uint32_t>(i))
+                             : hn::TableLookupLanes(hn::BitCast(words, values), hn::IndicesFromVec(words, order));
+    hn::StoreU(hn::BitCast(outputs, results), outputs, packed + count);
+    count += std::popcount(picked);
+  }
+  begin = i;
+  return count;
+}
+
+}  // namespace
+}  // namespace weft::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace weft::kernels {
+namespace {
 
 /// Writes every candidate and moves on only past the picked ones, since a branch on the data would be mispredicted.
 template <class Pick>
@@ -39,41 +84,6 @@ std::size_t pack_plainly(Pick picker, std::size_t begin, std::size_t end, typena
     count += is_picked ? 1 : 0;
   }
   return count;
-}
-
-/// A bit for each lane.
-template <class T>
-WEFT_TARGET_AVX2 unsigned equal_lanes(__m256i a, __m256i b) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return _mm256_movemask_ps(_mm256_cmp_ps(_mm256_castsi256_ps(a), _mm256_castsi256_ps(b), _CMP_EQ_OQ));
-  } else {
-    return _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(a, b)));
-  }
-}
-
-/// For input and output of 32 bits.
-template <class Pick>
-WEFT_TARGET_AVX2 std::size_t pack_lanes(Pick picker, std::size_t begin, std::size_t end,
-                                        typename Pick::Output* packed) {
-  using T = Pick::Input;
-  // The processor's own prefetcher stops at the end of a page.
-  constexpr std::size_t page = 4096 / sizeof(T);
-  std::size_t count = 0;
-  std::size_t i = begin;
-  for (; i + lanes <= end; i += lanes) {
-    if (i + page < end) __builtin_prefetch(picker.input + i + page, 0, 2);
-    const __m256i values = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(picker.input + i));
-    const unsigned picked =
-        Pick::picks_repeats
-            ? equal_lanes<T>(values, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(picker.input + i + 1)))
-            : equal_lanes<T>(values, _mm256_setzero_si256()) ^ 0xFF;
-    const __m256i order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(static_cast<std::int64_t>(packing_orders[picked])));
-    const __m256i results = Pick::picks_repeats ? _mm256_add_epi32(order, _mm256_set1_epi32(static_cast<int>(i)))
-                                                : _mm256_permutevar8x32_epi32(values, order);
-    _mm256_storeu_si256(reinterpret_cast<__m256i*>(packed + count), results);
-    count += std::popcount(picked);
-  }
-  return count + pack_plainly(picker, i, end, packed + count);
 }
 
 }  // namespace
@@ -95,10 +105,12 @@ std::size_t select_block(const Selection& selection, std::size_t begin, std::siz
                          InstructionSet set) noexcept {
   return with_picker(selection, [&]<class Pick>(Pick picker) {
     auto* const results = reinterpret_cast<Pick::Output*>(packed);
+    std::size_t next = begin;
+    std::size_t count = 0;
     if constexpr (sizeof(typename Pick::Input) == 4 && sizeof(typename Pick::Output) == 4) {
-      if (set >= InstructionSet::avx2) return pack_lanes(picker, begin, end, results);
+      if (set != InstructionSet::sse2) count = WEFT_VERSION_FOR(set, pack_vectors<Pick>)(picker, next, end, results);
     }
-    return pack_plainly(picker, begin, end, results);
+    return count + pack_plainly(picker, next, end, results + count);
   });
 }
 
@@ -119,3 +131,4 @@ void scatter_selected(const Selection& selection, std::span<const std::uint64_t>
 }
 
 }  // namespace weft::kernels
+#endif

@@ -1,1 +1,1 @@
-weft_add_kernels(SOURCES cpu_tile.cpp plain.cpp CUDA_SOURCES conv_cuda.cu)
+weft_add_kernels(SOURCES plain.cpp VECTOR_SOURCES cpu_tile.cpp CUDA_SOURCES conv_cuda.cu)

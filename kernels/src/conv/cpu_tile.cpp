@@ -2,18 +2,21 @@
 // convolution to its sums. The copy spares the inner loops all edges, and the cache the conflicts between rows that lie
 // a power of two apart.
 
-#include "simd/targets.hpp"
-#include "simd/vectors.hpp"
+#include "vector_dispatch.hpp"
 
 #include <weft/kernels/conv.hpp>
 #include <weft/kernels/detail/rounding.hpp>
 
-#include <immintrin.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
 
 #include <algorithm>
 
-namespace weft::kernels {
+HWY_BEFORE_NAMESPACE();
+namespace weft::kernels::HWY_NAMESPACE {
 namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
 
 /// A patch is the sums that stay in registers: twelve of AVX2's sixteen, which leaves three inputs and a weight.
 constexpr std::size_t patch_rows = 4;
@@ -23,31 +26,21 @@ constexpr std::size_t tile_height = 4 * patch_rows;
 constexpr std::size_t tile_width = 11 * patch_vectors * 16;  // Whole patches with vectors of any width.
 constexpr std::size_t window_width = tile_width + 32;        // An odd number of cache lines, as a row of sums is.
 
-inline void add_product(__m128& sum, float weight, const __m128& input) { sum += weight * input; }
-WEFT_TARGET_AVX2 inline void add_product(__m256& sum, float weight, const __m256& input) {
-  sum = _mm256_fmadd_ps(_mm256_set1_ps(weight), input, sum);
-}
-WEFT_TARGET_AVX512 inline void add_product(__m512& sum, float weight, const __m512& input) {
-  sum = _mm512_fmadd_ps(_mm512_set1_ps(weight), input, sum);
-}
-
 struct FilterPlane {
   const float* weights;
   std::size_t height;
   std::size_t width;
 };
 
-template <class Set>
 class Patch {
  public:
-  static constexpr std::size_t lanes = Set::lanes;
+  using Tag = hn::ScalableTag<float>;
+  static constexpr std::size_t lanes = hn::MaxLanes(Tag());
   static constexpr std::size_t width = patch_vectors * lanes;
 
   /// Adds a plane of the filter to the patch of a tile's sums at `sums`.
-  WEFT_INLINED static void add(float* sums, const float* window, const FilterPlane& filter) {
-    Patch patch;
-    each_vector([&](std::size_t row, std::size_t i)
-                    WEFT_INLINED { patch.sums_[row][i] = *Set::at(sums + place(row, i)); });
+  HWY_INLINE static void add(float* sums, const float* window, const FilterPlane& filter) {
+    Patch patch(sums);
     if (filter.height >= patch_rows - 1) {
       patch.add_row<0, 1>(window, 0, filter);
       patch.add_row<0, 2>(window, 1, filter);
@@ -62,14 +55,19 @@ class Patch {
     }
     patch.add_row<3, 4>(window, filter.height + 2, filter);
     each_vector([&](std::size_t row, std::size_t i)
-                    WEFT_INLINED { *Set::at(sums + place(row, i)) = patch.sums_[row][i]; });
+                    HWY_ATTR { hn::StoreU(patch.sums_[row][i], Tag(), sums + place(row, i)); });
   }
 
  private:
+  HWY_INLINE explicit Patch(const float* sums) {
+    each_vector([&](std::size_t row, std::size_t i)
+                    HWY_ATTR { sums_[row][i] = hn::LoadU(Tag(), sums + place(row, i)); });
+  }
+
   static std::size_t place(std::size_t row, std::size_t vector) { return row * tile_width + vector * lanes; }
 
   template <std::size_t First = 0, std::size_t End = patch_rows, class Action>
-  WEFT_INLINED static void each_vector(const Action& action) {
+  HWY_INLINE static void each_vector(const Action& action) {
 #pragma GCC unroll 12
     for (std::size_t i = First * patch_vectors; i < End * patch_vectors; ++i) {
       action(i / patch_vectors, i % patch_vectors);
@@ -78,19 +76,20 @@ class Patch {
 
   /// Adds a row of the window to the patch's rows [First, End), each of which has it under another row of the filter.
   template <std::size_t First, std::size_t End>
-  WEFT_INLINED void add_row(const float* window, std::size_t window_row, const FilterPlane& filter) {
+  HWY_INLINE void add_row(const float* window, std::size_t window_row, const FilterPlane& filter) {
     for (std::size_t tap = 0; tap < filter.width; ++tap) {
-      typename Set::Vector inputs[patch_vectors];
-      each_vector<0, 1>([&](std::size_t /*row*/, std::size_t i) WEFT_INLINED {
-        inputs[i] = *Set::at(window + window_row * window_width + tap + i * lanes);
+      hn::Vec<Tag> inputs[patch_vectors];
+      each_vector<0, 1>([&](std::size_t /*row*/, std::size_t i) HWY_ATTR {
+        inputs[i] = hn::LoadU(Tag(), window + window_row * window_width + tap + i * lanes);
       });
-      each_vector<First, End>([&](std::size_t row, std::size_t i) WEFT_INLINED {
-        add_product(sums_[row][i], filter.weights[(window_row - row) * filter.width + tap], inputs[i]);
+      each_vector<First, End>([&](std::size_t row, std::size_t i) HWY_ATTR {
+        const float weight = filter.weights[(window_row - row) * filter.width + tap];
+        sums_[row][i] = hn::MulAdd(hn::Set(Tag(), weight), inputs[i], sums_[row][i]);
       });
     }
   }
 
-  typename Set::Vector sums_[patch_rows][patch_vectors];
+  hn::Vec<Tag> sums_[patch_rows][patch_vectors];
 };
 
 struct Tile {
@@ -126,12 +125,12 @@ void clear(float* first, std::size_t pitch, std::size_t height, std::size_t widt
   for (std::size_t row = 0; row < height; ++row) std::fill_n(first + row * pitch, width, 0.0F);
 }
 
-template <class Set>
-WEFT_INLINED inline void compute(const ConvOperands& operands, const Tile& tile) {
+HWY_FLATTEN void compute(const ConvOperands& operands, std::size_t index) {
+  const Tile tile(operands.sides, index);
   const ConvSides& sides = operands.sides;
   const ConvSides& taps = operands.filter_sides;
   const std::size_t height = rounded_up(tile.height, patch_rows);
-  const std::size_t width = rounded_up(tile.width, Patch<Set>::width);
+  const std::size_t width = rounded_up(tile.width, Patch::width);
   alignas(64) float sums[tile_height * tile_width];
   alignas(64) float window[(tile_height + conv_widest_filter - 1) * window_width];
   clear(sums, tile_width, height, width);
@@ -143,8 +142,8 @@ WEFT_INLINED inline void compute(const ConvOperands& operands, const Tile& tile)
     fill_window(window, operands, tile, z);
     const FilterPlane filter{&operands.filter[plane * taps.height * taps.width], taps.height, taps.width};
     for (std::size_t y = 0; y < height; y += patch_rows) {
-      for (std::size_t x = 0; x < width; x += Patch<Set>::width) {
-        Patch<Set>::add(sums + y * tile_width + x, window + y * window_width + x, filter);
+      for (std::size_t x = 0; x < width; x += Patch::width) {
+        Patch::add(sums + y * tile_width + x, window + y * window_width + x, filter);
       }
     }
   }
@@ -155,15 +154,22 @@ WEFT_INLINED inline void compute(const ConvOperands& operands, const Tile& tile)
   }
 }
 
-}  // namespace
-
-std::size_t conv_tile_count(const ConvSides& sides) noexcept {
+[[maybe_unused]] std::size_t count_tiles(const ConvSides& sides) {
   return sides.depth * divided_up(sides.height, tile_height) * divided_up(sides.width, tile_width);
 }
 
+}  // namespace
+}  // namespace weft::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace weft::kernels {
+
+std::size_t conv_tile_count(const ConvSides& sides) noexcept { return HWY_STATIC_DISPATCH(count_tiles)(sides); }
+
 void conv_tile(const ConvOperands& operands, std::size_t tile, InstructionSet set) noexcept {
-  with_vectors<float>(
-      set, [&]<class Set>(Set /*vectors*/) WEFT_INLINED { compute<Set>(operands, Tile(operands.sides, tile)); });
+  WEFT_VERSION_FOR(set, compute)(operands, tile);
 }
 
 }  // namespace weft::kernels
+#endif

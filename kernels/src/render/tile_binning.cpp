@@ -2,19 +2,26 @@
 
 #include "render/circle_geometry.hpp"
 #include "render/cpu_tiling.hpp"
-#include "simd/targets.hpp"
+
+#define WEFT_NO_AVX512
+#include "vector_dispatch.hpp"
+
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
 
 #include <algorithm>
 #include <array>
 
-namespace weft::kernels::render {
+HWY_BEFORE_NAMESPACE();
+namespace weft::kernels::render::HWY_NAMESPACE {
 namespace {
 
 using GroupBits = std::array<std::uint64_t, group_words>;
 
 /// Each circle flips its bit where its lines begin and where they end, and a scan by exclusive or fills in the lines
 /// between. So a circle costs the same whatever its size.
-void bin_group(std::span<const Circle> group, Extent extent, std::uint64_t* first_line, std::size_t stride) {
+HWY_FLATTEN void bin_group(std::span<const Circle> group, Extent extent, std::uint64_t* first_line,
+                           std::size_t stride) {
   const TileGrid grid = tile_grid(extent);
   const int lines = grid.columns + grid.rows;
   std::array<GroupBits, 2 * max_side / tile_side + 1> flips;
@@ -43,12 +50,12 @@ void bin_group(std::span<const Circle> group, Extent extent, std::uint64_t* firs
   }
 }
 
-[[gnu::flatten]] WEFT_TARGET_AVX2 void bin_group_avx2(std::span<const Circle> group, Extent extent,
-                                                      std::uint64_t* first_line, std::size_t stride) {
-  bin_group(group, extent, first_line, stride);
-}
-
 }  // namespace
+}  // namespace weft::kernels::render::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace weft::kernels::render {
 
 TileGrid tile_grid(Extent extent) { return {extent, tile_side}; }
 
@@ -61,7 +68,7 @@ std::size_t bin_parts(std::size_t circles) { return (circles + part_circles - 1)
 
 void bin_circles(std::span<const Circle> circles, Extent extent, std::size_t part, std::span<std::uint64_t> bins,
                  InstructionSet set) {
-  const auto bin = set >= InstructionSet::avx2 ? bin_group_avx2 : bin_group;
+  const auto bin = WEFT_VERSION_FOR(set, bin_group);
   const std::size_t end = std::min(circles.size(), (part + 1) * part_circles);
   for (std::size_t first = part * part_circles; first < end; first += group_circles) {
     bin(circles.subspan(first, std::min(group_circles, end - first)), extent, &bins[first / word_bits],
@@ -70,3 +77,4 @@ void bin_circles(std::span<const Circle> circles, Extent extent, std::size_t par
 }
 
 }  // namespace weft::kernels::render
+#endif

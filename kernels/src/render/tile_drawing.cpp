@@ -3,18 +3,28 @@
 #include "render/circle_geometry.hpp"
 #include "render/cpu_tiling.hpp"
 #include "render/occlusion.hpp"
-#include "simd/targets.hpp"
+
+#define WEFT_NO_AVX512
+#include "vector_dispatch.hpp"
+
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 
-namespace weft::kernels::render {
+HWY_BEFORE_NAMESPACE();
+namespace weft::kernels::render::HWY_NAMESPACE {
 namespace {
 
-// Outside AVX2 code GCC gives Floats8 an alignment of 16, so what is read through it states its own.
-using Floats4 = float __attribute__((vector_size(16), may_alias));
-using Floats8 = float __attribute__((vector_size(32), may_alias));
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::CappedTag<float, 8>;
+using Floats = hn::Vec<Tag>;
+using Mask = hn::Mask<Tag>;
+
+Floats all(float value) { return hn::Set(Tag(), value); }
 
 /// The circles in both a tile's row and its column, in batches whose loads from memory overlap.
 template <Order Walk>
@@ -53,7 +63,6 @@ class TileCircles {
 };
 
 /// One tile's pixels while it is drawn. A pixel's value is its colour plus its transmittance times white.
-template <class Floats>
 class TilePixels {
  public:
   TilePixels(Extent extent, int left, int bottom)
@@ -98,14 +107,15 @@ class TilePixels {
   }
 
  private:
-  static constexpr int lanes = sizeof(Floats) / sizeof(float);
+  static constexpr int lanes = hn::MaxLanes(Tag());
   using Line = std::array<float, tile_side>;
   struct Row {
     std::array<Line, channels> colour;
     Line transmittance;
   };
 
-  static Floats& at(Line& line, int x) { return *reinterpret_cast<Floats*>(&line[x]); }
+  static Floats at(const Line& line, int x) { return hn::Load(Tag(), &line[x]); }
+  static void put(Line& line, int x, Floats values) { hn::Store(values, Tag(), &line[x]); }
 
   template <Order Walk>
   void clear() {
@@ -114,8 +124,8 @@ class TilePixels {
     std::fill_n(transmittance.begin(), width_, 1 - colour);
     for (int y = 0; y < height_; ++y) {
       for (int x = 0; x < tile_side; x += lanes) {
-        for (Line& line : rows_[y].colour) at(line, x) = Floats{} + colour;
-        at(rows_[y].transmittance, x) = at(transmittance, x);
+        for (Line& line : rows_[y].colour) put(line, x, all(colour));
+        put(rows_[y].transmittance, x, at(transmittance, x));
       }
     }
     open_rows_ = {0, height_};
@@ -133,9 +143,9 @@ class TilePixels {
     for (int y = ys.begin; y < ys.end; ++y) {
       const float dy = y_[y] - circle.y;
       for (int x = xs.begin; x < xs.end; x += lanes) {
-        const Floats dx = at(x_, x) - circle.x;
-        const Floats squares = dx * dx + dy * dy;
-        blend(rows_[y], x, squares, squares <= radius_squared);
+        const Floats dx = at(x_, x) - all(circle.x);
+        const Floats squares = dx * dx + all(dy * dy);
+        blend(rows_[y], x, squares, squares <= all(radius_squared));
       }
     }
     return ys;
@@ -145,30 +155,30 @@ class TilePixels {
     const Circle circle = listed;  // A copy cannot alias the pixels.
     const float kept = 1 - circle.alpha;
     const std::array added{circle.alpha * circle.red, circle.alpha * circle.green, circle.alpha * circle.blue};
-    close_hidden_rows(sweep(circle, [&](Row& row, int x, const Floats&, const auto& covered) {
+    close_hidden_rows(sweep(circle, [&](Row& row, int x, Floats, Mask covered) HWY_ATTR {
       const Floats before = at(row.transmittance, x);
-      const Floats weight = covered ? before : Floats{};
-      for (int c = 0; c < channels; ++c) at(row.colour[c], x) += weight * added[c];
+      const Floats weight = hn::IfThenElseZero(covered, before);
+      for (int c = 0; c < channels; ++c) put(row.colour[c], x, at(row.colour[c], x) + weight * all(added[c]));
       // A hidden pixel beside open ones must not sink into denormals, which are a hundred times slower.
-      at(row.transmittance, x) = (covered & (before > 0x1p-40F)) ? before * kept : before - weight;
+      const Mask dims = hn::And(covered, before > all(0x1p-40F));
+      put(row.transmittance, x, hn::IfThenElse(dims, before * all(kept), before - weight));
     }));
   }
 
   void blend_over(const Circle& listed) {
     const Circle circle = listed;
     const std::array own{circle.red, circle.green, circle.blue};
-    const auto mix = [&](Row& row, int x, const auto& alpha, const auto& covered) {
+    const auto mix = [&](Row& row, int x, Floats alpha, Mask covered) HWY_ATTR {
       for (int c = 0; c < channels; ++c) {
-        Floats& colour = at(row.colour[c], x);
-        colour = covered ? alpha * own[c] + (1 - alpha) * colour : colour;
+        const Floats colour = at(row.colour[c], x);
+        put(row.colour[c], x, hn::IfThenElse(covered, alpha * all(own[c]) + (all(1) - alpha) * colour, colour));
       }
     };
     if (const float slope = fade_slope(circle.alpha, circle.fade, circle.radius * circle.radius); slope > 0) {
-      sweep(circle, [&](Row& row, int x, const Floats& squares, const auto& covered) {
-        mix(row, x, circle.alpha - slope * squares, covered);
-      });
+      sweep(circle, [&](Row& row, int x, Floats squares, Mask covered)
+                        HWY_ATTR { mix(row, x, all(circle.alpha) - all(slope) * squares, covered); });
     } else {
-      sweep(circle, [&](Row& row, int x, const Floats&, const auto& covered) { mix(row, x, circle.alpha, covered); });
+      sweep(circle, [&](Row& row, int x, Floats, Mask covered) HWY_ATTR { mix(row, x, all(circle.alpha), covered); });
     }
   }
 
@@ -182,12 +192,11 @@ class TilePixels {
     }
   }
 
-  static bool is_hidden(Row& row) {
-    auto shows = at(row.transmittance, 0) > hidden_transmittance;
-    for (int x = lanes; x < tile_side; x += lanes) shows |= at(row.transmittance, x) > hidden_transmittance;
-    int any = 0;
-    for (int lane = 0; lane < lanes; ++lane) any |= shows[lane];
-    return any == 0;
+  static bool is_hidden(const Row& row) {
+    Mask shows = at(row.transmittance, 0) > all(hidden_transmittance);
+    for (int x = lanes; x < tile_side; x += lanes)
+      shows = hn::Or(shows, at(row.transmittance, x) > all(hidden_transmittance));
+    return hn::AllFalse(Tag(), shows);
   }
 
   alignas(64) std::array<Row, tile_side> rows_;
@@ -201,39 +210,34 @@ class TilePixels {
   Range open_rows_;  ///< Every pixel of the other rows is hidden.
 };
 
-struct TileJob {
-  std::span<const Circle> circles;
-  Extent extent;
-  std::span<const std::uint64_t> bins;
-  int tile;
-  std::span<float> image;
-};
+// Flattening compiles all that it calls for its own instruction set.
+HWY_FLATTEN void draw(std::span<const Circle> circles, Extent extent, std::span<const std::uint64_t> bins, int tile,
+                      std::span<float> image) {
+  const TileGrid grid(extent, tile_side);
+  const int column = tile % grid.columns;
+  const int row = tile / grid.columns;
+  const std::size_t words = line_words(circles.size());
+  const std::uint64_t* const column_line = bins.data() + column * words;
+  const std::uint64_t* const row_line = bins.data() + (grid.columns + row) * words;
 
-template <class Floats>
-void draw_with(const TileJob& job) {
-  const TileGrid grid(job.extent, tile_side);
-  const int column = job.tile % grid.columns;
-  const int row = job.tile / grid.columns;
-  const std::size_t words = line_words(job.circles.size());
-  const std::uint64_t* const column_line = job.bins.data() + column * words;
-  const std::uint64_t* const row_line = job.bins.data() + (grid.columns + row) * words;
-
-  TilePixels<Floats> pixels(job.extent, column * tile_side, row * tile_side);
-  if (!pixels.draw(TileCircles<Order::last_to_first>(job.circles, column_line, row_line))) {
-    pixels.draw(TileCircles<Order::first_to_last>(job.circles, column_line, row_line));
+  TilePixels pixels(extent, column * tile_side, row * tile_side);
+  if (!pixels.draw(TileCircles<Order::last_to_first>(circles, column_line, row_line))) {
+    pixels.draw(TileCircles<Order::first_to_last>(circles, column_line, row_line));
   }
-  pixels.store(job.image);
+  pixels.store(image);
 }
 
-// Flattening compiles all that these call for their own instruction set.
-[[gnu::flatten]] void draw_sse2(const TileJob& job) { draw_with<Floats4>(job); }
-[[gnu::flatten]] WEFT_TARGET_AVX2 void draw_avx2(const TileJob& job) { draw_with<Floats8>(job); }
-
 }  // namespace
+}  // namespace weft::kernels::render::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace weft::kernels::render {
 
 void draw_tile(std::span<const Circle> circles, Extent extent, std::span<const std::uint64_t> bins, int tile,
                std::span<float> image, InstructionSet set) {
-  (set >= InstructionSet::avx2 ? draw_avx2 : draw_sse2)({circles, extent, bins, tile, image});
+  WEFT_VERSION_FOR(set, draw)(circles, extent, bins, tile, image);
 }
 
 }  // namespace weft::kernels::render
+#endif

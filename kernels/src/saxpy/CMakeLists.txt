@@ -1,9 +1,10 @@
 weft_add_kernels(SOURCES saxpy.cpp CUDA_SOURCES saxpy_cuda.cu)
 
 if(NOT WEFT_HAS_ISPC)
-  weft_add_kernels(SOURCES lines_intrinsics.cpp)
+  weft_add_kernels(VECTOR_SOURCES lines_highway.cpp)
   return()
 endif()
+weft_add_kernels(SOURCES lines_ispc.cpp)
 
 # One object for each instruction set, in place of ISPC's own dispatch, so that a caller can choose among them.
 set(sets sse4 avx2 avx512)

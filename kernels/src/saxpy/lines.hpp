@@ -1,5 +1,7 @@
 #pragma once
 
+#include <weft/kernels/instruction_set.hpp>
+
 #include <cstddef>
 #include <cstdint>
 
@@ -10,7 +12,7 @@ inline constexpr std::size_t floats_per_line = 16;
 /// saxpy on whole cache lines of `result`, which starts on one. Streaming stores are left unfenced.
 using SaxpyLines = void(float a, const float* x, const float* y, float* result, std::uint64_t lines, bool is_streaming);
 
-// From lines.ispc, or from lines_intrinsics.cpp in a build without ISPC.
-extern "C" SaxpyLines weft_saxpy_lines_sse4, weft_saxpy_lines_avx2, weft_saxpy_lines_avx512;
+/// From lines_ispc.cpp, or from lines_highway.cpp in a build without ISPC. `set` is not `sse2`.
+[[nodiscard]] SaxpyLines* saxpy_lines_for(InstructionSet set) noexcept;
 
 }  // namespace weft::kernels

@@ -4,19 +4,11 @@
 
 #include <weft/kernels/detail/textbook.hpp>
 
-#include <xmmintrin.h>
+#include <hwy/cache_control.h>
 
 #include <algorithm>
 
 namespace weft::kernels {
-namespace {
-
-SaxpyLines* lines_for(InstructionSet set) noexcept {
-  if (set == InstructionSet::avx512) return weft_saxpy_lines_avx512;
-  return set == InstructionSet::avx2 ? weft_saxpy_lines_avx2 : weft_saxpy_lines_sse4;
-}
-
-}  // namespace
 
 void saxpy_plain(float a, std::span<const float> x, std::span<const float> y, std::span<float> result) noexcept {
   for (std::size_t i = 0; i < result.size(); ++i) result[i] = a * x[i] + y[i];
@@ -38,10 +30,10 @@ void saxpy_vector(float a, std::span<const float> x, std::span<const float> y, s
   const std::size_t lines = (result.size() - head) / floats_per_line;
   const std::size_t tail = head + lines * floats_per_line;
   saxpy_scalar(a, x.first(head), y.first(head), result.first(head));
-  lines_for(set)(a, x.data() + head, y.data() + head, result.data() + head, lines, stores == Stores::streaming);
+  saxpy_lines_for(set)(a, x.data() + head, y.data() + head, result.data() + head, lines, stores == Stores::streaming);
   saxpy_scalar(a, x.subspan(tail), y.subspan(tail), result.subspan(tail));
   // A release store does not order streaming stores, so without this the task's successors could miss them.
-  if (stores == Stores::streaming) _mm_sfence();
+  if (stores == Stores::streaming) hwy::FlushStream();
 }
 
 }  // namespace weft::kernels

@@ -4,9 +4,10 @@
 // places a power of two apart would evict each other. So keys gather in a line for each digit, and leave it together.
 
 #include "sort/key_order.hpp"
+#include "sort/line_streamer.hpp"
 #include "sort/passes.hpp"
 
-#include <emmintrin.h>
+#include <hwy/cache_control.h>
 
 #include <algorithm>
 #include <array>
@@ -48,7 +49,7 @@ class LineScatter {
       }
     }
     for (unsigned digit = 0; digit < digit_values; ++digit) flush(digit, filled_[digit]);
-    if (streams_) _mm_sfence();
+    if (streams_) hwy::FlushStream();
   }
 
  private:
@@ -73,9 +74,7 @@ class LineScatter {
     if (last - first != line_size) {
       std::copy(line.words + first, line.words + last, to);
     } else if (streams_ && reinterpret_cast<std::uintptr_t>(to) % alignof(Line) == 0) {
-      for (std::size_t i = 0; i < sizeof(line) / sizeof(__m128i); ++i) {
-        _mm_stream_si128(reinterpret_cast<__m128i*>(to) + i, reinterpret_cast<const __m128i*>(line.words)[i]);
-      }
+      stream_(line.words, line_size, to);
     } else {
       std::memcpy(to, line.words, sizeof(line));
     }
@@ -88,6 +87,7 @@ class LineScatter {
   const PassArrays& arrays_;
   const DigitTable& starts_;
   bool streams_;
+  LineStreamer* stream_ = line_streamer();
 };
 
 }  // namespace weft::kernels

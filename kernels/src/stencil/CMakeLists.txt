@@ -1,1 +1,1 @@
-weft_add_kernels(SOURCES stencil.cpp CUDA_SOURCES device_stencil.cu)
+weft_add_kernels(VECTOR_SOURCES stencil.cpp CUDA_SOURCES device_stencil.cu)

@@ -1,6 +1,7 @@
 #include <weft/kernels/render.hpp>
 
 #include "kernels/render/hard_scenes.hpp"
+#include "support/instruction_sets.hpp"
 
 #include <weft/kernels/detail/textbook.hpp>
 
@@ -66,7 +67,7 @@ TEST(RenderKernels, PerPixelEqualsCpurefExactly) {
 }
 
 TEST(RenderKernels, TilesMatchCpurefWithEveryInstructionSet) {
-  for (const InstructionSet set : {InstructionSet::sse2, best_instruction_set()}) {
+  for (const InstructionSet set : testing::instruction_sets()) {
     for (const HardScene& scene : hard_scenes()) {
       EXPECT_TRUE(matches_cpuref(scene, tiled(scene, set), tolerance)) << to_string(set);
     }

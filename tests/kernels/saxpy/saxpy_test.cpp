@@ -1,6 +1,7 @@
 #include <weft/kernels/saxpy.hpp>
 
 #include "kernels/saxpy/saxpy_case.hpp"
+#include "support/instruction_sets.hpp"
 
 #include <weft/kernels/detail/textbook.hpp>
 
@@ -26,9 +27,7 @@ TEST(SaxpyKernels, PlainAndScalarRoundTheProduct) {
 }
 
 TEST(SaxpyKernels, EveryInstructionSetGivesTheSameBits) {
-  using enum InstructionSet;
-  for (const InstructionSet set : {sse2, sse4, avx2, avx512}) {
-    if (set > best_instruction_set()) break;
+  for (const InstructionSet set : testing::instruction_sets()) {
     SCOPED_TRACE(to_string(set));
     expect_exact_at_every_alignment(saxpy_vector, Stores::cached, set);
     expect_exact_at_every_alignment(saxpy_vector, Stores::streaming, set);

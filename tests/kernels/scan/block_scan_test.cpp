@@ -1,4 +1,5 @@
 #include "kernels/scan/expected_scan.hpp"
+#include "support/instruction_sets.hpp"
 
 #include <limits>
 
@@ -11,9 +12,10 @@ using kernels::InstructionSet;
 std::vector<BlockScanOptions> all_options() {
   std::vector<BlockScanOptions> all;
   for (const ScanKind kind : both_kinds) {
-    all.push_back({.kind = kind, .instruction_set = InstructionSet::sse2});
-    all.push_back({.kind = kind, .stores = kernels::Stores::cached});
-    all.push_back({.kind = kind, .stores = kernels::Stores::streaming});
+    for (const InstructionSet set : instruction_sets()) {
+      all.push_back({.kind = kind, .stores = kernels::Stores::cached, .instruction_set = set});
+      all.push_back({.kind = kind, .stores = kernels::Stores::streaming, .instruction_set = set});
+    }
   }
   return all;
 }

@@ -1,5 +1,6 @@
 #include "compaction/launches.hpp"
 #include "compaction/problem.hpp"
+#include "support/instruction_sets.hpp"
 #include "support/rows.hpp"
 #include "support/variants.hpp"
 #include "workloads/compaction/selection_case.hpp"
@@ -18,7 +19,7 @@ using kernels::Selection;
 TEST(BlockSelect, MatchesTheStandardLibraryAtEverySmallSize) {
   for (std::size_t size = 0; size < 1200; size += size < 40 ? 1 : 231) {
     for (const SelectionCase& given : SelectionCase::all({size, size % 5, size % 3, size % 4 == 0 ? 20U : 1U})) {
-      for (const InstructionSet set : {InstructionSet::sse2, kernels::best_instruction_set()}) {
+      for (const InstructionSet set : instruction_sets()) {
         std::vector<std::byte> block = given.memory();
         const Selection selection = given.in(block.data());
         const std::size_t count = select_block(selection, 0, selection.candidates(), selection.output().data(), set);

@@ -4,7 +4,7 @@
 
 namespace weft::kernels {
 
-/// What the vector kernels were compiled with, such as "ISPC 1.17.0", or that C++ intrinsics stand in.
+/// What saxpy's vector kernel was compiled with, such as "ISPC 1.17.0", or that Highway stands in.
 [[nodiscard]] std::string_view vector_compiler() noexcept;
 
 }  // namespace weft::kernels
