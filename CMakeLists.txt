@@ -6,6 +6,7 @@ option(WEFT_BUILD_PROGRAM "With the workloads, build the weft program" ${PROJECT
 option(WEFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_CUDA "Use the CUDA Toolkit if there is one" ON)
 option(WEFT_ISPC "Use ISPC if there is one" ON)
+option(WEFT_MPI "Use MPI if there is one" ON)
 option(WEFT_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 option(WEFT_UNITY "Compile the C++ files of a folder as one unit, which halves a cold build" ON)
 option(WEFT_JITTER "Let tests delay threads inside the runtime's protocols; sanitized builds always do" OFF)

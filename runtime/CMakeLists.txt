@@ -55,6 +55,7 @@ weft_add_library(runtime
   src/platform/clock.cpp
   src/platform/cpu_limit.cpp
   src/platform/cpu_spread.cpp
+  src/platform/launcher.cpp
   src/platform/log.cpp
   src/platform/parker.cpp
   src/platform/settings.cpp
@@ -120,7 +121,26 @@ if(WEFT_HAS_CUDA)
   else()
     target_sources(weft_cuda PRIVATE src/cuda/graph_loop_absent.cpp)
   endif()
-  install(DIRECTORY include/ TYPE INCLUDE)
+  install(DIRECTORY include/ TYPE INCLUDE REGEX "/weft/mpi[^/]*$" EXCLUDE)
 else()
-  install(DIRECTORY include/ TYPE INCLUDE REGEX "/weft/cuda" EXCLUDE)
+  install(DIRECTORY include/ TYPE INCLUDE REGEX "/weft/(cuda|mpi[^/]*$)" EXCLUDE)
+endif()
+
+if(WEFT_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
+if(WEFT_MPI AND MPI_CXX_FOUND)
+  weft_add_library(mpi
+    src/mpi/communicator.cpp
+    src/mpi/driving.cpp
+    src/mpi/errors.cpp
+    src/mpi/message.cpp
+    src/mpi/message_queue.cpp)
+  target_include_directories(weft_mpi PRIVATE src)
+  target_link_libraries(weft_mpi PUBLIC weft::runtime MPI::MPI_CXX)
+  install(FILES include/weft/mpi.hpp DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/weft")
+  if(WEFT_HAS_CUDA)
+    install(FILES include/weft/mpi_cuda.hpp DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/weft")
+  endif()
 endif()

@@ -29,6 +29,9 @@ add_subdirectory(runtime)
 if(NOT WEFT_SANITIZE)
   add_subdirectory(examples)
 endif()
+if(TARGET weft_mpi AND NOT WEFT_SANITIZE)
+  add_subdirectory(mpi)
+endif()
 if(WEFT_BUILD_WORKLOADS)
   # A folder that extends a program comes after the one that adds it.
   foreach(folder IN ITEMS workloads/interface workloads/files workloads/scheduler workloads/overhead workloads/patterns

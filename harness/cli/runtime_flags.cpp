@@ -5,6 +5,7 @@
 #include "machine/environment.hpp"
 #include "machine/gpus.hpp"
 #include "machine/session.hpp"
+#include "support/ranks.hpp"
 
 namespace weft::harness {
 namespace {
@@ -70,10 +71,12 @@ void list_runtime_files(const Arguments& arguments, workloads::FileUses& uses) {
   add("--trace", "WEFT_TRACE", workloads::Access::overwrite);
   add("--graph-file", "WEFT_GRAPH_FILE", workloads::Access::overwrite);
   add("--log-file", "WEFT_LOG_FILE", workloads::Access::append);
+  workloads::add_files_of_ranks(uses);
 }
 
 RuntimeChoice choose_runtime(const Arguments& arguments) {
   RuntimeChoice chosen{.options = options_from(arguments)};
+  workloads::name_files_of_rank(chosen.options);
   chosen.is_every_variant = arguments.has("--runtime") && !chosen.options.variant;
   if (arguments.has("--device")) {
     chosen.device = static_cast<DeviceChoice>(choice(arguments, "--device", {"auto", "cpu", "cuda"}));

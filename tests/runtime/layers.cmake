@@ -1,5 +1,5 @@
 # Usage: cmake -DSOURCES=runtime/src -P layers.cmake
-# A file may include from its own folder and from lower layers. "top" is the files beside the folders, and cuda/.
+# A file may include from its own folder and from lower layers. "top" is the files beside the folders, cuda/ and mpi/.
 cmake_minimum_required(VERSION 3.22)
 
 set(layer_of_platform 0)
@@ -12,7 +12,7 @@ set(layer_of_top 4)
 
 function(part_of path result)
   set(part top)
-  if(path MATCHES "^([^/]+)/" AND NOT CMAKE_MATCH_1 STREQUAL "cuda")
+  if(path MATCHES "^([^/]+)/" AND NOT CMAKE_MATCH_1 STREQUAL "cuda" AND NOT CMAKE_MATCH_1 STREQUAL "mpi")
     set(part ${CMAKE_MATCH_1})
   endif()
   if(NOT DEFINED layer_of_${part})

@@ -41,6 +41,21 @@ TEST_F(Settings, FollowTheEnvironmentUnlessGiven) {
   EXPECT_EQ(given.threads(), 3);
 }
 
+TEST_F(Settings, GiveARankOfSlurmItsShareOfItsMachineAndItsOwnTrace) {
+  const std::size_t alone = TaskSystem().threads();
+  set("SLURM_STEP_NUM_TASKS", "13");
+  set("SLURM_STEP_TASKS_PER_NODE", "1(x2),8,3");
+  set("SLURM_CPUS_ON_NODE", "8");
+  set("SLURM_PROCID", "5");
+  set("SLURM_NODEID", "1");
+  EXPECT_EQ(TaskSystem().threads(), alone);
+  set("SLURM_NODEID", "2");
+  set("WEFT_TRACE", folder.path("t.json"));
+  const TaskSystem tasks;
+  EXPECT_EQ(tasks.threads(), 1);
+  EXPECT_EQ(tasks.options().trace, folder.path("t.rank5.json"));
+}
+
 TEST_F(Settings, AreRefusedByName) {
   EXPECT_EQ(refusal({.threads = 0}), "the thread count must be a whole number from 1 to 4096, not '0'");
   EXPECT_THAT(refusal({.threads = 4097}), HasSubstr("'4097'"));

@@ -33,7 +33,7 @@ endif()
 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/weft")
 set(parts "")
-foreach(part IN ITEMS runtime cuda kernels workloads) # Each after those that it links.
+foreach(part IN ITEMS runtime cuda mpi kernels workloads) # Each after those that it links.
   if(TARGET weft_${part})
     list(APPEND parts ${part})
     install(EXPORT weft_${part} NAMESPACE weft:: DESTINATION "${package_folder}")

@@ -102,6 +102,9 @@ struct ArrayRequest {
   std::optional<std::string> column{};
 };
 
+/// Throws an InputError if the type that it asks for is not among its types.
+void require_listed_type(const ArrayRequest& request);
+
 /// Throws an InputError if both options name standard input, which can be read only once.
 void require_separate_inputs(const Arguments& arguments, const std::string& one, const std::string& other);
 
@@ -127,6 +130,10 @@ inline void write_array(OutputFile& file, const Array& array) {
 
 /// Writes and leaves the commit to the caller, so that several files are all written before any replaces an old one.
 void draft_array(OutputFile& file, const Array& array);
+
+/// The same for a grid that comes a few planes at a time.
+void begin_grid(OutputFile& file, ElementType type, const Shape& shape);
+void append_planes(OutputFile& file, const Array& planes, bool are_first);
 
 template <class T>
 void write_array(OutputFile& file, std::span<T> vector) {

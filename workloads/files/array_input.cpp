@@ -64,10 +64,7 @@ Array read_text(InputFile file, const ArrayRequest& request) {
 }
 
 Array read_stream(InputStream input, const ArrayRequest& request) {
-  if (request.type && std::ranges::count(request.types, *request.type) == 0) {
-    throw InputError(request.type_flag + ": this command takes " + listed(request.types) + ", not " +
-                     std::string(type_name(*request.type)));
-  }
+  require_listed_type(request);
   Array array = is_npy(input) ? converted(column_of(read_npy(input), request.column.value_or("")), request)
                               : read_text(std::move(input).rest(), request);
   give_rank(array, request);
@@ -75,6 +72,12 @@ Array read_stream(InputStream input, const ArrayRequest& request) {
 }
 
 }  // namespace
+
+void require_listed_type(const ArrayRequest& request) {
+  if (!request.type || std::ranges::count(request.types, *request.type) != 0) return;
+  throw InputError(request.type_flag + ": this command takes " + listed(request.types) + ", not " +
+                   std::string(type_name(*request.type)));
+}
 
 void require_separate_inputs(const Arguments& arguments, const std::string& one, const std::string& other) {
   if (arguments.text(one) != "-" || arguments.text(other) != "-") return;

@@ -78,6 +78,16 @@ void write_array(OutputFile& file, ElementType type, const Shape& shape, std::sp
   file.commit();
 }
 
+void begin_grid(OutputFile& file, ElementType type, const Shape& shape) {
+  if (has_extension(file.path(), ".npy")) file.write(npy_header(type, shape));
+}
+
+void append_planes(OutputFile& file, const Array& planes, bool are_first) {
+  if (has_extension(file.path(), ".npy")) return file.write(planes.bytes());
+  if (!are_first) file.write("\n");
+  write_text(file, planes.type(), planes.shape(), planes.bytes());
+}
+
 void draft_array(OutputFile& file, const Array& array) {
   write_draft(file, array.type(), array.shape(), array.bytes());
 }

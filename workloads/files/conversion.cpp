@@ -50,22 +50,22 @@ std::optional<Misfit> convert(const Array& from, Array& to, Fit tolerated) {
   return misfit;
 }
 
-[[noreturn]] void refuse_value(const Array& array, std::size_t index, const std::string& cause) {
+[[noreturn]] void refuse_value(const Array& array, std::size_t first, std::size_t index, const std::string& cause) {
   std::array<char, 32> digits{};
   char* const end = visit_any_type(array.type(), [&]<class T>(T) {
     return std::to_chars(digits.data(), digits.data() + digits.size(), array.values<T>()[index]).ptr;
   });
   std::string place;
   for (std::size_t axis = array.shape().size(); axis-- > 0; index /= array.shape()[axis]) {
-    place.insert(0, (axis > 0 ? ", " : "") + std::to_string(index % array.shape()[axis]));
+    place.insert(0, (axis > 0 ? ", " : "") + std::to_string(index % array.shape()[axis] + (axis == 0 ? first : 0)));
   }
   refuse_file(array.name() + ", index [" + place + "]", std::string(digits.data(), end) + " " + cause);
 }
 
-void refuse_non_finite(const Array& array) {
+void refuse_non_finite(const Array& array, std::size_t first) {
   array.visit<float, double>([&](auto values) {
     const auto found = std::ranges::find_if_not(values, [](auto value) { return std::isfinite(value); });
-    if (found != values.end()) refuse_value(array, found - values.begin(), "is not a finite number");
+    if (found != values.end()) refuse_value(array, first, found - values.begin(), "is not a finite number");
   });
 }
 
@@ -100,8 +100,8 @@ std::string cause_of(Fit fit, ElementType type, const std::string& flag) {
 
 }  // namespace
 
-Array converted(Array array, const ArrayRequest& request) {
-  if (is_floating(array.type()) && !request.allows_non_finite) refuse_non_finite(array);
+Array converted(Array array, const ArrayRequest& request, std::size_t first) {
+  if (is_floating(array.type()) && !request.allows_non_finite) refuse_non_finite(array, first);
   const Fit tolerated = request.type || request.types.size() == 1 ? Fit::rounded : Fit::exact;
   const std::vector<ElementType> types = candidates(array.type(), request);
   Misfit furthest;  // The value that rules out the last type left.
@@ -115,7 +115,7 @@ Array converted(Array array, const ArrayRequest& request) {
     furthest = *misfit;
     last_left = type;
   }
-  refuse_value(array, furthest.index, cause_of(furthest.fit, last_left, request.type_flag));
+  refuse_value(array, first, furthest.index, cause_of(furthest.fit, last_left, request.type_flag));
 }
 
 }  // namespace weft::workloads

@@ -74,6 +74,12 @@ std::size_t InputStream::read(std::span<std::byte> bytes) {
   return count + read_stream(bytes.subspan(count));
 }
 
+void InputStream::rewind_to_last(std::size_t bytes) {
+  ahead_.clear();
+  if (fseeko(stream_.get(), -static_cast<off_t>(bytes), SEEK_END) != 0)
+    fail(name_, std::generic_category().message(errno));
+}
+
 InputFile InputStream::rest() && {
   const std::size_t expected = bytes_left().value_or(0);
   InputFile file{name_, std::move(ahead_)};

@@ -28,6 +28,8 @@ class InputStream {
   /// The next bytes, which stay to be read. Like `read`, it falls short only at the end.
   [[nodiscard]] std::string_view peek(std::size_t count);
   [[nodiscard]] std::size_t read(std::span<std::byte> bytes);
+  /// Goes back to where `bytes_left` was `bytes`. Only for a file on disk.
+  void rewind_to_last(std::size_t bytes);
   /// Refuses more than half of the free memory.
   [[nodiscard]] InputFile rest() &&;
 

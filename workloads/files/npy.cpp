@@ -21,20 +21,12 @@ constexpr char own_order = std::endian::native == std::endian::little ? '<' : '>
 /// NumPy's code for each ElementType.
 constexpr std::array<std::string_view, 10> type_codes{"i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8"};
 
-struct Header {
-  ElementType type = ElementType::uint8;  ///< uint16 for half floats.
-  bool is_half = false;
-  bool is_swapped = false;
-  bool is_fortran = false;
-  Shape shape;
-};
-
 /// Reads a Python dictionary such as {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), }.
 class HeaderParser {
  public:
   HeaderParser(std::string_view name, std::string_view text) : name_(name), rest_(text) {}
 
-  Header parse() && {
+  NpyHeader parse() && {
     unsigned seen = 0;
     expect("{");
     while (!take("}")) {
@@ -127,7 +119,7 @@ class HeaderParser {
 
   std::string_view name_;
   std::string_view rest_;
-  Header header_;
+  NpyHeader header_;
 };
 
 std::string take_header_bytes(InputStream& input, std::size_t count) {
@@ -138,7 +130,7 @@ std::string take_header_bytes(InputStream& input, std::size_t count) {
   return bytes;
 }
 
-Header read_header(InputStream& input) {
+NpyHeader read_header(InputStream& input) {
   const unsigned version = static_cast<unsigned char>(take_header_bytes(input, magic.size() + 2)[magic.size()]);
   if (version < 1 || version > 3) {
     refuse_file(input.name(), "it is .npy version " + std::to_string(version) + ", and only 1 to 3 are known");
@@ -150,25 +142,38 @@ Header read_header(InputStream& input) {
   return HeaderParser(input.name(), take_header_bytes(input, length)).parse();
 }
 
-[[noreturn]] void refuse_cut_off(const InputStream& input, const Header& header, std::size_t bytes) {
+[[noreturn]] void refuse_cut_off(const InputStream& input, const NpyHeader& header, std::size_t bytes) {
   refuse_file(input.name(), "the file is cut off: it has " + std::to_string(bytes / size_of(header.type)) + " of its " +
                                 shape_text(header.shape) + " values");
 }
 
-Array read_values(InputStream& input, const Header& header) {
-  if (const std::optional<std::size_t> left = input.bytes_left()) {
-    std::size_t room = *left / size_of(header.type);
-    for (const std::size_t extent : header.shape) room /= std::max<std::size_t>(extent, 1);
-    if (room == 0 && std::ranges::count(header.shape, 0) == 0) refuse_cut_off(input, header, *left);
+void require_end(InputStream& input, const NpyHeader& header) {
+  if (input.peek(1).empty()) return;
+  refuse_file(input.name(), "more data follows its " + shape_text(header.shape) + " values; save one array a file");
+}
+
+/// `before` bytes of the values have been read.
+void read_values(InputStream& input, const NpyHeader& header, std::span<std::byte> bytes, std::size_t before) {
+  if (const std::size_t count = input.read(bytes); count < bytes.size()) refuse_cut_off(input, header, before + count);
+}
+
+/// Reads all the values, in lines along the first dimension, and keeps a part of each line.
+void read_fortran_planes(InputStream& input, const NpyHeader& header, std::size_t first, Array& planes) {
+  constexpr std::size_t buffer_bytes = std::size_t{1} << 20U;
+  const std::size_t size = size_of(header.type);
+  const std::size_t line_bytes = header.shape.front() * size;
+  const std::size_t kept_bytes = planes.shape().front() * size;
+  const std::size_t lines = planes.bytes().size() / kept_bytes;
+  const std::size_t lines_at_once = std::max<std::size_t>(buffer_bytes / line_bytes, 1);
+  std::vector<std::byte> buffer(lines_at_once * line_bytes);
+  for (std::size_t line = 0; line < lines; ++line) {
+    const std::size_t place = line % lines_at_once * line_bytes;
+    if (place == 0) {
+      read_values(input, header, {buffer.data(), std::min(lines_at_once, lines - line) * line_bytes},
+                  line * line_bytes);
+    }
+    std::memcpy(&planes.bytes()[line * kept_bytes], &buffer[place + first * size], kept_bytes);
   }
-  Array array(header.type, header.shape, input.name());
-  if (const std::size_t count = input.read(array.bytes()); count < array.bytes().size()) {
-    refuse_cut_off(input, header, count);
-  }
-  if (!input.peek(1).empty()) {
-    refuse_file(input.name(), "more data follows its " + shape_text(header.shape) + " values; save one array a file");
-  }
-  return array;
 }
 
 /// Calls `visitor` with a type of that size whose copies keep every bit.
@@ -236,17 +241,48 @@ Array from_halves(const Array& halves) {
   return floats;
 }
 
-}  // namespace
-
-bool is_npy(InputStream& input) { return input.peek(magic.size()) == magic; }
-
-Array read_npy(InputStream& input) {
-  const Header header = read_header(input);
-  Array array = read_values(input, header);
+Array decoded(Array array, const NpyHeader& header) {
   if (header.is_swapped) swap_bytes(array);
   if (header.is_fortran && header.shape.size() > 1 && array.size() > 0) array = in_c_order(array);
   if (header.is_half) array = from_halves(array);
   return array;
+}
+
+}  // namespace
+
+bool is_npy(InputStream& input) { return input.peek(magic.size()) == magic; }
+
+NpyHeader read_npy_header(InputStream& input) {
+  NpyHeader header = read_header(input);
+  if (std::ranges::count(header.shape, 0) != 0) {
+    require_end(input, header);
+  } else if (const std::optional<std::size_t> left = input.bytes_left()) {
+    std::size_t room = *left / size_of(header.type);
+    for (const std::size_t extent : header.shape) room /= extent;
+    if (room == 0) refuse_cut_off(input, header, *left);
+  }
+  return header;
+}
+
+Array read_npy(InputStream& input) {
+  const NpyHeader header = read_npy_header(input);
+  Array array(header.type, header.shape, input.name());
+  read_values(input, header, array.bytes(), 0);
+  require_end(input, header);
+  return decoded(std::move(array), header);
+}
+
+Array read_npy_planes(InputStream& input, const NpyHeader& header, std::size_t first, std::size_t count) {
+  Shape shape = header.shape;
+  shape.front() = count;
+  Array planes(header.type, shape, input.name());
+  if (header.is_fortran) {
+    read_fortran_planes(input, header, first, planes);
+  } else {
+    read_values(input, header, planes.bytes(), planes.bytes().size() / count * first);
+  }
+  if (first + count == header.shape.front()) require_end(input, header);
+  return decoded(std::move(planes), header);
 }
 
 std::string npy_header(ElementType type, const Shape& shape) {

@@ -1,26 +1,24 @@
 // A lane takes its next batch when it has decoded its last, so a fast device takes more of them and nobody waits for a
 // slow batch. Whichever task changes the schedule makes the launches that this allows. The calling thread only waits
-// for those in turn, and talks to the other ranks.
+// for those in turn.
 
 #include "search/batches.hpp"
 
 #include "search/lanes.hpp"
-#include "search/rank_protocol.hpp"
 #include "search/schedule.hpp"
 
 #include <deque>
 #include <mutex>
-#include <optional>
 #include <utility>
 
 namespace weft::workloads::search {
 namespace {
 
-Schedule::Sizing sizing_for(std::span<const Worker> workers, const OtherRanks* other_ranks) {
+Schedule::Sizing sizing_for(std::span<const Worker> workers) {
   const Worker& first = workers.front();
   return {.batch_work = first.searcher->batch_work(first.context),
           .buffer_hits = first.searcher->capacity().hits,
-          .workers = workers.size() + (other_ranks != nullptr ? other_ranks->count() : 0)};
+          .workers = workers.size()};
 }
 
 class Driver {
@@ -29,7 +27,7 @@ class Driver {
       : tasks_(workers.front().context.tasks),
         search_(search),
         plan_(search.problem, method_of(workers.front().searcher->version())),
-        schedule_(plan_, search.range, sizing_for(workers, search.other_ranks)),
+        schedule_(plan_, search.range, sizing_for(workers)),
         lanes_(workers, plan_) {}
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;
@@ -47,48 +45,18 @@ class Driver {
       for (std::size_t lane = 0; lane < lanes_.size(); ++lane) idle_lanes_.push_back(lane);
     });
     for (;;) {
-      const bool has_news = search_.other_ranks != nullptr && exchange(*search_.other_ranks);
       std::unique_lock lock(mutex_);
-      if (launches_.empty() && schedule_.is_done()) return hit_count_;
-      const std::optional<Launch> oldest = take_launch_to_wait_for();
+      if (launches_.empty()) return hit_count_;
+      const Launch oldest = std::move(launches_.front());
+      launches_.pop_front();
       const double share = schedule_.share_done();
       lock.unlock();
       if (search_.progress) search_.progress(share);
-      if (oldest) {
-        tasks_.wait(*oldest);
-      } else if (!has_news) {
-        pause_between_polls();
-      }
+      tasks_.wait(oldest);
     }
   }
 
  private:
-  // Waiting would leave the other ranks unanswered, but under `serial` nothing runs without it.
-  std::optional<Launch> take_launch_to_wait_for() {
-    if (launches_.empty()) return std::nullopt;
-    const bool polls = search_.other_ranks != nullptr && tasks_.variant() != Variant::serial;
-    if (polls && launches_.front().status() == Status::pending) return std::nullopt;
-    Launch oldest = std::move(launches_.front());
-    launches_.pop_front();
-    return oldest;
-  }
-
-  /// Takes the other ranks' findings and gives them more batches. False if there were no findings.
-  bool exchange(OtherRanks& ranks) {
-    bool has_news = false;
-    while (auto report = ranks.try_receive()) {
-      change([&] { schedule_.deposit(report->batch_number, std::move(report->findings)); });
-      has_news = true;
-    }
-    const std::scoped_lock lock(mutex_);
-    while (ranks.have_room()) {
-      const auto batch = schedule_.next();
-      if (!batch) break;
-      ranks.assign(*batch);
-    }
-    return has_news;
-  }
-
   /// Calls `edit` under the lock, then makes the launches that have become possible.
   template <class Edit>
   void change(const Edit& edit) {

@@ -8,8 +8,6 @@
 
 namespace weft::workloads::search {
 
-class OtherRanks;
-
 /// Receives the numbers of matching points, ascending. Calls come one at a time, on any thread.
 using HitSink = std::function<void(std::span<const std::uint64_t>)>;
 
@@ -19,8 +17,6 @@ struct Search {
   HitSink sink;
   /// Called often, on the calling thread, with the share of the work that is done.
   std::function<void(double)> progress{};
-  /// They take batches too, and must have been started on this problem.
-  OtherRanks* other_ranks = nullptr;
 };
 
 /// Passes every hit in the range to the sink, and returns how many there were. The workers share one TaskSystem and one

@@ -6,9 +6,9 @@
 #include "interface/errors.hpp"
 #include "search/batches.hpp"
 #include "search/instances.hpp"
+#include "search/other_ranks.hpp"
 #include "search/point_writer.hpp"
 #include "search/problem_files.hpp"
-#include "search/rank_protocol.hpp"
 #include "support/progress_bar.hpp"
 
 #include <algorithm>
@@ -36,6 +36,34 @@ Problem problem_of(const Arguments& arguments) {
   require_separate_inputs(arguments, "--constraints", "--grid");
   const Table constraint_table = read_table(constraints);
   return problem_from(constraint_table, read_table(grid), kk);
+}
+
+/// As rank 0 of `ranks`, or alone if that is null.
+void search_files(const Arguments& arguments, const Context& context, std::ostream& out, Ranks* ranks,
+                  const MakeWorkers& make_workers) {
+  const Version version = version_named(arguments.text("--algorithm"));
+  const Capacity capacity = capacity_of(arguments);
+  const Problem problem = problem_of(arguments);
+  const std::string& path = arguments.text("--output");
+  OutputFile file(path);
+  std::vector<Worker> workers = make_workers(version, capacity);
+  std::optional<OtherRanks> others;
+  if (ranks != nullptr)
+    std::ranges::copy(others.emplace(*ranks, problem, version).workers(), std::back_inserter(workers));
+
+  PointWriter writer(problem, [&](std::string_view text) { file.write(text); });
+  ProgressBar bar(path == "-" ? nullptr : context.terminal);
+  const std::uint64_t count = search_in_batches(workers, {.problem = problem,
+                                                          .range = {0, *point_count(problem)},
+                                                          .sink = [&](auto hits) { writer.write(hits); },
+                                                          .progress = [&](double share) { bar.show(share); }});
+  bar.erase();
+  if (others) {
+    others->dismiss();
+    ranks->finish();
+  }
+  file.commit();
+  out << "result pnts: " << std::to_string(count) << '\n';
 }
 
 }  // namespace
@@ -82,41 +110,18 @@ std::vector<Option> command_options() {
 }
 
 void list_files(const Arguments& arguments, FileUses& uses) {
-  add_rank_traces(uses);
   add_file(uses, arguments, "--constraints", Access::read);
   add_file(uses, arguments, "--grid", Access::read);
   add_file(uses, arguments, "--output", Access::result);
 }
 
-void run_command(const Arguments& arguments, const Context& context, std::ostream& out, Ranks* ranks,
+void run_command(const Arguments& arguments, const Context& context, std::ostream& out,
                  const MakeWorkers& make_workers) {
-  if (ranks != nullptr && ranks->placement().rank != 0) {
-    serve_rank_zero(*ranks, [&](Version version) { return make_workers(version, capacity_of(arguments)); });
-    return;
-  }
-  std::optional<OtherRanks> others;
-  if (ranks != nullptr) others.emplace(*ranks);
-
-  const Version version = version_named(arguments.text("--algorithm"));
-  const Capacity capacity = capacity_of(arguments);
-  const Problem problem = problem_of(arguments);
-  const Range all{0, *point_count(problem)};
-  const std::string& path = arguments.text("--output");
-  OutputFile file(path);
-  const std::vector<Worker> workers = make_workers(version, capacity);
-  if (others && all.end != 0) others->start(problem, version);
-
-  PointWriter writer(problem, [&](std::string_view text) { file.write(text); });
-  ProgressBar bar(path == "-" ? nullptr : context.terminal);
-  const std::uint64_t count = search_in_batches(workers, {.problem = problem,
-                                                          .range = all,
-                                                          .sink = [&](auto hits) { writer.write(hits); },
-                                                          .progress = [&](double share) { bar.show(share); },
-                                                          .other_ranks = others ? &*others : nullptr});
-  bar.erase();
-  if (others) others->finish();
-  file.commit();
-  out << "result pnts: " << std::to_string(count) << '\n';
+  if (!has_other_ranks()) return search_files(arguments, context, out, nullptr, make_workers);
+  run_as_rank(context.tasks, [&](Ranks& ranks) {
+    if (ranks.rank() == 0) return search_files(arguments, context, out, &ranks, make_workers);
+    serve_rank_zero(ranks, [&](Version version) { return make_workers(version, capacity_of(arguments)); });
+  });
 }
 
 }  // namespace weft::workloads::search

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "files/file_uses.hpp"
 #include "interface/arguments.hpp"
-#include "search/ranks.hpp"
 #include "search/searcher.hpp"
 
 #include <functional>
@@ -22,8 +22,8 @@ using MakeWorkers = std::function<std::vector<Worker>(Version, Capacity)>;
 [[nodiscard]] std::vector<Option> command_options();
 void list_files(const Arguments& arguments, FileUses& uses);
 
-/// `weft search`, as one of `ranks`, or alone if that is null.
-void run_command(const Arguments& arguments, const Context& context, std::ostream& out, Ranks* ranks,
+/// `weft search`, alone or as one of several ranks.
+void run_command(const Arguments& arguments, const Context& context, std::ostream& out,
                  const MakeWorkers& make_workers);
 
 }  // namespace weft::workloads::search

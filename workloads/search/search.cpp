@@ -4,8 +4,12 @@
 #include "search/instances.hpp"
 #include "search/search_benchmark.hpp"
 #include "support/cpu_peer.hpp"
+#include "support/ranks.hpp"
+
+#include <weft/detail/launcher.hpp>
 
 #include <algorithm>
+#include <cstdlib>
 #include <mutex>
 
 namespace weft::workloads::search {
@@ -53,11 +57,18 @@ auto cpu_rows_of(Instance (*instance)()) {
 }
 
 bool run_on_cpu(const Arguments& arguments, Context& context, std::ostream& out) {
-  run_command(arguments, context, out, launched_ranks(), [&](Version version, Capacity capacity) {
+  run_command(arguments, context, out, [&](Version version, Capacity capacity) {
     if (arguments.has("--devices")) throw InputError("--devices needs a GPU, and does not go with --device cpu");
     return std::vector<Worker>{{context, make_cpu_searcher(version, capacity)}};
   });
   return true;
+}
+
+// Rank 0's calling thread counts as one, and mostly waits for the other ranks.
+void fit_to_rank(Options& options, std::size_t threads) {
+  const char* const variable = std::getenv("WEFT_THREADS");
+  const bool is_chosen = options.threads || (variable != nullptr && *variable != '\0');
+  if (!is_chosen && has_other_ranks() && weft::detail::launched_placement().rank == 0) options.threads = threads + 1;
 }
 
 }  // namespace
@@ -93,10 +104,7 @@ void add_to(Registry& registry) {
       .example = "weft search --constraints disp.txt --grid grid.txt -o results.txt",
       .options = command_options(),
       .files = list_files,
-      .adjust_options =
-          [](Options& options, std::size_t threads) {
-            if (const Ranks* ranks = launched_ranks()) fit_options_to_rank(ranks->placement(), options, threads);
-          },
+      .adjust_options = fit_to_rank,
       .cpu = run_on_cpu,
   });
 }

@@ -5,6 +5,7 @@
 #include "search/thrust_search.hpp"
 #include "support/declared.hpp"
 #include "support/gpu_timing.hpp"
+#include "support/ranks.hpp"
 
 #include <weft/cuda.hpp>
 #include <weft/workloads/search_cuda.hpp>
@@ -59,18 +60,16 @@ auto cuda_rows_of(Instance (*instance)()) {
   };
 }
 
-/// Left to choose, a machine's ranks take its GPUs in turn.
-std::vector<int> chosen_gpus(const Arguments& arguments, const Ranks* ranks) {
+std::vector<int> chosen_gpus(const Arguments& arguments) {
   if (arguments.has("--devices")) return parse_devices(arguments.text("--devices"), cuda::device_count());
-  return {ranks != nullptr ? ranks->placement().local_rank % cuda::device_count() : 0};
+  return {gpu_of_rank(cuda::device_count())};
 }
 
 bool run_on_gpus(const Arguments& arguments, Context& context, std::ostream& out) {
-  Ranks* const ranks = launched_ranks();
   std::deque<cuda::Device> gpus;
-  run_command(arguments, context, out, ranks, [&](Version version, Capacity capacity) {
+  run_command(arguments, context, out, [&](Version version, Capacity capacity) {
     std::vector<Worker> workers;
-    for (const int ordinal : chosen_gpus(arguments, ranks)) {
+    for (const int ordinal : chosen_gpus(arguments)) {
       cuda::Device& gpu = gpus.emplace_back(context.tasks, ordinal);
       workers.push_back({{context.tasks, &gpu}, make_cuda_searcher(gpu, version, capacity)});
     }

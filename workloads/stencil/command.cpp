@@ -3,6 +3,7 @@
 #include "interface/errors.hpp"
 #include "interface/size_text.hpp"
 #include "stencil/cpu_stencil.hpp"
+#include "stencil/on_ranks.hpp"
 #include "support/launch_and_sync.hpp"
 
 #include <algorithm>
@@ -26,13 +27,28 @@ bool prefers_cpu(const Arguments& arguments) {
   if (arguments.text("--algorithm") == "shared" || arguments.has("--block")) return false;
   std::error_code unknown;
   const auto bytes = static_cast<double>(std::filesystem::file_size(arguments.text("--input"), unknown));
-  const auto steps = static_cast<double>(arguments.whole("--steps", 0, most_steps));
+  const auto steps = static_cast<double>(steps_of(arguments));
   return unknown || bytes * (steps - gpu_transfer_steps) < gpu_start_bytes;
+}
+
+void run_rank_on_cpu(const Arguments& arguments, Ranks& ranks, CpuMethod method) {
+  run_on_ranks(arguments, ranks, [&](const Share& share, Array& cells, std::size_t count) {
+    if (count == 0) return;
+    Array other(cells.type(), cells.shape(), "this rank's second grid");
+    cells.visit<float, double>([&]<class T>(std::span<T> first) {
+      ranks.tasks().wait(launch_share_on_cpu<T>(ranks, share, {first, other.values<T>()}, count, method));
+    });
+    if (count % 2 == 1) cells = std::move(other);
+  });
 }
 
 bool run_on_cpu(const Arguments& arguments, Context& context, std::ostream& /*out*/) {
   const CpuMethod method = cpu_method_named(arguments.text("--algorithm"));
   static_cast<void>(block_of(arguments));
+  if (has_other_ranks()) {
+    run_as_rank(context.tasks, [&](Ranks& ranks) { run_rank_on_cpu(arguments, ranks, method); });
+    return true;
+  }
   run_on_files(arguments, [&](Array& grid, std::size_t count) {
     const Shape& shape = grid.shape();
     Array result(grid.type(), shape);
@@ -58,18 +74,29 @@ unsigned block_of(const Arguments& arguments) {
   throw InputError(option + " must be 1, 2, 4 or 8 for the stencil, not " + arguments.text(option));
 }
 
+std::size_t steps_of(const Arguments& arguments) { return arguments.whole("--steps", 0, most_steps); }
+
+ArrayRequest grid_request(const Arguments& arguments) {
+  return {.types = file_types, .type = wanted_type(arguments), .rank = 3};
+}
+
+bool is_all_finite(const Array& grid) {
+  return grid.visit<float, double>(
+      [](auto cells) { return std::ranges::all_of(cells, [](auto cell) { return std::isfinite(cell); }); });
+}
+
+void warn_of_overflow(ElementType type) {
+  std::cerr << "weft: warning: the result holds infinities or NaN, since values grow up to 4.8-fold in a step and "
+            << "have overflowed " << type_name(type) << '\n';
+}
+
 void run_on_files(const Arguments& arguments, const std::function<void(Array&, std::size_t)>& compute) {
-  const std::size_t steps = arguments.whole("--steps", 0, most_steps);
+  const std::size_t steps = steps_of(arguments);
   OutputFile output(arguments.text("--output"));
-  Array grid = read_array(arguments.text("--input"), {.types = file_types, .type = wanted_type(arguments), .rank = 3});
+  Array grid = read_array(arguments.text("--input"), grid_request(arguments));
   compute(grid, steps);
   write_array(output, grid);
-
-  const bool is_finite = grid.visit<float, double>(
-      [](auto cells) { return std::ranges::all_of(cells, [](auto cell) { return std::isfinite(cell); }); });
-  if (is_finite) return;
-  std::cerr << "weft: warning: the result holds infinities or NaN, since values grow up to 4.8-fold in a step and "
-            << "have overflowed " << type_name(grid.type()) << '\n';
+  if (!is_all_finite(grid)) warn_of_overflow(grid.type());
 }
 
 void add_to(Registry& registry) {

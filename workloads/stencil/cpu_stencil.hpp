@@ -1,5 +1,6 @@
 #pragma once
 
+#include "stencil/share.hpp"
 #include "stencil/steps.hpp"
 
 #include <weft/task_system.hpp>
@@ -21,5 +22,10 @@ template <class T>
 template <class T>
 Launch launch_steps(TaskSystem& tasks, const Steps<T>& steps, CpuMethod method, const LaunchOptions& options = {},
                     std::source_location where = std::source_location::current());
+
+/// `launch_share`, for grids in host memory.
+template <class T>
+Launch launch_share_on_cpu(Ranks& ranks, const Share& share, std::array<std::span<T>, 2> grids, std::size_t count,
+                           CpuMethod method);
 
 }  // namespace weft::workloads::stencil_workload

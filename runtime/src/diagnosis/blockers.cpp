@@ -110,7 +110,7 @@ Blockers find_blockers(const Snapshot& snapshot, const std::vector<bool>& needed
       if (found.unserved_count++ == 0) found.unserved = weigh(snapshot, place);
     }
     const bool is_gpu_work = launch.standing == Standing::on_device || launch.standing == Standing::needs_stream;
-    if (index != running.end() || launch.standing == Standing::unset ||
+    if (index != running.end() || launch.standing == Standing::unset || launch.standing == Standing::in_transit ||
         (is_gpu_work && snapshot.needs.of(place).empty())) {
       roots.push_back(place);
     }

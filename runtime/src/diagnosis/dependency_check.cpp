@@ -53,7 +53,7 @@ class DependencyCheck : public Observer {
     for (const Launch& launch : blueprint.after) {
       if (Node* predecessor = Handles::node(launch)) record.predecessors.push_back(predecessor->weak().id);
     }
-    if (blueprint.count != 0) {
+    if (blueprint.count != 0 || blueprint.kind == Kind::message) {
       record.reads.assign(blueprint.reads.begin(), blueprint.reads.end());
       record.writes.assign(blueprint.writes.begin(), blueprint.writes.end());
     }
@@ -64,11 +64,8 @@ class DependencyCheck : public Observer {
     ++pending_;
   }
 
-  void tasks_begin(Lane& /*lane*/, Node& node) override {
-    const std::scoped_lock lock(mutex_);
-    Record& record = record_of(node);
-    if (record.latest == no_moment) check(record, start(record), node);
-  }
+  void tasks_begin(Lane& /*lane*/, Node& node) override { begin(node); }
+  void posted(Node& node, const std::string& /*description*/) override { begin(node); }
 
   void event_set(Lane& lane, Node& event) override {
     const std::scoped_lock lock(mutex_);
@@ -161,6 +158,12 @@ class DependencyCheck : public Observer {
   Moment moment_of_task(Lane& lane) {
     Node* running = running_node(lane);
     return running != nullptr ? start(record_of(*running)) : no_moment;
+  }
+
+  void begin(Node& node) {
+    const std::scoped_lock lock(mutex_);
+    Record& record = record_of(node);
+    if (record.latest == no_moment) check(record, start(record), node);
   }
 
   void check(Record& record, Moment now, Node& node) {

@@ -26,7 +26,8 @@ constexpr std::size_t longest_path_drawn = 200;
 /// How long the report waits for a pipe to take the whole graph.
 constexpr std::chrono::seconds pipe_patience{1};
 
-constexpr std::array standing_names{"waiting", "not set", "ready", "running", "needs a stream", "on the device"};
+constexpr std::array standing_names{"waiting",        "not set",       "ready",     "running",
+                                    "needs a stream", "on the device", "in transit"};
 
 /// A label shows `&amp;` as an ampersand, so a name's own need spelling so.
 std::string label_text(const std::string& text) {

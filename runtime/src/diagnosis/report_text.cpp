@@ -99,12 +99,14 @@ class Report {
   }
 
   void add_failures() {
-    const auto is_unset = [&](const Blocker& root) {
-      return snapshot_.launches[root.place].standing == Standing::unset;
+    const auto any_root_is = [&](Standing standing) {
+      return std::ranges::any_of(
+          blockers_.roots, [&](const Blocker& root) { return snapshot_.launches[root.place].standing == standing; });
     };
-    if (std::ranges::none_of(blockers_.roots, is_unset)) return;
+    if (!any_root_is(Standing::unset) && !any_root_is(Standing::in_transit)) return;
+    const std::string left = any_root_is(Standing::unset) ? "an event unset: " : "a message unsent: ";
     for (const std::string& failure : findings_.failures) {
-      add_line(1, "a failure may have left an event unset: " + printable(failure, longest_failure));
+      add_line(1, "a failure may have left " + left + printable(failure, longest_failure));
     }
   }
 
@@ -137,6 +139,7 @@ class Report {
     const std::string& label = snapshot_.label(root.place);
     if (launch.standing == Standing::unset) return label + " has not been set";
     if (launch.standing == Standing::needs_stream) return label + " waits for a free stream";
+    if (launch.standing == Standing::in_transit) return label + " waits in " + snapshot_.whereabouts.at(launch.id);
     if (launch.standing == Standing::on_device) {
       return label + " is still running on " + snapshot_.whereabouts.at(launch.id);
     }

@@ -47,7 +47,18 @@ Standing standing_of(const Node& node, Phase phase, bool has_predecessors) noexc
   if (phase != Phase::waiting) return phase == Phase::ready ? Standing::ready : Standing::running;
   if (node.kind == Kind::event && node.is_unset) return Standing::unset;
   if (node.kind == Kind::enqueue && !has_predecessors) return Standing::needs_stream;
+  if (node.kind == Kind::message && !has_predecessors) return Standing::in_transit;
   return node.kind == Kind::device ? Standing::on_device : Standing::waiting;
+}
+
+/// See node.hpp: tasks may run without leaving Phase::waiting.
+bool runs_while_waiting(const Node& node, Phase phase) noexcept {
+  return phase == Phase::waiting && node.kind == Kind::tasks && node.pending.load(relaxed) == 0;
+}
+
+bool is_patient(const Node& node) noexcept {
+  const bool waits_for_outside = node.kind == Kind::message ? node.transfer().can_be_recalled() : node.is_unset;
+  return waits_for_outside && node.layout.has(Layout::has_timeout);
 }
 
 void add_waits(const std::vector<ThreadState>& threads, IdPairs& edges) {
@@ -82,8 +93,7 @@ Snapshot::Snapshot(Core& core) : threads(thread_states(core)) {
     if (node.kind == Kind::blocking) return;  // Its frames stand for it.
     const std::uint64_t id = node.weak().id;
     const std::size_t edges_before = edges.size();
-    // See node.hpp: tasks may run without leaving Phase::waiting.
-    if (phase == Phase::waiting && node.kind == Kind::tasks && node.pending.load(relaxed) == 0) phase = Phase::running;
+    if (runs_while_waiting(node, phase)) phase = Phase::running;
     if (phase == Phase::waiting) for_each_prerequisite(node, [&](WeakNode other) { edges.emplace_back(id, other.id); });
     if (node.kind == Kind::group && node.inner != nullptr) {
       for (const Members::Member& member : node.inner->members.from(0)) groups_.emplace_back(member.node.id, id);
@@ -94,10 +104,9 @@ Snapshot::Snapshot(Core& core) : threads(thread_states(core)) {
                         .label = label_numbers.of(node.name, node.where, node.kind),
                         .standing = standing_of(node, phase, edges.size() != edges_before),
                         .is_group = node.kind == Kind::group,
-                        .is_patient = node.is_unset && node.layout.has(Layout::has_timeout)});
-    if (node.kind != Kind::device) return;
-    merged_.emplace_back(Handles::node(node.offload->enqueue)->weak().id, id);
-    whereabouts.emplace(id, node.offload->whereabouts());
+                        .is_patient = is_patient(node)});
+    if (node.kind == Kind::device) merged_.emplace_back(Handles::node(node.offload->enqueue)->weak().id, id);
+    if (owns_offload(node.kind)) whereabouts.emplace(id, node.offload->whereabouts());
   });
   for (const ThreadState& thread : threads) {
     for (const ThreadState::Blocking& loop : thread.blocking) {
@@ -124,15 +133,7 @@ Snapshot::Snapshot(Core& core) : threads(thread_states(core)) {
   std::ranges::sort(merged_);
   std::ranges::sort(groups_);
 
-  for (const ThreadState& thread : threads) {
-    for (const ThreadState::Loop& loop : thread.loops) {
-      const Place place = place_of(loop.id);
-      if (place == nowhere) continue;
-      launches[place].has_unclaimed_tasks |= loop.has_unclaimed_tasks;
-      launches[place].runs_alone |= loop.runs_alone;
-    }
-  }
-
+  note_loops();
   add_waits(threads, edges);
   std::vector<std::pair<Place, Place>> resolved;
   for (const auto& [from, to] : edges) {
@@ -142,6 +143,17 @@ Snapshot::Snapshot(Core& core) : threads(thread_states(core)) {
   needs = Adjacency(resolved, launches.size());
   for (auto& [from, to] : resolved) std::swap(from, to);
   needed_by = Adjacency(std::move(resolved), launches.size());
+}
+
+void Snapshot::note_loops() {
+  for (const ThreadState& thread : threads) {
+    for (const ThreadState::Loop& loop : thread.loops) {
+      const Place place = place_of(loop.id);
+      if (place == nowhere) continue;
+      launches[place].has_unclaimed_tasks |= loop.has_unclaimed_tasks;
+      launches[place].runs_alone |= loop.runs_alone;
+    }
+  }
 }
 
 Place Snapshot::group_of(Place place) const noexcept {

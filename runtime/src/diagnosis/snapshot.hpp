@@ -34,7 +34,7 @@ class Adjacency {
 };
 
 struct Snapshot {
-  enum class Standing : std::uint8_t { waiting, unset, ready, running, needs_stream, on_device };
+  enum class Standing : std::uint8_t { waiting, unset, ready, running, needs_stream, on_device, in_transit };
 
   /// The two nodes of a GPU launch are one of these.
   struct Pending {
@@ -46,7 +46,7 @@ struct Snapshot {
     bool has_unclaimed_tasks = false;  ///< It is running, and another thread could join in.
     bool runs_alone = false;           ///< It is running, and one thread must do all its tasks.
     bool is_group = false;
-    bool is_patient = false;  ///< An unset event with a timeout.
+    bool is_patient = false;  ///< An unset event or a receive, with a timeout.
   };
 
   explicit Snapshot(Core& core);
@@ -58,13 +58,15 @@ struct Snapshot {
 
   std::vector<Pending> launches;  ///< By rising id.
   std::vector<std::string> labels;
-  std::map<std::uint64_t, std::string> whereabouts;  ///< Of the launches on a device, by id.
+  std::map<std::uint64_t, std::string> whereabouts;  ///< Of GPU launches and messages, by id.
   /// A launch needs its predecessors or members, and whatever its tasks are waiting for.
   Adjacency needs;
   Adjacency needed_by;
   std::vector<ThreadState> threads;
 
  private:
+  void note_loops();
+
   std::vector<std::pair<std::uint64_t, std::uint64_t>> merged_;  ///< From enqueue nodes to device nodes, sorted.
   std::vector<std::pair<std::uint64_t, std::uint64_t>> groups_;  ///< From members to groups, sorted.
 };

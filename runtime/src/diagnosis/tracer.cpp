@@ -93,6 +93,15 @@ class Tracer : public Observer {
     entries_.at(&node).on_device = span;
   }
 
+  // Messages overlap, which only slices with an id may do.
+  void posted(Node& node, const std::string& description) override {
+    const std::scoped_lock lock(lock_);
+    Entry& entry = entries_.at(&node);
+    entry.posted = Clock::now();
+    entry.fields.insert(entry.fields.size() - 1, R"(,"message":)" + in_quotes(description));
+    write('b', {0, *entry.posted}, message_fields(node, entry));
+  }
+
   void ending(Lane& lane, Node& node) override {
     std::vector<Launch> after;
     std::unique_lock lock(lock_);
@@ -103,6 +112,10 @@ class Tracer : public Observer {
       const Spot begin = entry.on_device ? place_on_stream(entry) : place_on_lane(entry, lane);
       write('X', begin, R"(,"dur":)" + microseconds_text(entry.end.time - begin.time) + entry.fields);
       after = start(entry, node, begin);
+    }
+    if (entry.posted) {
+      write('e', {0, entry.end.time}, message_fields(node, entry));
+      entry.path.add(entry.label, entry.end.time - *entry.posted);
     }
     // A GPU launch counts once, with its time on the device.
     if (has_run && node.kind != Kind::enqueue) entry.path.add(entry.label, entry.end.time - *entry.begin);
@@ -151,6 +164,7 @@ class Tracer : public Observer {
     std::optional<Clock::time_point> begin{};
     Spot end{};
     std::optional<DeviceSpan> on_device{};
+    std::optional<Clock::time_point> posted{};
   };
 
   struct Track {
@@ -187,6 +201,10 @@ class Tracer : public Observer {
   Track& stream_of(const DeviceSpan& span) {
     return track(track_number(span),
                  [&] { return "device " + std::to_string(span.device) + ", stream " + std::to_string(span.stream); });
+  }
+
+  [[nodiscard]] static std::string message_fields(Node& node, const Entry& entry) {
+    return R"(,"cat":"message","id":)" + std::to_string(node.weak().id) + entry.fields;
   }
 
   /// What has led up to the point that the thread is at.

@@ -51,6 +51,7 @@ class Canceller {
     {
       NodeLock lock(target);
       if (!lock || (target.kind == Kind::enqueue && target.offload->is_past_stopping)) return;
+      if (target.kind == Kind::message && target.transfer().defer_stop(cause)) return;
       set_failure(target, cause, Phase::cancelled);
       if (target.kind == Kind::group) return plan_visit(target.inner);
       was_ready = lock.phase() == Phase::ready && !target.has_destructor() && claim_ready(lane_.core, lock, target);

@@ -15,6 +15,8 @@
 
 namespace weft::detail {
 
+class Poller;
+
 /// What the threads of one TaskSystem share. Events and Devices keep it too, so it can outlive the TaskSystem, closed.
 /// System, at the top, puts it together and takes it down.
 class Core : public std::enable_shared_from_this<Core> {
@@ -51,6 +53,7 @@ class Core : public std::enable_shared_from_this<Core> {
   Observers observers{log};
   const std::unique_ptr<Shuffle> shuffle = settings.shuffle ? std::make_unique<Shuffle>(*settings.shuffle) : nullptr;
   std::unique_ptr<Scheduler> scheduler;
+  std::atomic<Poller*> poller{nullptr};  ///< Set at most once.
   ParkingLot lot;
   TaskGraph graph;
   Lanes lanes{*this};

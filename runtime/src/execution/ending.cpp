@@ -64,6 +64,7 @@ class Cascade {
     if (Turnstile* turnstile = turnstile_of(node); turnstile != nullptr && !turnstile->admit(node)) {
       return true;
     }
+    if (node.kind == Kind::message && node.transfer().start(node)) return true;
     std::optional<NodeLock> lock(std::in_place, node);
     if ((node.count == 0 || node.failure != nullptr) && !node.has_destructor()) return false;
     keep_or_publish(lock, node);

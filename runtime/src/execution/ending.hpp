@@ -10,7 +10,7 @@ namespace weft::detail {
 /// Takes `count` off the node's pending edges and holds. At zero the node is published or, if it has nothing to run,
 /// ended. Never runs a task.
 void count_down(Lane& lane, Node& node, std::uint32_t count) noexcept;
-/// The one way in for what ends outside the pool: an event, a GPU launch, a group.
+/// The one way in for what ends outside the pool: an event, a GPU launch, a message, a group.
 inline void release_hold(Lane& lane, Node& node) noexcept { count_down(lane, node, 1); }
 
 /// Ends a node whose tasks are over, and all that this leaves with nothing to run. One successor within `scope` comes

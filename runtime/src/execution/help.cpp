@@ -3,6 +3,7 @@
 #include "execution/core.hpp"
 #include "execution/ending.hpp"
 #include "execution/running.hpp"
+#include "execution/service.hpp"
 #include "execution/stealing.hpp"
 #include "platform/jitter.hpp"
 
@@ -67,6 +68,10 @@ class Idling {
       lane_.end_work();
     }
     Core& core = lane_.core;
+    if (Poller* poller = core.poller.load(std::memory_order_acquire); poller != nullptr && poller->poll(lane_)) {
+      idle_since_ = now;
+      return;
+    }
     if (goal_.has_deadline) stop_searching();
     const bool is_news_due = goal_.rest == Goal::Rest::naps && core.is_news_due(now);
     if (goal_.rest == Goal::Rest::returns) {

@@ -15,7 +15,8 @@ namespace {
 /// Before the node can start.
 [[gnu::noinline]] void adopt(const Group& group, Node& node) noexcept {
   if (node.priority == Priority::normal) node.priority = group.priority;
-  const bool can_stop = node.kind == Kind::tasks || node.kind == Kind::enqueue || node.kind == Kind::ended;
+  const bool can_stop =
+      node.kind == Kind::tasks || node.kind == Kind::enqueue || node.kind == Kind::ended || node.kind == Kind::message;
   if (can_stop && group.is_stopped.load(std::memory_order_acquire))
     set_failure(node, *group.stop_cause, Phase::cancelled);
 }

@@ -43,6 +43,8 @@ class Observer {
   /// The span has no end yet, and begins as the work is enqueued.
   virtual void reached_device(const Node& /*node*/, const DeviceSpan& /*span*/) {}
   virtual void ran_on_device(const Node& /*node*/, const DeviceSpan& /*span*/) {}
+  /// A message is about to be handed to MPI.
+  virtual void posted(Node& /*node*/, const std::string& /*description*/) {}
   virtual void event_set(Lane& /*lane*/, Node& /*event*/) {}
   /// Just before others can see that it has ended.
   virtual void ending(Lane& /*lane*/, Node& /*node*/) {}

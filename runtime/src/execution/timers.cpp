@@ -47,7 +47,8 @@ WeakNode first_need(Lane& lane, Node& node, Phase phase) noexcept {
   return awaited_in(lane, node);
 }
 
-const char* standing_of(const Node& node, Phase phase) noexcept {
+std::string standing_of(const Node& node, Phase phase) {
+  if (node.kind == Kind::message) return "was held up in " + node.offload->whereabouts();
   if (node.is_unset) return "had not been set";
   if (node.kind == Kind::device) return "was still on the device";
   if (node.kind != Kind::group && node.pending.load(relaxed) != 0) return "was waiting itself";

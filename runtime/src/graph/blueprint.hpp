@@ -23,7 +23,7 @@ struct Blueprint {
   std::span<const Region> writes{};
   bool held = false;  ///< It also waits for one call of `release_hold`.
   bool has_timeout = false;
-  Offload* offload = nullptr;  ///< A device node owns it once `add_launch` has returned.
+  Offload* offload = nullptr;  ///< A device or message node owns it once `add_launch` has returned.
   Group* inner = nullptr;
   /// Room for an edge per launch in `after`. It says that this room and the name outlive the launch.
   Edge* lent_edges = nullptr;

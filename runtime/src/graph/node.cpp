@@ -15,7 +15,7 @@ void release(Node& node) noexcept {
   }
   if (node.failure != nullptr) release(*node.failure);
   if (node.has_cut_edges && node.layout.has(Layout::owns_edges)) free_edges(node.edges, node.layout.edge_count());
-  if (node.kind == Kind::device) node.offload->recycle();
+  if (owns_offload(node.kind)) node.offload->recycle();
   free_node(node);
 }
 
@@ -28,6 +28,7 @@ std::string describe(std::string_view name, const std::source_location& where, K
 std::string describe(std::string_view name, std::string_view file, std::uint32_t line, Kind kind) {
   std::string text = kind == Kind::event ? "event " : kind == Kind::group ? "group " : "launch ";
   if (kind == Kind::enqueue || kind == Kind::device) text = "GPU launch ";
+  if (kind == Kind::message) text = "message ";
   if (!name.empty()) text.append("'").append(name).append("' ");
   return text.append("(").append(file) + ":" + std::to_string(line) + ")";
 }

@@ -58,7 +58,10 @@ enum class Kind : std::uint8_t {
   group,    ///< Has no edges, and ends when its members have.
   enqueue,  ///< The first half of a GPU launch: one task that calls the callback.
   device,   ///< The second half, which the handle names. It is held until the device has done the work.
+  message,  ///< Has no tasks. Once its predecessors have ended, its Transfer holds it until the message has gone.
 };
+
+[[nodiscard]] constexpr bool owns_offload(Kind kind) noexcept { return kind >= Kind::device; }
 
 /// A node's id, phase and lock in one word.
 class State {
@@ -91,7 +94,7 @@ struct Edge {
 
 struct Watch;
 
-/// What a device node knows of its GPU launch.
+/// What a device node knows of its GPU launch, or a message node of its message.
 struct Offload {
   virtual ~Offload() = default;
   /// The node is being freed.
@@ -102,10 +105,20 @@ struct Offload {
   /// It was stopped before its callback was called, and need not wait for its turn or a stream any more.
   virtual void note_stop() noexcept {}
 
+  // These are of a GPU launch.
   Launch enqueue;
   bool is_past_stopping = false;  ///< Its callback has a stream. Under the enqueue node's lock.
   Accelerator* gpu = nullptr;
   Turnstile* turnstile = nullptr;  ///< That its enqueue node goes through, if any.
+};
+
+struct Transfer : Offload {
+  /// The node's count has reached zero. True if this has given it a hold, which it does at most once.
+  [[nodiscard]] virtual bool start(Node& node) noexcept = 0;
+  /// The node is locked, and about to be stopped. True if the message is under way, so that the launch ends with
+  /// `cause` only if the message is recalled.
+  [[nodiscard]] virtual bool defer_stop(Failure& cause) noexcept = 0;
+  [[nodiscard]] virtual bool can_be_recalled() const noexcept = 0;
 };
 
 /// Where a node's closure, edges and name are, and what else is fixed and takes one bit.
@@ -158,7 +171,7 @@ struct alignas(cache_line) Node {
   std::source_location where;
   union {
     std::size_t unfinished = 0;  ///< Of several tasks, while it runs. Used through `std::atomic_ref`.
-    Offload* offload;            ///< Kind::device, which owns it, and Kind::enqueue.
+    Offload* offload;            ///< Kind::device and Kind::message, which own it, and Kind::enqueue.
     Group* inner;                ///< Kind::group only, under the lock. Null once it has drained.
   };
   Edge* edges = nullptr;
@@ -171,6 +184,7 @@ struct alignas(cache_line) Node {
   [[nodiscard]] bool has_destructor() const noexcept {
     return closure_type != nullptr && closure_type->destroy != nullptr && kind != Kind::enqueue;
   }
+  [[nodiscard]] Transfer& transfer() const noexcept { return static_cast<Transfer&>(*offload); }
   [[nodiscard]] void* closure() noexcept {
     return layout.has(Layout::closure_in_tail) ? tail.data() : *std::launder(reinterpret_cast<void**>(tail.data()));
   }

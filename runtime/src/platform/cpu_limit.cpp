@@ -71,13 +71,28 @@ Quota quota_under_mount(const std::string& root, const std::string& mountinfo_li
   return quota;
 }
 
-std::size_t cpus_in_affinity_mask() {
+std::size_t cpus_in_affinity_mask(pid_t process = 0) {
   std::array<cpu_set_t, 8> mask{};  // 8192 CPUs, the most that Linux can be built for.
-  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) return std::max(1U, std::thread::hardware_concurrency());
+  if (sched_getaffinity(process, sizeof mask, mask.data()) != 0)
+    return std::max(1U, std::thread::hardware_concurrency());
   return static_cast<std::size_t>(CPU_COUNT_S(sizeof mask, mask.data()));
 }
 
+/// What a machine's ranks have between them. A rank's own mask says that only if nothing has bound it.
+std::size_t cpus_of_job() {
+  const char* allotted = std::getenv("SLURM_CPUS_ON_NODE");
+  if (const std::size_t count = allotted != nullptr ? std::strtoul(allotted, nullptr, 10) : 0) return count;
+  // A wrapper script between the launcher and this process is bound as well.
+  if (std::getenv("OMPI_MCA_orte_bound_at_launch") != nullptr) return std::thread::hardware_concurrency();
+  return std::max(cpus_in_affinity_mask(), cpus_in_affinity_mask(getppid()));
+}
+
 }  // namespace
+
+std::size_t cpus_of_rank(std::size_t ranks) {
+  const std::size_t share = tighter(cpus_of_job(), cgroup_cpu_quota()).value_or(1) / ranks;
+  return std::max<std::size_t>(std::min(share, cpus_in_affinity_mask()), 1);
+}
 
 std::optional<std::size_t> cgroup_cpu_quota(const std::string& root) {
   Quota quota;

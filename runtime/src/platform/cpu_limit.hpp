@@ -13,6 +13,9 @@ namespace weft::detail {
 /// The smaller of the calling thread's affinity mask and the cgroup quota; at least 1.
 [[nodiscard]] std::size_t usable_cpus(const std::string& root = "");
 
+/// The same for one of a machine's `ranks`, which share its CPUs and its quota evenly.
+[[nodiscard]] std::size_t cpus_of_rank(std::size_t ranks);
+
 /// The variable by which an OpenMP runtime has left the calling thread fewer CPUs than the process had, if there is
 /// one.
 [[nodiscard]] const char* openmp_binding_variable();

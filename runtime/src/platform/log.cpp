@@ -43,7 +43,9 @@ spdlog::sink_ptr make_sink(const Settings& settings) {
 }  // namespace
 
 Log::Log(const Settings& settings)
-    : level_(settings.log_level), logger_(std::make_shared<spdlog::logger>("weft", make_sink(settings))) {
+    : level_(settings.log_level),
+      prefix_(settings.placement.size > 1 ? "rank " + std::to_string(settings.placement.rank) + ": " : ""),
+      logger_(std::make_shared<spdlog::logger>("weft", make_sink(settings))) {
   logger_->set_level(spdlog::level::trace);
   logger_->flush_on(spdlog::level::trace);  // A hung program is usually killed.
 }
@@ -51,6 +53,8 @@ Log::Log(const Settings& settings)
 void Log::write(LogLevel level, std::string_view message) const noexcept {
   if (!shows(level)) return;
   try {
+    const std::string of_rank = prefix_.empty() ? "" : prefix_ + std::string(message);
+    if (!of_rank.empty()) message = of_rank;
     logger_->log(static_cast<spdlog::level::level_enum>(level), spdlog::string_view_t(message.data(), message.size()));
   } catch (...) {  // NOLINT(bugprone-empty-catch): spdlog has reported the callback's exception on standard error.
   }

@@ -3,6 +3,7 @@
 #include <weft/options.hpp>
 
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace spdlog {
@@ -24,6 +25,7 @@ class Log {
 
  private:
   LogLevel level_;
+  std::string prefix_;  ///< Names the rank, if there are several.
   std::shared_ptr<spdlog::logger> logger_;
 };
 

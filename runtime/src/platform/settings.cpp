@@ -69,8 +69,9 @@ bool is_on(std::optional<bool> given, const char* variable) {
   return given ? *given : choice<int>(std::nullopt, "", variable, std::array<std::string_view, 2>{"0", "1"}, 0) == 1;
 }
 
-std::string path(const std::optional<std::string>& given, const char* variable) {
-  return given ? *given : environment(variable).value_or("");
+/// All ranks have the same variables, so with `rank` each gets a file of its own.
+std::string path(const std::optional<std::string>& given, const char* variable, int rank = 0) {
+  return given ? *given : detail::file_of_rank(environment(variable).value_or(""), rank);
 }
 
 detail::Nanoseconds stall_time(const Options& options) {
@@ -120,8 +121,8 @@ detail::Settings::Settings(const Options& options)
       report_signal(is_on(options.report_signal, "WEFT_REPORT_SIGNAL")),
       check_deps(is_on(options.check_deps, "WEFT_CHECK_DEPS")),
       shuffle(number(options.shuffle, "the shuffle's seed", "WEFT_SHUFFLE", 0, UINT64_MAX)),
-      graph_file(path(options.graph_file, "WEFT_GRAPH_FILE")),
-      trace(path(options.trace, "WEFT_TRACE")),
+      graph_file(path(options.graph_file, "WEFT_GRAPH_FILE", placement.rank)),
+      trace(path(options.trace, "WEFT_TRACE", placement.rank)),
       log_level(choice(options.log_level, "the log level", "WEFT_LOG_LEVEL", level_names,
                        trace.empty() ? LogLevel::warn : LogLevel::info)),
       log_file(path(options.log_file, "WEFT_LOG_FILE")),
@@ -129,7 +130,7 @@ detail::Settings::Settings(const Options& options)
       executor(options.executor),
       task_threads(ThreadTraits::like_this_thread(stack_bytes(options))) {
   if (!graph_file.empty()) require_writable(graph_file);
-  cpus = usable_cpus();
+  cpus = placement.local_size > 1 ? cpus_of_rank(placement.local_size) : usable_cpus();
   const auto asked = number(options.threads, "the thread count", "WEFT_THREADS", 1, max_threads);
   threads = asked ? static_cast<std::size_t>(*asked) : std::min(cpus, max_threads);
 

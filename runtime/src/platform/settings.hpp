@@ -3,6 +3,7 @@
 #include "platform/spinning.hpp"
 #include "platform/thread.hpp"
 
+#include <weft/detail/launcher.hpp>
 #include <weft/options.hpp>
 
 #include <cstddef>
@@ -20,8 +21,9 @@ struct Settings {
 
   [[nodiscard]] Options as_options() const;
 
+  Placement placement = launched_placement();
   Variant variant;
-  std::size_t cpus;  ///< That the process may use.
+  std::size_t cpus;  ///< That the process may use, or its share of them among a machine's ranks.
   std::size_t threads;
   SpinPolicy spin;
   Nanoseconds stall_after;

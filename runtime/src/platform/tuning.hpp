@@ -195,4 +195,23 @@ inline constexpr std::size_t staged_chunk_bytes = std::size_t{4} << 20;
 inline constexpr std::size_t staged_task_bytes = std::size_t{256} << 10;
 inline constexpr std::size_t staged_slots = 6;
 
+// Messages.
+
+/// MPI may copy a whole message inside one call. Past this size that takes a millisecond, which no worker should lose.
+inline constexpr std::size_t heavy_message_bytes = std::size_t{4} << 20;
+/// A thread that yields between its looks for work polls this long first, since an answer takes less than a yield.
+inline constexpr nanoseconds polling_per_yield = 3us;
+/// The naps of the messages' thread are this share of the time since anything happened. The longest keeps a rank that
+/// only waits at a percent of a core, even where a wake-up costs 100 µs.
+inline constexpr int quiet_per_message_nap = 16;
+inline constexpr nanoseconds shortest_message_nap = 20us;
+inline constexpr nanoseconds longest_message_nap = 10ms;
+/// It naps at least this long while another thread polls or tasks run, and from a nap no longer nobody wakes it.
+inline constexpr nanoseconds spared_message_nap = 200us;
+/// A larger message may go in pieces, each of which needs a poll on both sides. A poll that took `piece_time` more than
+/// an idle one has moved some, and earns this many times its length of spinning.
+inline constexpr std::size_t message_piece_bytes = std::size_t{32} << 10;
+inline constexpr nanoseconds piece_time = 3us;
+inline constexpr int spin_per_piece = 8;
+
 }  // namespace weft::detail::tuning

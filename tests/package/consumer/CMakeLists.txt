@@ -21,3 +21,8 @@ if(PLUGIN AND TARGET weft::workloads)
   add_library(mine MODULE "${PLUGIN}")
   target_link_libraries(mine PRIVATE weft::workloads)
 endif()
+
+if("mpi" IN_LIST PARTS)
+  add_executable(ring "${RING}")
+  target_link_libraries(ring PRIVATE weft::mpi)
+endif()

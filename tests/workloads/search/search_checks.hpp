@@ -17,12 +17,11 @@ namespace weft::testing {
 
 using workloads::Context;
 using workloads::search::Capacity;
-using workloads::search::OtherRanks;
 using workloads::search::Version;
 using workloads::search::Worker;
 using Workers = std::vector<Worker>;
 
-inline Hits batched_hits(const Workers& workers, const Problem& problem, OtherRanks* other_ranks = nullptr) {
+inline Hits batched_hits(const Workers& workers, const Problem& problem) {
   Hits hits;
   const auto keep = [&](auto found) {
     EXPECT_LE(found.size(), workers.front().searcher->capacity().hits);
@@ -32,7 +31,7 @@ inline Hits batched_hits(const Workers& workers, const Problem& problem, OtherRa
     EXPECT_TRUE(share >= last && share <= 1) << share << " after " << last;
     last = share;
   };
-  const std::uint64_t count = search_in_batches(workers, {problem, whole(problem), keep, watch, other_ranks});
+  const std::uint64_t count = search_in_batches(workers, {problem, whole(problem), keep, watch});
   EXPECT_EQ(count, hits.size());
   return hits;
 }

@@ -1,21 +1,20 @@
-// Several workers, and several ranks. Threads stand in for the ranks here; mpi_test.sh has real ones.
+// Several workers, and several ranks. Threads stand in for the ranks here; tests/mpi has real ones.
 
 #include "interface/errors.hpp"
 #include "search/command.hpp"
 #include "search/instances.hpp"
-#include "search/rank_protocol.hpp"
+#include "search/other_ranks.hpp"
 #include "search/schedule.hpp"
-#include "support/command.hpp"
-#include "support/scratch_folder.hpp"
 #include "support/variants.hpp"
 #include "workloads/search/search_checks.hpp"
 
+#include <weft/errors.hpp>
+
 #include <gmock/gmock.h>
 
-#include <atomic>
 #include <deque>
+#include <map>
 #include <mutex>
-#include <sstream>
 #include <thread>
 
 namespace weft::testing {
@@ -53,67 +52,96 @@ Worker gated_worker(TaskSystem& tasks, Version version, std::function<Launch()> 
   return {{tasks}, std::make_shared<GatedSearcher>(version, std::move(gate))};
 }
 
-/// Runs `life(ranks)` for each rank of a job, rank 0 on this thread.
-class StandInJob {
+/// Matches the messages of a job's ranks. Each tag has one under way at a time.
+class StandInPost {
  public:
-  static void run(int size, const std::function<void(Ranks&)>& life) {
-    StandInJob job;
-    job.inboxes_.resize(size);
+  struct Address {
+    int from;
+    int to;
+    int tag;
+    auto operator<=>(const Address&) const = default;
+  };
+
+  void send(Address address, std::span<const std::byte> bytes) {
+    const std::scoped_lock lock(mutex_);
+    boxes_[address].letters.emplace_back(bytes.begin(), bytes.end());
+    deliver(boxes_[address]);
+  }
+  void receive(Address address, std::span<std::byte> bytes, const Event& arrived) {
+    const std::scoped_lock lock(mutex_);
+    boxes_[address].readers.emplace_back(bytes, arrived);
+    deliver(boxes_[address]);
+  }
+
+ private:
+  struct Box {
+    std::deque<std::vector<std::byte>> letters;
+    std::deque<std::pair<std::span<std::byte>, Event>> readers;
+  };
+
+  static void deliver(Box& box) {
+    if (box.letters.empty() || box.readers.empty()) return;
+    const auto& [bytes, arrived] = box.readers.front();
+    ASSERT_LE(box.letters.front().size(), bytes.size());
+    if (arrived.status() == Status::pending) std::ranges::copy(box.letters.front(), bytes.begin());
+    arrived.set();
+    box.letters.pop_front();
+    box.readers.pop_front();
+  }
+
+  std::mutex mutex_;
+  std::map<Address, Box> boxes_;
+};
+
+class StandInRank final : public workloads::Ranks {
+ public:
+  /// Runs `life(ranks)` for each rank of a job, rank 0 on this thread.
+  static void run_job(int size, Variant variant, const std::function<void(Ranks&)>& life) {
+    StandInPost post;
     std::vector<std::jthread> threads;
     const auto live = [&](int rank) {
-      Member member(job, {.rank = rank, .size = size});
+      TaskSystem tasks({.variant = variant, .threads = 1});
+      StandInRank member(post, tasks, rank, size);
       life(member);
+      EXPECT_NO_THROW(tasks.sync());
     };
     for (int rank = 1; rank < size; ++rank) threads.emplace_back(live, rank);
     live(0);
   }
 
+  [[nodiscard]] TaskSystem& tasks() const override { return tasks_; }
+  [[nodiscard]] int rank() const override { return rank_; }
+  [[nodiscard]] int size() const override { return size_; }
+  Launch send(std::span<const std::byte> bytes, int peer, int tag, const LaunchOptions& options, Where where) override {
+    return tasks_.launch(1, [=, this](std::size_t) { post_.send({rank_, peer, tag}, bytes); }, options, where);
+  }
+  Launch receive(std::span<std::byte> bytes, int peer, int tag, const LaunchOptions& options, Where where) override {
+    Event arrived = tasks_.event();
+    tasks_.launch(1, [=, this](std::size_t) { post_.receive({peer, rank_, tag}, bytes, arrived); }, options, where);
+    return arrived;
+  }
+  void finish() override { tasks_.sync(); }
+
  private:
-  class Member final : public Ranks {
-   public:
-    Member(StandInJob& job, Placement placement) : job_(job), placement_(std::move(placement)) {}
-    ~Member() override { EXPECT_EQ(finishes_, 1) << "rank " << placement_.rank; }
+  StandInRank(StandInPost& post, TaskSystem& tasks, int rank, int size)
+      : post_(post), tasks_(tasks), rank_(rank), size_(size) {}
 
-    [[nodiscard]] const Placement& placement() const override { return placement_; }
-    void send(int receiver, int tag, std::string bytes) override {
-      const std::scoped_lock lock(job_.mutex_);
-      job_.inboxes_[receiver].push_back({placement_.rank, tag, std::move(bytes)});
-    }
-    std::optional<Message> try_receive() override {
-      const std::scoped_lock lock(job_.mutex_);
-      std::deque<Message>& inbox = job_.inboxes_[placement_.rank];
-      if (inbox.empty()) return std::nullopt;
-      Message message = std::move(inbox.front());
-      inbox.pop_front();
-      return message;
-    }
-    void finish() override {
-      EXPECT_FALSE(try_receive());
-      ++finishes_;
-    }
-
-   private:
-    StandInJob& job_;
-    Placement placement_;
-    int finishes_ = 0;
-  };
-
-  std::mutex mutex_;
-  std::vector<std::deque<Message>> inboxes_;
+  StandInPost& post_;
+  TaskSystem& tasks_;
+  int rank_;
+  int size_;
 };
 
 using MakeRankWorker = std::function<Worker(TaskSystem&, int rank)>;
 
 void expect_plain_hits_of_ranks(int size, Variant variant, const Problem& problem, const MakeRankWorker& make) {
-  StandInJob::run(size, [&](Ranks& ranks) {
-    TaskSystem tasks({.variant = variant, .threads = 1});
-    const int rank = ranks.placement().rank;
-    Workers workers{make(tasks, rank)};
-    if (rank != 0) return serve_rank_zero(ranks, [&](Version) { return workers; });
-    OtherRanks others(ranks);
-    others.start(problem, workers.front().searcher->version());
-    EXPECT_EQ(batched_hits(workers, problem, &others), plain_hits(problem, whole(problem))) << to_string(variant);
-    others.finish();
+  StandInRank::run_job(size, variant, [&](workloads::Ranks& ranks) {
+    Workers workers{make(ranks.tasks(), ranks.rank())};
+    if (ranks.rank() != 0) return serve_rank_zero(ranks, [&](Version) { return workers; });
+    OtherRanks others(ranks, problem, workers.front().searcher->version());
+    std::ranges::copy(others.workers(), std::back_inserter(workers));
+    expect_plain_hits(workers, problem, "on ranks");
+    others.dismiss();
   });
 }
 
@@ -159,14 +187,15 @@ TEST(SearchSharing, WorkersRunAheadOfOneThatIsHeldUp) {
 
 TEST(SearchSharing, RanksRunAheadOfOneThatIsHeldUp) {
   for (const int slow_rank : {0, 1}) {
-    std::atomic<int> taken = 0;
+    std::mutex mutex;
+    int taken = 0;
+    std::vector<Event> held;
     expect_plain_hits_of_ranks(3, Variant::sleep, sparse_problem(), [&](TaskSystem& tasks, int rank) {
-      return gated_worker(tasks, Version::pruned, [&, rank] {
-        if (rank != slow_rank) ++taken;
-        const auto hold = [&](std::size_t) {
-          while (taken < 80) pause_between_polls();
-        };
-        return tasks.launch(rank == slow_rank ? 1 : 0, hold);
+      return gated_worker(tasks, Version::pruned, [&, rank]() -> Launch {
+        const std::scoped_lock lock(mutex);
+        if (rank == slow_rank && taken < 80) return held.emplace_back(tasks.event());
+        if (++taken == 80) std::ranges::for_each(held, [](const Event& event) { event.set(); });
+        return {};
       });
     });
   }
@@ -184,50 +213,23 @@ TEST(SearchSharing, RanksGiveThePlainLoopsHits) {
   }
 }
 
-TEST(SearchSharing, ARankThatFailsHalfwayEndsTheJobAndLeavesNoFile) {
-  const ScratchFolder folder;
-  const workloads::Arguments arguments =
-      arguments_with_defaults(command_options(), {{"--output", folder.path("out.txt")}});
-  for (const int failing : {0, 2}) {
-    StandInJob::run(3, [&](Ranks& ranks) {
-      TaskSystem tasks({.variant = Variant::sleep, .threads = 1});
-      const int rank = ranks.placement().rank;
-      const auto gate = [&, batches = 0]() mutable {
-        const bool fails = rank == failing && ++batches == 2;
-        return tasks.launch(fails ? 1 : 0, [](std::size_t) { throw std::runtime_error("a fault"); });
-      };
-      std::ostringstream out;
-      const auto run = [&] {
-        workloads::search::run_command(arguments, {tasks}, out, &ranks, [&](Version version, Capacity) {
-          return Workers{gated_worker(tasks, version, gate)};
-        });
-      };
-      if (rank == 0) {
-        EXPECT_THAT(run, ThrowsMessage<std::runtime_error>(failing == 0 ? "a fault" : "rank 2: a fault"));
-      } else {
-        run();
-      }
-      EXPECT_EQ(out.str(), "");
-      EXPECT_NO_THROW(tasks.sync());
-    });
-    EXPECT_EQ(folder.file_count(), 0);
-  }
-}
-
-TEST(SearchSharing, EachRankTakesItsShareOfTheCores) {
-  const auto share = [](int ranks, std::size_t cpus, int users, std::size_t usable) {
-    return share_of_cores({.local_size = ranks, .cpu_users = std::vector(cpus, users)}, usable);
-  };
-  EXPECT_EQ(share(3, 6, 3, 6), 2) << "unbound";
-  EXPECT_EQ(share(4, 8, 2, 8), 4) << "two ranks to a socket";
-  EXPECT_EQ(share(2, 1, 1, 1), 1) << "a core each";
-  EXPECT_EQ(share(4, 128, 4, 16), 4) << "a quota";
-  EXPECT_EQ(share(3, 2, 3, 2), 1) << "more ranks than cores";
-
-  Options options{.threads = 7, .trace = "out/t.json"};
-  fit_options_to_rank({.rank = 2, .cpu_users = {1, 1}}, options, 2);
-  EXPECT_EQ(options.threads, 7);
-  EXPECT_EQ(options.trace, "out/t.rank2.json");
+// Under MPI that ends the job.
+TEST(SearchSharing, ARankThrowsItsFailureWithoutWaitingForMoreBatches) {
+  const Problem problem = sparse_problem();
+  StandInRank::run_job(2, Variant::sleep, [&](workloads::Ranks& ranks) {
+    TaskSystem& tasks = ranks.tasks();
+    if (ranks.rank() == 1) {
+      const auto gate = [&] { return tasks.launch(1, [](std::size_t) { throw std::runtime_error("a fault"); }); };
+      const auto make = [&](Version version) { return Workers{gated_worker(tasks, version, gate)}; };
+      EXPECT_THAT([&] { serve_rank_zero(ranks, make); }, ThrowsMessage<std::runtime_error>("a fault"));
+      return;
+    }
+    const OtherRanks others(ranks, problem, Version::pruned);
+    const Plan plan(problem, Method::pruned);
+    const Launch answered = others.workers()[0].searcher->search({tasks}, plan, {0, {0, 10}}, 0, {});
+    tasks.cancel(answered);
+    EXPECT_THROW(tasks.wait(answered), Cancelled);
+  });
 }
 
 TEST(SearchSharing, ReadsListsOfDevices) {
