@@ -14,15 +14,9 @@ DeviceKind device_for(const Command& command, const Invocation& invocation) {
   const DeviceChoice choice = invocation.runtime.device;
   if (choice != DeviceChoice::automatic) return choice == DeviceChoice::cuda ? DeviceKind::cuda : DeviceKind::cpu;
   if (!command.cuda || (command.prefers_cpu && command.prefers_cpu(invocation.arguments))) return DeviceKind::cpu;
-  if (find_gpus().found.empty()) return DeviceKind::cpu;
-  try {
-    TaskSystem probe({.variant = Variant::serial, .trace = ""});
-    static_cast<void>(open_gpu(probe));
-    return DeviceKind::cuda;
-  } catch (const workloads::Unavailable& error) {
-    invocation.console.err << "weft: " << error.what() << "; using the CPU\n";
-    return DeviceKind::cpu;
-  }
+  const Gpus gpus = find_gpus();
+  if (gpus.is_refused) invocation.console.err << "weft: using the CPU, since " << gpus.why_none << '\n';
+  return gpus.found.empty() ? DeviceKind::cpu : DeviceKind::cuda;
 }
 
 ExitStatus execute(const Command& command, const Invocation& invocation) {

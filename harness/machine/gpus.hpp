@@ -23,11 +23,12 @@ struct Gpu {
 struct Gpus {
   std::vector<Gpu> found{};  ///< Work runs on the first.
   std::string why_none{};
+  bool is_refused = false;  ///< There is a GPU, which cannot be used.
 };
 
-/// Starts the driver, which can take a second. It opens no GPU.
+/// Starts the driver, which can take a second. It opens only the GPU that is this rank's.
 [[nodiscard]] Gpus find_gpus();
-/// The first GPU, as part of `tasks`. Throws `Unavailable` if it refuses, as one in exclusive use does.
+/// The first GPU, as part of `tasks`.
 [[nodiscard]] std::shared_ptr<cuda::Device> open_gpu(TaskSystem& tasks);
 /// Waits for a kernel that runs until `until` returns, which is called on a thread of its own.
 void run_endless_kernel(workloads::Context& context, const std::function<void()>& until);

@@ -1,6 +1,6 @@
 #include "machine/gpus.hpp"
 
-#include "interface/errors.hpp"
+#include "support/ranks.hpp"
 
 #include <weft/cuda.hpp>
 #include <weft/kernels/detail/gpu_code_cuda.hpp>
@@ -24,29 +24,25 @@ Gpus find_gpus() {
   cudaError_t code = cudaGetDeviceCount(&count);
   if (code != cudaSuccess) return none_because(code);
 
+  const int own = workloads::gpu_of_rank(count);
   Gpus gpus;
-  for (int ordinal = 0; ordinal < count; ++ordinal) {
+  for (int step = 0; step < count; ++step) {
     cudaDeviceProp properties{};
-    code = cudaGetDeviceProperties(&properties, ordinal);
+    code = cudaGetDeviceProperties(&properties, (own + step) % count);
     if (code != cudaSuccess) return none_because(code);
     gpus.found.push_back({.name = properties.name,
                           .multiprocessors = properties.multiProcessorCount,
                           .memory_bytes = properties.totalGlobalMem,
                           .capability = dotted(properties.major, properties.minor)});
-    if (ordinal == 0 && properties.major < 7) {
-      return {.why_none = gpus.found.front().name + " is older than compute capability 7.0"};
-    }
   }
-  if (const std::string why = kernels::why_gpu_has_no_code(); !why.empty()) return {.why_none = why};
-  return gpus;
+  // A GPU may be listed and still refuse a context, as one in exclusive use does.
+  code = cudaSetDevice(own);
+  const std::string why = code != cudaSuccess ? none_because(code).why_none : kernels::why_gpu_has_no_code();
+  return why.empty() ? gpus : Gpus{.why_none = why, .is_refused = true};
 }
 
 std::shared_ptr<cuda::Device> open_gpu(TaskSystem& tasks) {
-  try {
-    return std::make_shared<cuda::Device>(tasks);
-  } catch (const cuda::Error& error) {
-    throw workloads::Unavailable(error.what());
-  }
+  return std::make_shared<cuda::Device>(tasks, workloads::gpu_of_rank(cuda::device_count()));
 }
 
 bool is_out_of_gpu_memory(const std::exception& error) {
