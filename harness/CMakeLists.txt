@@ -37,6 +37,7 @@ add_library(weft_harness STATIC
   program.cpp
   records/baseline.cpp
   records/grid.cpp
+  records/overview.cpp
   records/record.cpp
   records/saved_run.cpp)
 weft_configure(weft_harness)

@@ -8,7 +8,7 @@ deps=$root/.deps
 # Each is PACKAGE, or PACKAGE:COMMAND where that command will do, wherever it came from.
 program_packages=(g++:g++ cmake:cmake ninja-build:ninja libtbb-dev libspdlog-dev libcli11-dev nlohmann-json3-dev
   libpng-dev libicu-dev)
-test_packages=(libgtest-dev libgmock-dev spin:spin libopenmpi-dev openmpi-bin)
+test_packages=(libgtest-dev libgmock-dev spin:spin libopenmpi-dev openmpi-bin libsdl2-dev xvfb:Xvfb xdotool:xdotool)
 lint_packages=(clang-format-22:clang-format-22 clang-tidy-22:clang-tidy-22 libomp-22-dev shellcheck:shellcheck)
 
 say() { printf 'weft: %s\n' "$*" >&2; }
@@ -80,6 +80,9 @@ install_optional() {
   if ! has_command ispc && [[ ! -x $deps/bin/ispc ]]; then
     { distribution_offers ispc && apt_install ispc; } || conda_install ispc ||
       say "ISPC can be had neither from the distribution nor through micromamba; Highway stands in"
+  fi
+  if [[ -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]] && ! has_package libsdl2-dev; then
+    { distribution_offers libsdl2-dev && apt_install libsdl2-dev; } || say "SDL2 cannot be had, so there is no render --window"
   fi
   if [[ ! -d $deps/include/taskflow ]]; then
     conda_install taskflow || say "Taskflow cannot be had through micromamba; it is left out of the references"

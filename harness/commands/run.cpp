@@ -39,6 +39,7 @@ ExitStatus run(const workloads::Registry& registry, const Invocation& invocation
 
   const Console& console = bench.console();
   const bool in_colour = console.out_is_terminal && !variable("NO_COLOR");
+  const bool is_brief = arguments.has("--brief");
   console.out << bench.machine();
   std::vector<Result> results;
   for (const Job& job : jobs) {
@@ -50,9 +51,10 @@ ExitStatus run(const workloads::Registry& registry, const Invocation& invocation
       results.push_back(judge(job, measurements));
     }
     if (baseline) hold_against(*baseline, results.back());
-    print_block(console.out, results.back(), in_colour);
+    if (!is_brief) print_block(console.out, results.back(), in_colour);
   }
-  print_summary(console.out, results);
+  is_brief ? print_overview(console.out, Overview(records_of(results)), in_colour)
+           : print_summary(console.out, results);
   bench.save(results);
   const bool too_slow = arguments.has("--strict") && has_row(results, Verdict::slow);
   return too_slow || has_row(results, Verdict::failed) ? ExitStatus::failed : ExitStatus::fine;
@@ -66,6 +68,7 @@ Subcommand run_command(const workloads::Registry& registry) {
   options.push_back({"--baseline", "Judge the rows against those of this file, which --json wrote"});
   options.push_back(
       {"--reference-exe", "Take the scheduler tests' references from this program, called as PATH -n THREADS TEST"});
+  options.push_back({.names = "--brief", .help = "Print only a line for each test, at the end", .is_flag = true});
   options.push_back({.names = "--strict", .help = "Exit with status 1 for a NOT OK row too", .is_flag = true});
   return {.name = "run",
           .summary = "Check and time tests beside their references",

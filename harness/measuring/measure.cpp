@@ -211,6 +211,10 @@ class Contest {
         return {entry.variant, Setback{setback->kind, "in " + code.name + ", not in weft: " + setback->reason}};
       }
     }
+    for (const Timing& reference : found.references) {
+      if (is_baseline(reference) && entry.variant != Variant::serial)
+        found.notes.push_back(reference.name + " is a baseline, not a tuned peer");
+    }
     if (is_noisy_) found.notes.emplace_back("a reference's idle threads kept running, which slows the other sides");
     return found;
   }
@@ -238,8 +242,12 @@ std::vector<Measurement> measure(const Job& job, const Options& options, const P
     for (const Variant variant : job.variants) measurements.push_back({variant, setback});
     return measurements;
   }
+  const OthersLoad others;
   for (std::size_t round = 0; round < pace.rounds(); ++round) contest.play(round);
-  return contest.results();
+  std::vector<Measurement> measurements = contest.results();
+  const double others_cores = others.cores();
+  for (Measurement& measured : measurements) measured.others_cores = others_cores;
+  return measurements;
 }
 
 }  // namespace weft::harness

@@ -28,7 +28,11 @@ struct Measurement {
   std::vector<Timing> limits{};
   workloads::Work work{};
   std::vector<std::string> notes{};
+  double others_cores = 0;  ///< What other processes took meanwhile.
 };
+
+/// From this many cores on, other processes' load is worth a warning.
+inline constexpr double busy_cores = 0.5;
 
 /// Checks and times a job: a measurement for each of its variants. A wrong output or an exception is a setback, in a
 /// reference too; only InputError and Deadlock are passed on.

@@ -21,6 +21,11 @@ struct Timing {
   std::vector<std::pair<std::string, double>> details{};  ///< Medians.
 };
 
+/// Whether a reference is the obvious code rather than a tuned library's. Its name says so.
+[[nodiscard]] inline bool is_baseline(const Timing& reference) {
+  return reference.name.starts_with("plain ") || reference.name.starts_with("naive ");
+}
+
 /// The timed runs so far.
 struct Series {
   std::vector<workloads::Sample> samples;

@@ -83,6 +83,7 @@ std::vector<std::string> footnotes(const std::vector<Row>& rows) {
   Words references;
   Words limits;
   Words notes;
+  Words busy;
   for (const Row& row : rows) {
     const Measurement& measured = row.measured;
     for (const Timing& reference : measured.references) {
@@ -93,12 +94,14 @@ std::vector<std::string> footnotes(const std::vector<Row>& rows) {
       add_once(limits, describe(limit, giga_rate(measured.work.bytes, limit.ms)));
     }
     for (const std::string& note : measured.notes) add_once(notes, note);
+    if (measured.others_cores >= busy_cores) add_once(busy, busy_text(measured.others_cores));
   }
   Words lines;
   add_wrapped(lines, "", figures(rows));
   add_wrapped(lines, "references: ", references);
   add_wrapped(lines, "limits: ", limits);
   add_wrapped(lines, "note: ", notes);
+  add_wrapped(lines, "busy: ", busy);
   return lines;
 }
 

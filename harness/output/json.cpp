@@ -1,6 +1,6 @@
 #include "output/json.hpp"
 
-#include "records/record.hpp"
+#include "records/overview.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -60,6 +60,7 @@ Json row_json(const Job& job, const Row& row) {
   const Measurement& measured = row.measured;
   const auto if_timed = [&](double value) { return measured.setback ? Json() : Json(value); };
   Json json = job_json(job);
+  json["family"] = family_of(job.test->name);
   json["runtime"] = to_string(measured.variant);
   json["status"] = statuses.at(static_cast<std::size_t>(row.verdict));
   json["reason"] = measured.setback ? Json(measured.setback->reason) : Json();
@@ -78,10 +79,14 @@ Json row_json(const Job& job, const Row& row) {
   json["reference_spread"] = by_name(measured.references, [](const Timing& timing) { return or_null(timing.spread); });
   json["reference_details"] = by_name(measured.references, details_of);
   json["estimates"] = Json::array();
+  json["plain_baselines"] = Json::array();
   for (const Timing& reference : measured.references) {
+    if (is_baseline(reference)) json["plain_baselines"].push_back(reference.name);
     if (reference.is_estimate) json["estimates"].push_back(reference.name);
   }
   json["notes"] = measured.notes;
+  json["others_cores"] = measured.others_cores;
+  json["busy"] = measured.others_cores >= busy_cores;
   return json;
 }
 

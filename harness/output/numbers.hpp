@@ -24,6 +24,10 @@ namespace weft::harness {
   return (timing.is_estimate ? "~" : "") + figure(timing.ms, timing.ms < 1 ? 3 : 4);
 }
 
+[[nodiscard]] inline std::string busy_text(double others_cores) {
+  return fmt::format("other processes took {:.1f} cores, so these times are unreliable", others_cores);
+}
+
 /// As `--size` reads it: "1024", "40M", "2^28" or "2^28-3".
 [[nodiscard]] inline std::string size_text(std::uint64_t size) {
   constexpr std::uint64_t million = 1'000'000;

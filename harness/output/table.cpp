@@ -75,6 +75,32 @@ void print_block(std::ostream& out, const Result& result, bool in_colour) {
   for (const std::string& line : footnotes(result.rows)) out << "    " << line << '\n';
 }
 
+void print_overview(std::ostream& out, const Overview& overview, bool in_colour) {
+  std::size_t width = 0;
+  for (const Overview::Line& line : overview.lines) width = std::max(width, line.test.size());
+  for (const auto heading : {&Overview::Column::device, &Overview::Column::runtime}) {
+    out << '\n' << std::string(width, ' ');
+    for (const Overview::Column& column : overview.columns) out << fmt::format(" {:>7}", column.*heading);
+  }
+  for (const Overview::Line& line : overview.lines) {
+    out << fmt::format("\n{:<{}}", line.test, width);
+    for (const auto& [text, verdict] : line.cells) {
+      const bool stands_out = in_colour && (verdict == Verdict::slow || verdict == Verdict::failed);
+      const std::string cell = fmt::format(" {:>7}", text.empty() ? "-" : text);
+      out << (stands_out ? fmt::format("\033[1;{}m{}\033[0m", looks.at(static_cast<std::size_t>(verdict)).colour, cell)
+                         : cell);
+    }
+  }
+  out << "\n\n"
+      << joined(overview.remarks, "\n") << R"(
+
+Try next (in a checkout, tools/run stands for weft):
+  weft run fork_fib            one test at its full size, with all its figures
+  weft hang event              a program that hangs, and the report that says why
+  weft render balls --window   a workload that you can watch
+)";
+}
+
 void print_summary(std::ostream& out, std::span<const Result> results) {
   std::array<std::array<int, looks.size()>, labels.size()> counts{};
   for (const Result& result : results) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "measuring/verdict.hpp"
+#include "records/overview.hpp"
 
 #include <ostream>
 #include <span>
@@ -16,6 +16,9 @@ namespace weft::harness {
 
 /// A job's rows, under its title and the columns' names.
 void print_block(std::ostream& out, const Result& result, bool in_colour);
+
+/// The short form, and what to try next.
+void print_overview(std::ostream& out, const Overview& overview, bool in_colour);
 
 /// A line for each variant that has rows.
 void print_summary(std::ostream& out, std::span<const Result> results);

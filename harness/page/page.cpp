@@ -3,6 +3,7 @@
 #include "output/numbers.hpp"
 #include "page/markup.hpp"
 #include "page/plot.hpp"
+#include "records/overview.hpp"
 #include "words.hpp"
 
 #include <algorithm>
@@ -39,6 +40,9 @@ small { display: block; opacity: .7 }
 .bar { position: relative; width: 180px; height: 1.4em }
 .bar b { position: absolute; top: 20%; height: 60%; background: currentColor }
 .bar::after { content: ""; position: absolute; left: 50%; height: 100%; border-left: 1px solid gray }
+.overview table { width: auto } .overview td { min-width: 0; padding: 0 8px }
+.tally { display: flex; width: min(480px, 55vw) } .tally b { background: currentColor; text-align: center; flex-basis: 0 }
+.tally i { color: #fff; font-style: normal }
 figure { display: flex; flex-wrap: wrap; gap: 0 1em; margin: 1.5em 0 }
 figcaption { width: 100%; font-weight: bold }
 svg { width: 680px; max-width: 100%; font-size: 12px; fill: currentColor }
@@ -86,13 +90,6 @@ std::string case_of(const Record& record) {
   return joined(parts);
 }
 
-std::optional<Timing> rival_of(const Record& record) {
-  if (!record.ms) return std::nullopt;
-  if (record.baseline_ms) return Timing{.name = "baseline", .ms = *record.baseline_ms};
-  if (record.references.empty()) return std::nullopt;
-  return *std::ranges::min_element(record.references, {}, &Timing::ms);
-}
-
 /// Two cells: the figure and its bar.
 std::string speed_up_of(const Record& record, const std::optional<Timing>& rival, const Look& look) {
   constexpr double octaves = 4;
@@ -112,6 +109,7 @@ std::string row_of(const Record& record, const Record* above) {
   const Look& look = looks.at(static_cast<std::size_t>(record.verdict));
   std::string remark = escaped(rival ? rival->name : record.reason);
   for (const std::string& note : record.notes) remark += "<small>" + escaped(note) + "</small>";
+  if (record.others_cores >= busy_cores) remark += "<small>" + busy_text(record.others_cores) + "</small>";
   return fmt::format(R"(<tr{}><td>{}</td><td>{}</td><td>{}</td><td class="number">{}</td><td class="number">{}</td>{})"
                      R"(<td class="verdict {}">{}</td><td>{}</td></tr>)"
                      "\n",
@@ -119,6 +117,37 @@ std::string row_of(const Record& record, const Record* above) {
                      is_new_case ? escaped(case_of(record)) : "", escaped(record.runtime),
                      record.ms ? time_text({.ms = *record.ms}) : "-", rival ? time_text(*rival) : "-",
                      speed_up_of(record, rival, look), look.style, look.word, remark);
+}
+
+std::string picture_of(std::span<const Overview::Family> families) {
+  std::string html =
+      R"(<p>Rows that weft <span class="good">wins</span>, <span class="c7">draws</span> (within 5%) and <span class="poor">loses</span>:</p><table>)";
+  for (const auto& [name, wins, level, losses] : families) {
+    html += "<tr><td>" + escaped(name) + R"(</td><td><div class="tally">)";
+    for (const auto& [count, style] : {std::pair{wins, "good"}, {level, "c7"}, {losses, "poor"}}) {
+      if (count != 0) html += fmt::format(R"(<b class="{0}" style="flex-grow:{1}"><i>{1}</i></b>)", style, count);
+    }
+    html += "</div></td></tr>\n";
+  }
+  return html + "</table>\n";
+}
+
+std::string overview_of(const Overview& overview) {
+  std::string html = R"(<section class="overview scroll">)" + picture_of(overview.families) + "<p>";
+  for (const std::string& remark : overview.remarks) html += escaped(remark) + "<br>";
+  html += "</p>\n<table><thead><tr><th></th>";
+  for (const auto& [device, runtime] : overview.columns) {
+    html += fmt::format(R"(<th class="number">{}<br>{}</th>)", escaped(device), escaped(runtime));
+  }
+  html += "</tr></thead>\n";
+  for (const Overview::Line& line : overview.lines) {
+    html += "<tr><td>" + escaped(line.test) + "</td>";
+    for (const auto& [text, verdict] : line.cells) {
+      html += fmt::format(R"(<td class="number {}">{}</td>)", looks.at(static_cast<std::size_t>(verdict)).style, text);
+    }
+    html += "</tr>\n";
+  }
+  return html + "</table></section>\n";
 }
 
 }  // namespace
@@ -129,6 +158,7 @@ std::string page_of(std::span<const SavedRun> runs) {
     std::ostringstream machine;
     machine << run.machine;
     html += "<h2>" + escaped(run.name) + "</h2>\n<pre>" + escaped(machine.str()) + "</pre>\n";
+    html += overview_of(Overview(run.records));
     for (const Grid& grid : grids_of(run.records)) html += plots_of(grid);
     html += table_head;
     const Record* above = nullptr;

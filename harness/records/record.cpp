@@ -2,7 +2,16 @@
 
 #include "cli/command_line.hpp"
 
+#include <algorithm>
+
 namespace weft::harness {
+
+std::optional<Timing> rival_of(const Record& record) {
+  if (!record.ms) return std::nullopt;
+  if (record.baseline_ms) return Timing{.name = "baseline", .ms = *record.baseline_ms};
+  if (record.references.empty()) return std::nullopt;
+  return *std::ranges::min_element(record.references, {}, &Timing::ms);
+}
 
 std::map<std::string, std::string> options_of(const Job& job) {
   std::map<std::string, std::string> options;
@@ -33,7 +42,8 @@ Record record_of(const Job& job, const Row& row) {
           .ms = measured.setback ? std::nullopt : std::optional(measured.weft.ms),
           .baseline_ms = row.baseline_ms,
           .references = measured.references,
-          .notes = measured.notes};
+          .notes = measured.notes,
+          .others_cores = measured.others_cores};
 }
 
 std::vector<Record> records_of(std::span<const Result> results) {

@@ -32,7 +32,11 @@ struct Record {
   std::optional<double> baseline_ms{};
   std::vector<Timing> references{};  ///< Only their names, medians and whether they are estimates.
   std::vector<std::string> notes{};
+  double others_cores = 0;
 };
+
+/// What it was judged against: the saved time, or else the fastest reference.
+[[nodiscard]] std::optional<Timing> rival_of(const Record& record);
 
 /// The values of the test's own options.
 [[nodiscard]] std::map<std::string, std::string> options_of(const Job& job);

@@ -119,7 +119,8 @@ Record record_from(const Fields& row) {
                 .seed = row.whole("seed"),
                 .reason = row.text("reason"),
                 .ms = row.time("ms"),
-                .baseline_ms = row.time("baseline_ms")};
+                .baseline_ms = row.time("baseline_ms"),
+                .others_cores = row.time("others_cores").value_or(0)};
   if (record.test.empty()) throw Malformed("it has no 'test'");
   const Json& options = row.object("options");
   for (const auto& option : options.items()) {

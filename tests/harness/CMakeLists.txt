@@ -1,7 +1,7 @@
 find_package(nlohmann_json 3 REQUIRED)
 
 weft_add_test(weft_harness_tests
-  SOURCES planted.cpp comparing_test.cpp measuring_test.cpp usage_test.cpp
+  SOURCES planted.cpp comparing_test.cpp measuring_test.cpp overview_test.cpp usage_test.cpp
   LIBRARIES weft_harness nlohmann_json::nlohmann_json)
 target_compile_options(weft_harness_tests PRIVATE -O0)
 

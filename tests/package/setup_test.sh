@@ -45,7 +45,7 @@ expect() {
 # The caller's folder, input, output and exit status are the program's.
 fresh_machine
 run
-expect holds calls '^weft run --quick$'
+expect holds calls '^weft run --quick --brief$'
 expect test "$(<"$scratch/out")" = $'/\ninput'
 expect test $status = 3
 expect lacks calls '^apt-get'

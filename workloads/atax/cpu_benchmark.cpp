@@ -58,9 +58,10 @@ class CpuBenchmark final : public Benchmark {
   std::vector<Reference> references(Variant variant) override {
     const CpuPeer peer(variant, threads_);
     const auto loop = [peer](std::size_t count, const RangeBody& body) { peer.for_ranges(count, body); };
-    std::vector<Reference> all{reference(peer.name(), loop, variant == Variant::serial ? 1 : 2 * threads_)};
+    std::vector<Reference> all{
+        reference(peer.running("plain loops"), loop, variant == Variant::serial ? 1 : 2 * threads_)};
     if (const RangeLoop openmp = openmp_loop(threads_); openmp && peer.is_tbb()) {
-      all.push_back(reference("OpenMP", openmp, threads_));
+      all.push_back(reference("plain loops on OpenMP", openmp, threads_));
     }
     return all;
   }

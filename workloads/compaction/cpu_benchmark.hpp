@@ -43,7 +43,7 @@ class CpuBenchmark final : public SelectBenchmark {
     const CpuPeer peer(variant, threads_);
     const std::size_t parts = variant == Variant::serial ? 1 : threads_;
     const auto select = problem().picks_repeats ? &peer_select<true> : &peer_select<false>;
-    return {{peer.name(), [this, peer, parts, select] {
+    return {{peer.with("parallel_scan"), [this, peer, parts, select] {
                return Sample{.ms = wall_ms([&] { count_ = select(peer, parts, input_, output_.data()); })};
              }}};
   }

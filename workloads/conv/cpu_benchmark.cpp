@@ -53,7 +53,8 @@ class CpuBenchmark final : public Benchmark {
     const auto plain = [all = operands()](std::size_t first, std::size_t last) {
       kernels::conv_plain(all, first, last);
     };
-    return {{peer.name(), [this, peer, plain] { return Sample{wall_ms([&] { peer.for_ranges(rows(), plain); })}; }}};
+    return {{peer.running("naive loop"),
+             [this, peer, plain] { return Sample{wall_ms([&] { peer.for_ranges(rows(), plain); })}; }}};
   }
 
   [[nodiscard]] Work work() const override { return work_of(problem_); }

@@ -1,7 +1,14 @@
 find_package(PNG REQUIRED)
 target_link_libraries(weft_workloads PRIVATE PNG::PNG)
 
+# Only its header is needed to build.
+find_file(WEFT_SDL_HEADER SDL2/SDL.h)
+set(window window_absent.cpp)
+if(WEFT_SDL_HEADER)
+  set(window window_sdl.cpp)
+endif()
+
 weft_add_workload(render
-  SOURCES animation.cpp benchmark_input.cpp command.cpp cpu_benchmark.cpp cpu_frame.cpp image.cpp image_file.cpp plan.cpp
-          render.cpp scene_file.cpp scenes.cpp tile_jobs.cpp
+  SOURCES animation.cpp benchmark_input.cpp command.cpp cpu_benchmark.cpp cpu_frame.cpp image.cpp image_file.cpp live.cpp
+          plan.cpp render.cpp scene_file.cpp scenes.cpp tile_jobs.cpp ${window}
   CUDA_SOURCES device_drift.cu gpu_benchmark.cpp gpu_frame.cpp render_cuda.cpp)

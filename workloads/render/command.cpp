@@ -5,6 +5,7 @@
 #include "interface/size_text.hpp"
 #include "render/cpu_frame.hpp"
 #include "render/image_file.hpp"
+#include "render/live.hpp"
 #include "render/scene_file.hpp"
 
 #include <fmt/format.h>
@@ -63,7 +64,8 @@ std::string frame_path(const std::string& path, std::uint64_t frame) {
 
 /// There may be billions of frames. Only one whose file exists, or is named by another flag, can have a second use.
 void list_files(const Arguments& arguments, FileUses& uses) {
-  if (!arguments.has("--frames")) return inputs_and_output({"--scene-file"})(arguments, uses);
+  if (!arguments.has("--frames") || !arguments.has("--output"))
+    return inputs_and_output({"--scene-file"})(arguments, uses);
   add_file(uses, arguments, "--scene-file", Access::read);
   const std::string& path = arguments.text("--output");
   std::set<std::uint64_t> frames;
@@ -98,13 +100,20 @@ Animation read_animation(const Arguments& arguments) {
                     .tile_jobs = read_tile_jobs(arguments)};
   animation.is_checked = arguments.has("--check");
 
-  const std::string& path = arguments.text("--output");
-  std::ignore = format_of(path);
-  animation.path_of = [path](std::uint32_t) { return path; };
-  if (arguments.has("--frames")) {
-    std::tie(animation.first_frame, animation.end_frame) = parse_frames(arguments.text("--frames"));
-    animation.path_of = [path](std::uint32_t frame) { return frame_path(path, frame); };
+  const bool is_live = arguments.has("--window");
+  if (is_live == arguments.has("--output"))
+    throw InputError(is_live ? "--window writes no file, so leave out --output"
+                             : "--output is required, unless there is a --window");
+  if (is_live && animation.is_checked) throw InputError("--check is for files, so leave out --window");
+  if (is_live) {
+    animation.end_frame = std::numeric_limits<std::uint32_t>::max();
+  } else {
+    std::ignore = format_of(arguments.text("--output"));
+    animation.path_of = [path = arguments.text("--output"), is_numbered = arguments.has("--frames")](
+                            std::uint32_t frame) { return is_numbered ? frame_path(path, frame) : path; };
   }
+  if (arguments.has("--frames"))
+    std::tie(animation.first_frame, animation.end_frame) = parse_frames(arguments.text("--frames"));
   animation.scenery = read_scenery(arguments);
   return animation;
 }
@@ -128,11 +137,15 @@ void print_times(const Animation& animation, const Outcome& outcome, std::ostrea
 
 bool render(const MakeSlot& make_slot, const Arguments& arguments, Context& context, std::ostream& out) {
   const Animation animation = read_animation(arguments);
+  const std::string& name = arguments.text(arguments.has("scene") ? "scene" : "--scene-file");
+  if (arguments.has("--window")) {
+    show_live(name, animation, make_slot, context);
+    return true;
+  }
   const Outcome outcome = play(animation, make_slot, context);
-  out << fmt::format("{}: {} circles, {}x{}, {} on {}\n",
-                     arguments.text(arguments.has("scene") ? "scene" : "--scene-file"),
-                     animation.scenery.circles.size(), animation.plan.extent.width, animation.plan.extent.height,
-                     arguments.text("--algorithm"), context.gpu != nullptr ? "cuda" : "cpu");
+  out << fmt::format("{}: {} circles, {}x{}, {} on {}\n", name, animation.scenery.circles.size(),
+                     animation.plan.extent.width, animation.plan.extent.height, arguments.text("--algorithm"),
+                     context.gpu != nullptr ? "cuda" : "cpu");
   if (outcome.fault) {
     out << "check     FAILED, so " << *outcome.fault << '\n';
     return false;
@@ -151,23 +164,25 @@ Command::Run render_with(MakeSlot make_slot) {
 }
 
 Command render_command() {
-  return {.name = "render",
-          .summary = "Draw a scene of translucent circles into image files",
-          .example =
-              "weft render rand10k -s 1920x1080 --check -o circles.png\n"
-              "  weft render snow --frames 0:100 -o snow.png",
-          .options = {{.names = "scene", .help = "One of " + scene_names()},
-                      {.names = "--scene-file", .help = "In place of a scene: a table of x y radius r g b [alpha]"},
-                      {.names = "-s,--size", .help = "The image's side, or WIDTHxHEIGHT", .default_value = "1024"},
-                      {.names = "--frames", .help = "A:B draws the frames A to B - 1, into numbered files"},
-                      {.names = "--algorithm", .help = "tiled, per-pixel or cpuref", .default_value = "tiled"},
-                      {.names = "--seed", .help = "The seed of a random scene", .default_value = "1"},
-                      tile_jobs_option(),
-                      {.names = "--check", .help = "Compare every pixel with cpuref's", .is_flag = true},
-                      {.names = "-o,--output", .help = "The image file, .ppm or .png", .is_required = true}},
-          .files = list_files,
-          .prefers_cpu = [](const Arguments& arguments) { return arguments.text("--algorithm") == "cpuref"; },
-          .cpu = render_with(cpu_slot)};
+  return {
+      .name = "render",
+      .summary = "Draw a scene of translucent circles into image files or a window",
+      .example =
+          "weft render rand10k -s 1920x1080 --check -o circles.png\n"
+          "  weft render snow --frames 0:100 -o snow.png",
+      .options = {{.names = "scene", .help = "One of " + scene_names()},
+                  {.names = "--scene-file", .help = "In place of a scene: a table of x y radius r g b [alpha]"},
+                  {.names = "-s,--size", .help = "The image's side, or WIDTHxHEIGHT", .default_value = "1024"},
+                  {.names = "--frames", .help = "A:B draws the frames A to B - 1, into numbered files"},
+                  {.names = "--algorithm", .help = "tiled, per-pixel or cpuref", .default_value = "tiled"},
+                  {.names = "--seed", .help = "The seed of a random scene", .default_value = "1"},
+                  tile_jobs_option(),
+                  {.names = "--check", .help = "Compare every pixel with cpuref's", .is_flag = true},
+                  {.names = "--window", .help = "Show the frames live; space pauses and Escape quits", .is_flag = true},
+                  {.names = "-o,--output", .help = "The image file, .ppm or .png"}},
+      .files = list_files,
+      .prefers_cpu = [](const Arguments& arguments) { return arguments.text("--algorithm") == "cpuref"; },
+      .cpu = render_with(cpu_slot)};
 }
 
 }  // namespace weft::workloads::render

@@ -54,7 +54,7 @@ class CpuBenchmark final : public Benchmark {
     const auto draw = [this, peer, threads] {
       return Sample{wall_ms([&] { draw_in_bands(frame_.circles(), peer, threads, frame_.image()); })};
     };
-    return {{peer.name(), draw}};
+    return {{peer.running("naive renderer"), draw}};
   }
 
  private:
@@ -73,7 +73,7 @@ class CpuBenchmark final : public Benchmark {
       const double share_ms = wall_ms([&] { draw_in_bands(share, peer, threads, *scratch_); });
       return Sample{clear_ms + std::max(share_ms - clear_ms, 0.0) * scale};
     };
-    return {.name = peer.name() + ", 1/" + std::to_string(stride) + " of the circles",
+    return {.name = peer.running("naive renderer") + ", 1/" + std::to_string(stride) + " of the circles",
             .run = draw,
             .is_checked = false,
             .is_estimate = true};

@@ -48,11 +48,12 @@ class GpuBenchmark final : public Benchmark {
       });
       return Sample{ms * extent.height / rows};
     };
-    if (rows == extent.height) return {{"per-pixel", draw}};
-    return {{.name = "per-pixel, " + std::to_string(rows) + " of " + std::to_string(extent.height) + " rows",
-             .run = draw,
-             .is_checked = false,
-             .is_estimate = true}};
+    if (rows == extent.height) return {{"naive per-pixel kernel", draw}};
+    return {
+        {.name = "naive per-pixel kernel, " + std::to_string(rows) + " of " + std::to_string(extent.height) + " rows",
+         .run = draw,
+         .is_checked = false,
+         .is_estimate = true}};
   }
 
  private:

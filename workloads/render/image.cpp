@@ -22,6 +22,14 @@ Image::Image(Extent extent) : extent_(extent) {
   }
 }
 
+void append_row(const Image& image, int y, std::vector<std::uint8_t>& bytes) {
+  const std::span<const float> row = image.rows({y, y + 1});
+  bytes.resize(bytes.size() + row.size());
+  std::transform(row.begin(), row.end(), bytes.end() - std::ssize(row), [](float value) {
+    return static_cast<std::uint8_t>(std::clamp(static_cast<int>(255 * value), 0, 255));
+  });
+}
+
 void draw_cpuref(std::span<const kernels::render::Circle> circles, Extent extent, Range rows, std::span<float> band) {
   std::fill(band.begin(), band.end(), 1.0F);
   kernels::render::draw_in_order(circles, extent, rows, band);

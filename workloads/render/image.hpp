@@ -2,11 +2,13 @@
 
 #include <weft/kernels/render.hpp>
 
+#include <cstdint>
 #include <cstdlib>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace weft::workloads::render {
 
@@ -33,6 +35,9 @@ class Image {
   Extent extent_;
   std::unique_ptr<float, void (*)(void*)> floats_{nullptr, &std::free};
 };
+
+/// Adds a row as it is shown or saved: each byte 255 * clamp(value), truncated.
+void append_row(const Image& image, int y, std::vector<std::uint8_t>& bytes);
 
 /// Clears `band`, which holds just these rows, and draws them with the serial renderer.
 void draw_cpuref(std::span<const kernels::render::Circle> circles, Extent extent, Range rows, std::span<float> band);

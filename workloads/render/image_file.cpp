@@ -17,14 +17,6 @@ namespace {
 
 constexpr std::size_t bytes_a_write = 1 << 18;
 
-void append_row(const Image& image, int y, std::vector<std::uint8_t>& bytes) {
-  const std::span<const float> row = image.rows({y, y + 1});
-  bytes.resize(bytes.size() + row.size());
-  std::transform(row.begin(), row.end(), bytes.end() - std::ssize(row), [](float value) {
-    return static_cast<std::uint8_t>(std::clamp(static_cast<int>(255 * value), 0, 255));
-  });
-}
-
 void write_ppm(const Image& image, OutputFile& file) {
   const auto [width, height] = image.extent();
   file.write("P6\n" + std::to_string(width) + " " + std::to_string(height) + "\n255\n");

@@ -22,7 +22,7 @@ struct Scenery {
   std::vector<Circle> circles;  ///< As in frame 0.
   std::vector<Drift> drifts{};  ///< One for each of the last circles. Those before them stand still.
 
-  /// Puts the flakes of these drifts where they are in `frame`.
+  /// Puts the circles of these drifts where they are in `frame`.
   void place(std::size_t first_drift, std::size_t end_drift, std::uint32_t frame);
 };
 

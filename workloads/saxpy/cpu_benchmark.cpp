@@ -85,7 +85,7 @@ class CpuBenchmark final : public Benchmark {
 
   std::vector<Reference> references(Variant variant) override {
     const CpuPeer peer(variant, threads_);
-    return {{peer.name(), [this, peer] {
+    return {{peer.running("plain loop"), [this, peer] {
                return every_pass(peer, [](const Operands& part, std::size_t /*begin*/) {
                  kernels::saxpy_plain(Problem::a, part.x, part.y, part.result);
                });

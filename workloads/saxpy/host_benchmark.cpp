@@ -41,7 +41,7 @@ class HostBenchmark final : public Benchmark {
   std::optional<std::string> check(Context& context) override { return arrays_.check(context.tasks); }
 
   std::vector<Reference> references(Variant /*variant*/) override {
-    return {{"cudaMemcpy around one kernel", [this] { return copy_compute_copy(); }}};
+    return {{"plain pageable cudaMemcpy around one kernel", [this] { return copy_compute_copy(); }}};
   }
 
   [[nodiscard]] Work work() const override { return work_of(problem_); }

@@ -33,10 +33,11 @@ class CpuBenchmark final : public ScanBenchmark<T> {
   std::vector<Reference> references(Variant variant) override {
     const CpuPeer peer(variant, setup().threads);
     if (setup().rival == Rival::same_passes) {
-      return {this->reference(peer.name(), [this, peer] { return wall_ms([&] { run_passes_on(peer); }); })};
+      return {this->reference(peer.running("plain passes"),
+                              [this, peer] { return wall_ms([&] { run_passes_on(peer); }); })};
     }
     const std::size_t parts = variant == Variant::serial ? 1 : setup().threads;
-    return {this->reference(peer.name(), [this, peer, parts] {
+    return {this->reference(peer.with("parallel_scan"), [this, peer, parts] {
       return wall_ms([&] { peer_scan<T>(peer, parts, input_, output_, setup().kind); });
     })};
   }

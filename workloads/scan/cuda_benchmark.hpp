@@ -44,7 +44,7 @@ class CudaBenchmark final : public ScanBenchmark<T> {
 
   std::vector<Reference> references(Variant /*variant*/) override {
     if (setup().rival == Rival::same_passes) {
-      return {this->reference("by hand, a sync after each pass", [this] {
+      return {this->reference("plain passes, with a sync after each", [this] {
         return timer_.stream_ms([this](cudaStream_t stream) { run_passes_by_hand(stream); });
       })};
     }

@@ -39,7 +39,8 @@ class HostBenchmark final : public ScanBenchmark<T> {
 
   std::vector<Reference> references(Variant /*variant*/) override {
     if (whole_.size() != setup().size) return {};
-    return {this->reference("cudaMemcpy around one kernel", [this] { return wall_ms([&] { copy_scan_copy(); }); })};
+    return {this->reference("plain pageable cudaMemcpy around one kernel",
+                            [this] { return wall_ms([&] { copy_scan_copy(); }); })};
   }
 
  private:

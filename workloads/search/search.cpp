@@ -30,7 +30,8 @@ class CpuBenchmark final : public SearchBenchmark {
   std::vector<Reference> references(Variant variant) override {
     const CpuPeer peer(variant, threads_);
     const std::uint64_t most_points = points_per_thread_ * (variant == Variant::serial ? 1 : threads_);
-    return {reference(peer.name(), most_points, [this, peer](Range range) { return find(peer, range); })};
+    return {
+        reference(peer.running("naive search"), most_points, [this, peer](Range range) { return find(peer, range); })};
   }
 
  private:

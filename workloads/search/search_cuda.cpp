@@ -32,7 +32,7 @@ class CudaBenchmark final : public SearchBenchmark {
   }
 
   std::vector<Reference> references(Variant /*variant*/) override {
-    return {reference("Thrust", reference_points, [this](Range range) { return find(range); })};
+    return {reference("naive search by Thrust", reference_points, [this](Range range) { return find(range); })};
   }
 
  private:

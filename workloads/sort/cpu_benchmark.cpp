@@ -52,7 +52,7 @@ class CpuBenchmark final : public Benchmark {
 
   std::vector<Reference> references(Variant variant) override {
     const CpuPeer peer(variant, setup_.threads);
-    const std::string name = variant == Variant::serial ? "std::sort" : peer.name();
+    const std::string name = variant == Variant::serial ? "std::sort" : peer.with("parallel_sort");
     return {{name, [this, peer, variant] { return Sample{.ms = peer_sort_ms(peer, threads_under(variant), job_)}; }}};
   }
 

@@ -33,7 +33,7 @@ class CpuBenchmark final : public Benchmark {
   std::vector<Reference> references(Variant variant) override {
     const CpuPeer peer(variant, threads_);
     const auto plain = [](const kernels::StencilSlab<T>& slab) { kernels::stencil_plain(slab, 0, slab.rows); };
-    return {{peer.name(), [this, peer, plain] { return step_by_step(peer, plain); }}};
+    return {{peer.running("plain loop"), [this, peer, plain] { return step_by_step(peer, plain); }}};
   }
 
   /// It spoils the output, which each checked run writes anew.

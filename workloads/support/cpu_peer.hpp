@@ -17,6 +17,12 @@ class CpuPeer {
 
   /// Such as "oneTBB 2021.8".
   [[nodiscard]] std::string name() const;
+  /// Of a baseline, whose `code`, such as "naive loop", the peer merely shares out.
+  [[nodiscard]] std::string running(const std::string& code) const;
+  /// Of an algorithm that oneTBB has itself, and the others by hand.
+  [[nodiscard]] std::string with(const std::string& algorithm) const {
+    return is_tbb() ? name() + " " + algorithm : name();
+  }
   [[nodiscard]] bool is_tbb() const noexcept { return arena_ != nullptr; }
 
   /// Calls `body(begin, end)` on ranges that cover [0, count) once, and returns when all have.

@@ -254,7 +254,7 @@ class Tracer : public Observer {
 
   void write(char phase, Spot spot, std::string_view fields) {
     buffer_.append(",\n{\"ph\":\"").append(1, phase).append(R"(","pid":)").append(system_);
-    buffer_.append(R"(,"tid":)").append(std::to_string(spot.track));
+    buffer_.append(R"(,"tid":)").append(std::to_string(spot.track + 1));  // To Perfetto, 0 is the idle thread.
     buffer_.append(R"(,"ts":)").append(microseconds_text(spot.time - origin())).append(fields).append("}");
   }
 

@@ -55,6 +55,22 @@ TEST(RenderScenes, SnowFallsAndItsSkyStandsStill) {
   EXPECT_EQ(after.circles[1].y, before.circles[1].y);
 }
 
+TEST(RenderScenes, BallsAndSparksMoveAndStayFitToDraw) {
+  for (const char* name : {"balls", "fireworks"}) {
+    const Scenery first = find_scene(name).make(1, 4);
+    Scenery later = first;
+    for (const std::uint32_t frame : {1U, 77U, 1000U, UINT32_MAX}) {
+      later.place(0, later.drifts.size(), frame);
+      EXPECT_NE(std::pair(later.circles.back().x, later.circles.back().y),
+                std::pair(first.circles.back().x, first.circles.back().y));
+      for (const Circle& circle : std::span(later.circles).last(later.drifts.size())) {
+        ASSERT_TRUE(std::abs(circle.x - 0.5F) < 0.6F && circle.y > -0.01F && circle.y < 1.1F) << name << " " << frame;
+        ASSERT_TRUE(circle.alpha >= 0 && circle.alpha <= 1) << name << " " << frame;
+      }
+    }
+  }
+}
+
 std::vector<Circle> circles_in(const std::string& text) { return circles_from(parse_table({"scene.txt", text})); }
 
 TEST(RenderSceneFile, ColumnsComeInTheUsualOrderOrInTheHeaders) {
