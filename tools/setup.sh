@@ -8,7 +8,7 @@ deps=$root/.deps
 # Each is PACKAGE, or PACKAGE:COMMAND where that command will do, wherever it came from.
 program_packages=(g++:g++ cmake:cmake ninja-build:ninja libtbb-dev libspdlog-dev libcli11-dev nlohmann-json3-dev
   libpng-dev libicu-dev)
-test_packages=(libgtest-dev libgmock-dev spin:spin libopenmpi-dev openmpi-bin libsdl2-dev xvfb:Xvfb xdotool:xdotool)
+test_packages=(libgtest-dev libgmock-dev spin:spin libopenmpi-dev openmpi-bin libsdl2-dev jq:jq xvfb:Xvfb xdotool:xdotool)
 lint_packages=(clang-format-22:clang-format-22 clang-tidy-22:clang-tidy-22 libomp-22-dev shellcheck:shellcheck)
 
 say() { printf 'weft: %s\n' "$*" >&2; }

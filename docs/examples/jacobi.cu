@@ -11,10 +11,12 @@ namespace {
 
 constexpr int n = 1 << 16;
 
-__global__ void sweep(const double* x, double* next, int* keep_going) {
+/// The first sweep of a round clears the flag, and the last sets it if x is still moving.
+__global__ void sweep(const double* x, double* next, int* keep_going, bool is_last) {
   const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   next[i] = (1 + (i > 0 ? x[i - 1] : 0) + (i + 1 < n ? x[i + 1] : 0)) / 4;
-  if (keep_going != nullptr && std::abs(next[i] - x[i]) > 1e-12) *keep_going = 1;
+  if (!is_last && i == 0) *keep_going = 0;
+  if (is_last && std::abs(next[i] - x[i]) > 1e-12) *keep_going = 1;
 }
 
 }  // namespace
@@ -33,9 +35,8 @@ int main() {
   });
   weft::Graph step = tasks.record([&] {
     gpu.launch([&](cudaStream_t s) {
-      cudaMemsetAsync(keep_going.data(), 0, sizeof(int), s);
-      sweep<<<n / 256, 256, 0, s>>>(x.data(), y.data(), nullptr);
-      sweep<<<n / 256, 256, 0, s>>>(y.data(), x.data(), keep_going.data());  // Sets it if x is still moving.
+      sweep<<<n / 256, 256, 0, s>>>(x.data(), y.data(), keep_going.data(), false);
+      sweep<<<n / 256, 256, 0, s>>>(y.data(), x.data(), keep_going.data(), true);
     });
   });
   weft::Launch solved = gpu.replay_while(step, keep_going.data(), 1000, {.after = {ready}});

@@ -1,6 +1,7 @@
 #include "measuring/selection.hpp"
 
 #include "cli/command_line.hpp"
+#include "interface/errors.hpp"
 #include "measuring/job.hpp"
 #include "words.hpp"
 

@@ -46,9 +46,10 @@ TEST_F(Glance, HasALineForEachTestAndAColumnForEachVariant) {
 TEST_F(Glance, OpensTheReportWithWinsAndLossesByFamily) {
   add_one_of_each();
   EXPECT_EQ(weft({"run", "--repeat", "1", "--json", folder.path("run.json")}), 1);
-  ASSERT_EQ(weft({"report", folder.path("run.json"), "-o", "-"}), 0);
+  ASSERT_EQ(weft({"report", folder.path("run.json"), "-o", folder.path("page.html")}), 0);
+  const std::string page = folder.read("page.html");
   EXPECT_THAT(
-      out.substr(0, out.find("weft ms")),
+      page.substr(0, page.find("weft ms")),
       AllOf(ContainsRegex(
                 R"(recursion</td>[^/]*"good" style="flex-grow:4"><i>4</i></b><b class="poor" style="flex-grow:4")"),
             HasSubstr(R"(<td class="number poor">0.50!)"), HasSubstr("no &#60;such&#62; thing")));

@@ -3,6 +3,9 @@
 #include "saxpy/lines.hpp"
 #include "vector_dispatch.hpp"
 
+// In a build with ISPC, lint reads this file with another's definitions.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "saxpy/lines_highway.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -22,7 +22,11 @@ inline void prefetch_for_write(const void* address) noexcept { asm volatile("pre
 inline std::uint64_t ticks() noexcept { return __builtin_ia32_rdtsc(); }
 #else
 inline std::uint64_t ticks() noexcept { return std::chrono::steady_clock::now().time_since_epoch().count(); }
+#if defined(__aarch64__)
+inline void cpu_relax() noexcept { asm volatile("yield" ::: "memory"); }
+#else
 inline void cpu_relax() noexcept { asm volatile("" ::: "memory"); }
+#endif
 inline void prefetch_for_write(const void* address) noexcept { __builtin_prefetch(address, 1); }
 #endif
 
