@@ -57,6 +57,32 @@ TEST_P(Messages, KeepTheOrderOfTheirCallsWhateverIsReadyFirst) {
   for (int i = 0, n = world.size(); i < 10; ++i) EXPECT_EQ(sums[i], n * i + 1000 * n * (n - 1) / 2);
 }
 
+TEST_P(Messages, ThatWereCancelledTakeNoPartInLaterOnes) {
+  const std::array<int, 3> values{1, 2, 3};
+  const auto send_to_self = [&](std::size_t index, const LaunchOptions& options) {
+    return world.send(std::span(values).subspan(index, 1), rank, 5, options);
+  };
+  for (int round = 0; round < 100; ++round) {
+    One stale{};
+    One got{};
+    const Event gate = tasks.event();
+    const Launch receive = world.receive(stale, rank, 5);
+    const Launch sends = tasks.group([&] {
+      send_to_self(0, {.after = {gate}});
+      send_to_self(1, {});
+    });
+    tasks.cancel(sends);
+    tasks.cancel(receive);
+    send_to_self(2, {});
+    world.receive(got, rank, 5, {.timeout = 20s});
+    gate.set();
+    EXPECT_THROW(tasks.wait(sends), Cancelled);
+    EXPECT_THROW(tasks.wait(receive), Cancelled);
+    EXPECT_NO_THROW(tasks.sync());
+    EXPECT_EQ(std::pair(stale[0], got[0]), std::pair(0, 3));
+  }
+}
+
 TEST_P(Messages, AreOrderedInAFlowByTheirOwnRegions) {
   for (const std::size_t size : {1, 100'000, 1'200'000}) {
     std::vector<int> out(size, rank), in(size);

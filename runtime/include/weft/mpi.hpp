@@ -7,6 +7,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <memory>
 #include <ranges>
@@ -106,6 +107,7 @@ class Communicator {
   std::shared_ptr<detail::Core> core_;
   detail::MessageQueue* queue_ = nullptr;  // Owned by core_.
   MPI_Comm communicator_;
+  std::uint64_t id_;
   int rank_ = 0;
   int size_ = 0;
   int peers_ = 0;  // Of an intercommunicator, the other group's size.

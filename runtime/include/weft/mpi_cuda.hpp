@@ -22,7 +22,9 @@ struct Staging {
     const auto pinned = pinned_for(gpu, device, peer);
     const auto build = [&] {
       const Launch copied = gpu.launch(copy(pinned->data(), device.data(), pinned), {.name = options.name}, where);
-      keep(world, pinned, world.send(pinned->span(), peer, tag, {.name = options.name, .after = {copied}}, where));
+      with_kept(world, pinned, [&](const Launch& kept) {
+        return world.send(pinned->span(), peer, tag, {.name = options.name, .after = {copied, kept}}, where);
+      });
     };
     return world.tasks_.group(build, options, where);
   }
@@ -33,8 +35,9 @@ struct Staging {
     world.check_address(peer, tag, true);
     const auto pinned = pinned_for(gpu, device, peer);
     const auto build = [&] {
-      const Launch got = world.receive_bytes(pinned->span(), true, peer, tag, {.name = options.name}, where);
-      keep(world, pinned, got);
+      const Launch got = with_kept(world, pinned, [&](const Launch& kept) {
+        return world.receive_bytes(pinned->span(), true, peer, tag, {.name = options.name, .after = {kept}}, where);
+      });
       gpu.launch(copy(device.data(), pinned->data(), pinned), {.name = options.name, .after = {got}}, where);
     };
     return world.tasks_.group(build, options, where);
@@ -61,9 +64,15 @@ struct Staging {
         gpu.pinned_buffer<std::byte>(peer == MPI_PROC_NULL ? 0 : device.size()));
   }
 
-  /// A cancel cuts no edge within a group, so this outlasts the message.
-  static void keep(mpi::Communicator& world, const Pinned& pinned, const Launch& message) {
+  /// Makes a message that starts only once a launch behind it holds the buffer. A cancel cuts no edge within a group,
+  /// so that launch outlasts the message.
+  template <class Make>
+  static Launch with_kept(mpi::Communicator& world, const Pinned& pinned, Make make) {
+    const Event kept = world.tasks_.event();
+    Launch message = make(kept);
     world.tasks_.launch(0, [pinned](std::size_t) {}, {.after = {message}});
+    kept.set();
+    return message;
   }
 };
 

@@ -24,6 +24,7 @@ struct Failure {
   bool is_device_fault = false;  ///< GPU launches that it reaches count as failed, not skipped.
   std::atomic<std::uint64_t> references{1};
   std::atomic<bool> reported{false};
+  std::atomic<bool> has_skipped_a_send{false};  ///< That is logged once.
   /// The earliest epoch that it ended a launch of. Written under the ledger's mutex, like the next two.
   std::atomic<std::uint64_t> epoch{unlisted};
   Failure* next_listed = nullptr;

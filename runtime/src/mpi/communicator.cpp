@@ -43,7 +43,7 @@ void require_threaded_mpi() {
 int local_rank() { return detail::launched_placement().local_rank; }
 
 Communicator::Communicator(TaskSystem& tasks, MPI_Comm communicator)
-    : tasks_(tasks), core_(detail::Handles::core(tasks)), communicator_(communicator) {
+    : tasks_(tasks), core_(detail::Handles::core(tasks)), communicator_(communicator), id_(detail::next_owner_id()) {
   require_threaded_mpi();
   if (communicator == MPI_COMM_NULL) throw std::invalid_argument("a Communicator cannot be made of MPI_COMM_NULL");
   detail::trap_errors_of(communicator);
@@ -63,7 +63,7 @@ Communicator::Communicator(TaskSystem& tasks, MPI_Comm communicator)
 }
 
 Communicator::~Communicator() {
-  if (std::uncaught_exceptions() > exceptions_) queue_->cancel_all_of(this);
+  if (std::uncaught_exceptions() > exceptions_) queue_->cancel_all_of(id_);
 }
 
 void Communicator::check_address(int peer, int tag, bool takes_any) const {
@@ -81,18 +81,18 @@ void Communicator::check_address(int peer, int tag, bool takes_any) const {
 Launch Communicator::send_bytes(std::span<const std::byte> bytes, int peer, int tag, const LaunchOptions& options,
                                 std::source_location where) {
   check_address(peer, tag, false);
-  return queue_->launch({{communicator_, Operation::send, peer, tag}, bytes, false, this}, {}, options, where);
+  return queue_->launch({{communicator_, Operation::send, peer, tag}, bytes, false, id_}, {}, options, where);
 }
 
 Launch Communicator::receive_bytes(std::span<std::byte> bytes, bool must_fill, int peer, int tag,
                                    const LaunchOptions& options, std::source_location where) {
   check_address(peer, tag, true);
-  return queue_->launch({{communicator_, Operation::receive, peer, tag}, bytes, must_fill, this}, {}, options, where);
+  return queue_->launch({{communicator_, Operation::receive, peer, tag}, bytes, must_fill, id_}, {}, options, where);
 }
 
 Launch Communicator::launch_closure(detail::Closure closure, const LaunchOptions& options, std::source_location where) {
   require_not_finalized();
-  return queue_->launch({.channel = {communicator_, Operation::callback}, .owner = this}, closure, options, where);
+  return queue_->launch({.channel = {communicator_, Operation::callback}, .owner = id_}, closure, options, where);
 }
 
 }  // namespace weft::mpi

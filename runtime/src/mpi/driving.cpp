@@ -36,6 +36,7 @@ bool MessageQueue::drive(Lane& lane, bool is_own_thread) noexcept {
   if (has_stops_.load(relaxed) && has_stops_.exchange(false)) {
     drop_stopped();
     recall_stopped();
+    announce(has_posts_.load());
   }
   const bool has_posted = post_ready(is_own_thread);
   test_in_flight();
@@ -107,14 +108,18 @@ void MessageQueue::test_in_flight() noexcept {
   int count = 0;
   const int code =
       MPI_Testsome(static_cast<int>(requests_.size()), requests_.data(), &count, completed_.data(), statuses_.data());
-  // An error of the call itself leaves no request that could be trusted to complete.
-  const bool is_over = count == MPI_UNDEFINED || (code != MPI_SUCCESS && code != MPI_ERR_IN_STATUS);
-  if (is_over) {
-    for (std::size_t i = 0; i < in_flight_.size(); ++i) retire(i, MPI_Status{}, code);
+  if (count == MPI_UNDEFINED || (code != MPI_SUCCESS && code != MPI_ERR_IN_STATUS)) {
+    // A callback's request is bad. The others may still be using their buffers.
+    for (std::size_t i = 0; i < in_flight_.size(); ++i) {
+      int is_complete = 0;
+      const int own = MPI_Test(&requests_[i], &is_complete, statuses_.data());
+      if (is_complete != 0 || own != MPI_SUCCESS) retire(i, statuses_.front(), own);
+    }
+    count = 0;
   } else if (count == 0) {
     return;
   }
-  for (int i = 0; i < count && !is_over; ++i) {
+  for (int i = 0; i < count; ++i) {
     retire(completed_[i], statuses_[i], code == MPI_SUCCESS ? code : statuses_[i].MPI_ERROR);
   }
   std::size_t kept = 0;

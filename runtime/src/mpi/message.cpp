@@ -70,6 +70,11 @@ MPI_Request Message::post() noexcept {
   MPI_Request request = MPI_REQUEST_NULL;
   {
     const NodeLock lock(*node);
+    // The canceller of a group may have taken an earlier message out of the channel, and not have come to this one.
+    for (const Node* inner = node; const Node* outer = group_node_of(*inner); inner = outer) {
+      const Group& group = *inner->group.get();
+      if (group.is_stopped.load(std::memory_order_acquire)) set_failure(*node, *group.stop_cause, Phase::cancelled);
+    }
     if (node->failure != nullptr) return request;
     is_posted = true;
   }

@@ -39,7 +39,7 @@ struct Envelope {
   Channel channel;
   std::span<const std::byte> bytes{};  ///< A receive writes them.
   bool must_fill = false;              ///< A shorter message is an error too.
-  const void* owner = nullptr;         ///< Its Communicator. Only compared.
+  std::uint64_t owner = 0;             ///< The id of its Communicator.
 };
 
 /// Its node owns it. message_queue.hpp has its life.

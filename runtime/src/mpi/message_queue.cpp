@@ -85,7 +85,8 @@ bool MessageQueue::start(Message& message, Node& node) noexcept {
     message.is_ready = true;
     advance(channels_.find(message.envelope.channel));
   }
-  if (heavy_.load(relaxed) == 0 && driver_.try_lock()) {
+  // A receive that was stopped must be recalled first, or it could take this message.
+  if (heavy_.load(relaxed) == 0 && !has_stops_.load() && driver_.try_lock()) {
     post_ready(false);
     driver_.unlock();
   }
@@ -101,7 +102,7 @@ void MessageQueue::leave_channel(Message& message) noexcept {
     channel->second.erase(message.place);
     advance(channel);
   }
-  if (has_posts_.load()) announce(true);
+  announce(has_posts_.load());  // Another thread may have posted the next already, and then gone to sleep.
 }
 
 void MessageQueue::advance(Channels::iterator channel) noexcept {
@@ -146,8 +147,8 @@ void MessageQueue::announce(bool needs_thread) noexcept {
 
 // The failure may never reach a wait, if this rank also waits for an answer. Once is enough for a chain of messages.
 void MessageQueue::log_skip(const Message& message) noexcept {
-  const Failure& cause = *message.node->failure;
-  if (message.can_be_recalled() || cause.reported || last_logged_.exchange(&cause) == &cause) return;
+  Failure& cause = *message.node->failure;
+  if (message.can_be_recalled() || cause.reported || cause.has_skipped_a_send.exchange(true)) return;
   try {
     try {
       std::rethrow_exception(cause.error);
@@ -162,7 +163,8 @@ void MessageQueue::log_skip(const Message& message) noexcept {
   }
 }
 
-void MessageQueue::cancel_all_of(const void* owner) noexcept {
+void MessageQueue::cancel_all_of(std::uint64_t owner) noexcept {
+  const std::scoped_lock none_is_posted(driver_);  // Or one could go in the place of an earlier one.
   Lane& lane = core_.lane_without_fail();
   const Busy busy(lane);
   for (Node* node = next_node(nullptr); node != nullptr; node = next_node(node)) {

@@ -32,7 +32,7 @@ class MessageQueue final : public Service, public Poller {
   [[nodiscard]] Launch launch(const Envelope& envelope, Closure callback, const LaunchOptions& options,
                               std::source_location where);
   /// Cancels the messages of one Communicator.
-  void cancel_all_of(const void* owner) noexcept;
+  void cancel_all_of(std::uint64_t owner) noexcept;
 
   /// See Transfer.
   [[nodiscard]] bool start(Message& message, Node& node) noexcept;
@@ -75,9 +75,8 @@ class MessageQueue final : public Service, public Poller {
   SpinLock lock_;  ///< Guards the next two. Its holder never calls MPI.
   Channels channels_;
   Messages to_post_;
-  std::atomic<bool> has_posts_{false};                ///< Written under the lock.
-  std::atomic<std::size_t> under_way_{0};             ///< Messages that have had their turn, and have not ended.
-  std::atomic<const Failure*> last_logged_{nullptr};  ///< Only compared.
+  std::atomic<bool> has_posts_{false};     ///< Written under the lock.
+  std::atomic<std::size_t> under_way_{0};  ///< Messages that have had their turn, and have not ended.
 
   alignas(line_pair) SpinLock driver_;  ///< Guards the lists below.
   Messages finished_;
