@@ -2,7 +2,9 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(fmt REQUIRED)
 
-# All of the program but main(), so that tests can run it on workloads of their own.
+add_subdirectory(benchmarks)
+
+# The rest of the program but main(), so that tests can run it on workloads of their own.
 add_library(weft_harness STATIC
   cli/command_line.cpp
   cli/runtime_flags.cpp
@@ -40,10 +42,9 @@ add_library(weft_harness STATIC
   records/record.cpp
   records/saved_run.cpp)
 weft_configure(weft_harness)
-target_include_directories(weft_harness PUBLIC .)
 target_link_libraries(weft_harness
-  PUBLIC weft::workloads
-  PRIVATE weft::kernels CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt ${CMAKE_DL_LIBS})
+  PUBLIC weft_benchmarks
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt ${CMAKE_DL_LIBS})
 # Nothing that is timed runs here, and it compiles in half the time.
 target_compile_options(weft_harness PRIVATE "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>")
 set_source_files_properties(cli/command_line.cpp output/json.cpp records/saved_run.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,32 +1,38 @@
 include(WeftHighway)
 
 weft_add_library(kernels src/instruction_set.cpp)
-target_include_directories(weft_kernels PRIVATE src)
-target_include_directories(weft_kernels SYSTEM PRIVATE "${WEFT_HIGHWAY_INCLUDE_DIR}")
+weft_add_internals(kernels)
+weft_export(kernels best_instruction_set to_string)
+target_sources(weft_kernels_internals PRIVATE src/vector_compiler.cpp)
+target_include_directories(weft_kernels_internals PRIVATE src)
+target_include_directories(weft_kernels_internals SYSTEM PRIVATE "${WEFT_HIGHWAY_INCLUDE_DIR}")
 # Paths must agree on which side of a bound a value falls, so a fused multiply-add is used only where it is written.
-target_compile_options(weft_kernels PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>")
+target_compile_options(weft_kernels_internals PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>")
 if(WEFT_HAS_CUDA)
-  target_sources(weft_kernels PRIVATE src/cuda/gpu_code.cu)
+  target_sources(weft_kernels_internals PRIVATE src/cuda/gpu_code.cu)
+  target_link_libraries(weft_kernels_internals PUBLIC CUDA::cudart)
   target_link_libraries(weft_kernels PUBLIC CUDA::cudart)
 endif()
 set(vector_compiler "Highway (built without ISPC)")
 if(WEFT_HAS_ISPC)
   set(vector_compiler "ISPC ${CMAKE_ISPC_COMPILER_VERSION}")
 endif()
-set_source_files_properties(src/instruction_set.cpp PROPERTIES
+set_source_files_properties(src/vector_compiler.cpp PROPERTIES
   COMPILE_DEFINITIONS "WEFT_VECTOR_COMPILER=\"${vector_compiler}\"")
 
-# Adds the calling folder's files. Each of VECTOR_SOURCES includes itself again: see src/vector_dispatch.hpp.
+# Adds the calling folder's files. EXPORTS are the functions of theirs that installed headers declare.
+# Each of VECTOR_SOURCES includes itself again: see src/vector_dispatch.hpp.
 function(weft_add_kernels)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "SOURCES;VECTOR_SOURCES;CUDA_SOURCES")
-  target_sources(weft_kernels PRIVATE ${arg_SOURCES} ${arg_VECTOR_SOURCES})
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "EXPORTS;SOURCES;VECTOR_SOURCES;CUDA_SOURCES")
+  weft_export(kernels ${arg_EXPORTS})
+  target_sources(weft_kernels_internals PRIVATE ${arg_SOURCES} ${arg_VECTOR_SOURCES})
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
   foreach(source IN LISTS arg_VECTOR_SOURCES)
-    set_source_files_properties(${source} TARGET_DIRECTORY weft_kernels PROPERTIES
+    set_source_files_properties(${source} TARGET_DIRECTORY weft_kernels_internals PROPERTIES
                                 COMPILE_DEFINITIONS "HWY_TARGET_INCLUDE=\"${folder}/${source}\"")
   endforeach()
   if(WEFT_HAS_CUDA)
-    target_sources(weft_kernels PRIVATE ${arg_CUDA_SOURCES})
+    target_sources(weft_kernels_internals PRIVATE ${arg_CUDA_SOURCES})
   endif()
 endfunction()
 

@@ -1,4 +1,3 @@
-#include <weft/kernels/detail/vector_compiler.hpp>
 #include <weft/kernels/instruction_set.hpp>
 
 #include <array>
@@ -27,7 +26,5 @@ std::string_view to_string(InstructionSet set) noexcept {
   constexpr std::array<std::string_view, 5> names{"SSE2", "SSE4", "AVX2", "AVX-512", "NEON"};
   return names[static_cast<std::size_t>(set)];
 }
-
-std::string_view vector_compiler() noexcept { return WEFT_VECTOR_COMPILER; }
 
 }  // namespace weft::kernels

@@ -2,7 +2,7 @@
 // Times weft::mpi, or the same job in plain MPI. docs/mpi.md says what each job is.
 
 #include "files/array.hpp"
-#include "stencil/cpu_stencil.hpp"
+#include "stencil/bench/on_cpu.hpp"
 
 #include <weft/detail/launcher.hpp>
 #include <weft/mpi.hpp>

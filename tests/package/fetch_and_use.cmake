@@ -1,5 +1,6 @@
 # Builds a project that takes weft by FetchContent, as a machine with no CUDA Toolkit and no ISPC would: first the
-# runtime, with no package but spdlog to be found, and then all of weft, with no optional package.
+# runtime, with no package but spdlog to be found, then the workloads, with none of the program's packages, and then all
+# of weft, with no optional package.
 
 cmake_minimum_required(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/steps.cmake")
@@ -28,7 +29,8 @@ function(build_without)
 endfunction()
 
 set(optional CUDAToolkit GTest MPI OpenMP)
-build_without(${optional} CLI11 nlohmann_json PNG TBB)
+set(of_the_program CLI11 ICU nlohmann_json PNG TBB)
+build_without(${optional} ${of_the_program})
 expect_output("^sum 2016\n$" "${build}/uses_runtime")
 foreach(folder IN ITEMS harness tests workloads)
   if(EXISTS "${build}/_deps/weft-build/${folder}")
@@ -36,11 +38,14 @@ foreach(folder IN ITEMS harness tests workloads)
   endif()
 endforeach()
 
-set(options -DWEFT_BUILD_WORKLOADS=ON -DWEFT_BUILD_PROGRAM=ON -DWEFT_ISPC=OFF -DWEFT_TASKFLOW_INCLUDE_DIR=
+set(options -DWEFT_BUILD_WORKLOADS=ON -DWEFT_ISPC=OFF -DWEFT_TASKFLOW_INCLUDE_DIR=
             "-DCMAKE_INSTALL_BINDIR=${built_CMAKE_INSTALL_BINDIR}"
             "-DWEFT_HIGHWAY_INCLUDE_DIR=${built_WEFT_HIGHWAY_INCLUDE_DIR}")
-build_without(${optional})
+build_without(${optional} ${of_the_program})
 expect_output("^pixel 1 0.5 0.5\n$" "${build}/uses_workloads")
+
+list(APPEND options -DWEFT_BUILD_PROGRAM=ON)
+build_without(${optional})
 
 set(prefix "${SCRATCH}/prefix")
 run("${CMAKE_COMMAND}" --install "${build}" --prefix "${prefix}")

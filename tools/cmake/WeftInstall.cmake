@@ -15,7 +15,10 @@ if(WEFT_BUILD_WORKLOADS)
 endif()
 if(PROJECT_IS_TOP_LEVEL)
   install(FILES README.md TYPE DOC)
-  install(DIRECTORY docs TYPE DOC)
+  # The pipeline example's headers are links to those that the program times.
+  install(DIRECTORY docs TYPE DOC REGEX "examples/pipeline/.*\\.hpp$" EXCLUDE)
+  install(FILES harness/benchmarks/pipeline/latency_log.hpp harness/benchmarks/pipeline/pipeline.hpp
+          DESTINATION "${CMAKE_INSTALL_DOCDIR}/docs/examples/pipeline")
 endif()
 
 # A machine that gets a package may have no toolkit. So a copy of cudart goes along, last on the search path.

@@ -1,5 +1,9 @@
 # What all of weft's own targets have in common.
 
+# For code that is timed. A short loop that lies across two cache lines takes half as long again, so without this, times
+# would depend on where the linker puts it.
+set(WEFT_ALIGNED_LOOPS $<$<COMPILE_LANGUAGE:CXX>:-falign-loops=32>)
+
 # One unit per folder. CMake leaves out the files that have flags of their own.
 function(weft_unite target)
   get_target_property(sources ${target} SOURCES)
@@ -8,6 +12,7 @@ function(weft_unite target)
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${home}" NORMALIZE)
     cmake_path(GET source PARENT_PATH folder)
+    string(REGEX REPLACE "/bench$" "" folder "${folder}")
     cmake_path(GET folder FILENAME group)
     set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
   endforeach()
@@ -80,4 +85,35 @@ function(weft_add_library name)
     "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
   target_link_options(weft_${name} PRIVATE "LINKER:-Bsymbolic-functions")
   weft_install_target(weft_${name} EXPORT weft_${name})
+endfunction()
+
+# The static library weft_<name>_internals, all of which goes into weft::<name>. That exports only what weft_export
+# names, so weft's other targets take the rest from here. Each gets a copy: state belongs in weft::<name>'s own files.
+function(weft_add_internals name)
+  add_library(weft_${name}_internals STATIC)
+  weft_configure(weft_${name}_internals)
+  target_include_directories(weft_${name}_internals PUBLIC include)
+  # They call those files, so a program names weft::<name> after them too: --as-needed may have dropped it before.
+  target_link_libraries(weft_${name}_internals INTERFACE
+    "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:$<TARGET_LINKER_FILE:weft_${name}>>")
+
+  set(script "${CMAKE_CURRENT_BINARY_DIR}/exports.map")
+  file(GENERATE OUTPUT "${script}" CONTENT "{ global: $<JOIN:$<TARGET_PROPERTY:weft_${name},WEFT_EXPORTS>,; >; local: *; };\n")
+  set_property(TARGET weft_${name} APPEND PROPERTY LINK_DEPENDS "${script}")
+  target_link_options(weft_${name} PRIVATE "LINKER:--version-script=${script}" "LINKER:--gc-sections")
+  target_link_libraries(weft_${name} PRIVATE
+    "-Wl,--whole-archive,$<TARGET_FILE:weft_${name}_internals>,--no-whole-archive" weft_${name}_internals)
+endfunction()
+
+# Has weft::<name> export these functions of its namespace, with all their overloads and instances.
+function(weft_export name)
+  foreach(function IN LISTS ARGN)
+    string(REPLACE "::" ";" parts "weft::${name}::${function}")
+    set(mangled "")
+    foreach(part IN LISTS parts)
+      string(LENGTH ${part} length)
+      string(APPEND mangled ${length}${part})
+    endforeach()
+    set_property(TARGET weft_${name} APPEND PROPERTY WEFT_EXPORTS "_ZN${mangled}*" "_ZNK${mangled}*")
+  endforeach()
 endfunction()

@@ -1,9 +1,4 @@
-# weft::workloads::atax is a function, so the namespace has another name.
-weft_add_workload(atax_workload
-  SOURCES command.cpp comparison.cpp cpu_atax.cpp cpu_benchmark.cpp problem.cpp
-  CUDA_SOURCES cuda_atax.cpp cuda_benchmark.cpp device_fill.cu)
-
-weft_add_openmp_source(openmp_loop.cpp OTHERWISE openmp_absent.cpp)
-
-# The references mark their dot product as a SIMD reduction, which needs no OpenMP library.
-set_source_files_properties(cpu_benchmark.cpp TARGET_DIRECTORY weft_workloads PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
+weft_add_workload(
+  EXPORTS atax
+  SOURCES cpu_atax.cpp
+  CUDA_SOURCES cuda_atax.cpp)

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "interface/errors.hpp"
-
 #include <weft/kernels/atax.hpp>
 #include <weft/kernels/detail/overlap.hpp>
 
@@ -13,12 +11,6 @@
 namespace weft::workloads::atax_workload {
 
 enum class Method : std::uint8_t { tuned, atomic };
-
-[[nodiscard]] inline Method method_named(const std::string& algorithm) {
-  if (algorithm == "tuned") return Method::tuned;
-  if (algorithm == "atomic") return Method::atomic;
-  throw InputError("--algorithm must be tuned or atomic, not '" + algorithm + "'");
-}
 
 /// The arrays of y = Aᵀ(A·x), on the host or on a device.
 template <class T>

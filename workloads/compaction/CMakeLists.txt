@@ -1,3 +1,4 @@
-weft_add_workload(compaction
-  SOURCES compaction.cpp cpu_select.cpp
-  CUDA_SOURCES compaction_cuda.cpp cuda_select.cpp device_problem.cu library_select.cu)
+weft_add_workload(
+  EXPORTS detail::launch_selection
+  SOURCES cpu_select.cpp
+  CUDA_SOURCES cuda_select.cpp)

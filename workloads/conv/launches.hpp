@@ -1,8 +1,7 @@
 #pragma once
 
-#include "interface/context.hpp"
-
 #include <weft/kernels/conv.hpp>
+#include <weft/task_system.hpp>
 
 #include <array>
 #include <cstdint>
@@ -20,10 +19,8 @@ enum class Method : std::uint8_t { tuned, naive };
 /// element.
 void validate(const kernels::ConvOperands& operands);
 
-/// The public `convolve`s, with a choice of method.
+/// The public `convolve`, with a choice of method.
 Launch launch(TaskSystem& tasks, Method method, const kernels::ConvOperands& operands,
-              const LaunchOptions& options = {}, std::source_location where = std::source_location::current());
-Launch launch(cuda::Device& gpu, Method method, const kernels::ConvOperands& operands,
               const LaunchOptions& options = {}, std::source_location where = std::source_location::current());
 
 }  // namespace weft::workloads::conv

@@ -1,9 +1,9 @@
-#include "conv/launches.hpp"
+#include "conv/launches_cuda.hpp"
+
 #include "support/declared.hpp"
 
 #include <weft/cuda.hpp>
 #include <weft/kernels/conv_cuda.hpp>
-#include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/workloads/conv_cuda.hpp>
 
 #include <stdexcept>
@@ -21,12 +21,12 @@ void require_host_filter(const float* filter) {
 
 }  // namespace
 
-Launch launch(cuda::Device& gpu, Method method, const kernels::ConvOperands& operands, const LaunchOptions& options,
-              std::source_location where) {
+Launch launch(cuda::Device& gpu, DeviceKernel kernel, const kernels::ConvOperands& operands,
+              const LaunchOptions& options, std::source_location where) {
   validate(operands);
-  const auto enqueue = [method, operands](cudaStream_t stream) {
+  const auto enqueue = [kernel, operands](cudaStream_t stream) {
     require_host_filter(operands.filter.data());
-    (method == Method::naive ? kernels::convolve_naive : kernels::convolve)(operands, stream);
+    kernel(operands, stream);
   };
   return gpu.launch(enqueue, declared(options, "conv", {operands.input, operands.filter}, {operands.output}), where);
 }
@@ -36,7 +36,7 @@ Launch launch(cuda::Device& gpu, Method method, const kernels::ConvOperands& ope
 Launch convolve(cuda::Device& gpu, std::span<const float> input, std::span<float> output,
                 std::array<std::size_t, 3> sides, std::span<const float> filter,
                 std::array<std::size_t, 3> filter_sides, const LaunchOptions& options, std::source_location where) {
-  return conv::launch(gpu, conv::Method::tuned,
+  return conv::launch(gpu, kernels::convolve,
                       {input, conv::from_list(sides), filter, conv::from_list(filter_sides), output}, options, where);
 }
 

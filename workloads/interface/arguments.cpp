@@ -1,7 +1,6 @@
 #include "interface/arguments.hpp"
 
 #include "interface/errors.hpp"
-#include "interface/size_text.hpp"
 
 #include <charconv>
 #include <cmath>
@@ -78,11 +77,6 @@ double Arguments::real(std::string_view key) const {
   const auto value = take_number<double>(rest);
   if (value && rest.empty() && std::isfinite(*value)) return *value;
   refuse(key, text(key), "a finite number");
-}
-
-std::uint64_t parse_size(std::string_view text, std::string_view option) {
-  if (const auto size = size_in(text)) return *size;
-  refuse(option, text, "a size such as 1000, 40M or 2^24-3");
 }
 
 }  // namespace weft::workloads

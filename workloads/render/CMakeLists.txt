@@ -1,7 +1,4 @@
-find_package(PNG REQUIRED)
-target_link_libraries(weft_workloads PRIVATE PNG::PNG)
-
-weft_add_workload(render
-  SOURCES animation.cpp benchmark_input.cpp command.cpp cpu_benchmark.cpp cpu_frame.cpp image.cpp image_file.cpp plan.cpp
-          render.cpp scene_file.cpp scenes.cpp tile_jobs.cpp
-  CUDA_SOURCES device_drift.cu gpu_benchmark.cpp gpu_frame.cpp render_cuda.cpp)
+weft_add_workload(
+  EXPORTS draw_circles
+  SOURCES cpu_tiles.cpp tile_jobs.cpp
+  CUDA_SOURCES gpu_tiles.cpp)

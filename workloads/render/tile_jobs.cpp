@@ -1,6 +1,8 @@
 #include "render/tile_jobs.hpp"
 
 #include <algorithm>
+#include <cstdint>
+#include <limits>
 #include <stdexcept>
 
 namespace weft::workloads::render {

@@ -2,8 +2,7 @@
 
 // What the tiled renderer's launches have in common on every device.
 
-#include "render/plan.hpp"
-
+#include <weft/kernels/render.hpp>
 #include <weft/launch_options.hpp>
 
 #include <span>
@@ -11,6 +10,9 @@
 #include <vector>
 
 namespace weft::workloads::render {
+
+using kernels::render::Extent;
+using kernels::render::Range;
 
 /// The memory of one frame, which its launches capture.
 template <class Word>

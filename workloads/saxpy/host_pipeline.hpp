@@ -2,7 +2,9 @@
 
 #include "interface/context.hpp"
 #include "saxpy/operands.hpp"
-#include "support/gpu_timing.hpp"
+#include "support/timestamp.hpp"
+
+#include <weft/cuda.hpp>
 
 #include <memory>
 #include <source_location>

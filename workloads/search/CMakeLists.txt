@@ -1,7 +1,7 @@
-weft_add_workload(search
-  SOURCES batches.cpp command.cpp cpu_searcher.cpp grid_search.cpp instances.cpp other_ranks.cpp point_writer.cpp
-          problem_files.cpp schedule.cpp search.cpp search_benchmark.cpp sha256.cpp
-  CUDA_SOURCES cuda_searcher.cpp search_cuda.cpp thrust_search.cu)
-# They must give the values that were tested.
-set_source_files_properties(grid_search.cpp point_writer.cpp TARGET_DIRECTORY weft_workloads
+weft_add_workload(
+  EXPORTS grid_search
+  SOURCES batches.cpp cpu_searcher.cpp grid_search.cpp schedule.cpp
+  CUDA_SOURCES cuda_searcher.cpp grid_search_cuda.cpp)
+# It must give the values that were tested.
+set_source_files_properties(grid_search.cpp TARGET_DIRECTORY weft_workloads_internals
                             PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

@@ -1,4 +1,4 @@
-# The namespace is `sorting`, since weft::workloads::sort is a function.
-weft_add_workload(sorting
-  SOURCES command.cpp cpu_benchmark.cpp cpu_sort.cpp
-  CUDA_SOURCES cub_sort.cu cuda_benchmark.cpp cuda_sort.cpp device_problem.cu)
+weft_add_workload(
+  EXPORTS sort sort_by_key sort_narrow
+  SOURCES cpu_sort.cpp
+  CUDA_SOURCES cuda_sort.cpp)

@@ -3,9 +3,6 @@
 
 #include <weft/workloads/sort.hpp>
 
-#include <sys/mman.h>
-
-#include <new>
 #include <stdexcept>
 
 namespace weft::workloads {
@@ -13,17 +10,6 @@ namespace sorting {
 
 void require_values(std::size_t keys, std::size_t values) {
   if (values == 0 && keys != 0) throw std::invalid_argument("a sort by key has keys but no values");
-}
-
-Scratch host_scratch(std::size_t bytes) {
-  // A scatter touches hundreds of small pages at a time, and faulting them in takes longer than a pass.
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  const bool is_huge = bytes >= 2 * huge_page;
-  const std::align_val_t alignment{is_huge ? huge_page : 64};
-  Scratch scratch(static_cast<std::byte*>(operator new(bytes, alignment)),
-                  [alignment](std::byte* memory) { operator delete(memory, alignment); });
-  if (is_huge) madvise(scratch.get(), bytes / huge_page * huge_page, MADV_HUGEPAGE);
-  return scratch;
 }
 
 Launch launch_plan(TaskSystem& tasks, const kernels::SortJob& job, kernels::SortPlan plan, const Scratch& scratch,
@@ -45,7 +31,7 @@ namespace {
 Launch launch_job(TaskSystem& tasks, const kernels::SortJob& job, const LaunchOptions& options,
                   std::source_location where) {
   kernels::SortPlan plan = kernels::plan_sort(job, tasks.variant() == Variant::serial ? 1 : tasks.threads());
-  const sorting::Scratch scratch = sorting::host_scratch(plan.scratch_bytes);
+  const sorting::Scratch scratch = host_scratch(plan.scratch_bytes);
   return as_one(
       tasks, options, {job.keys, job.values}, {job.sorted_keys, job.sorted_values}, where,
       [&](const LaunchOptions& own) { return sorting::launch_plan(tasks, job, std::move(plan), scratch, own, where); });

@@ -1,14 +1,13 @@
 #pragma once
 
 #include "sort/chain.hpp"
+#include "support/host_scratch.hpp"
 
 #include <weft/task_system.hpp>
 
 #include <source_location>
 
 namespace weft::workloads::sorting {
-
-[[nodiscard]] Scratch host_scratch(std::size_t bytes);
 
 /// A launch for each step of the job's plan. Returns the last.
 Launch launch_plan(TaskSystem& tasks, const kernels::SortJob& job, kernels::SortPlan plan, const Scratch& scratch,

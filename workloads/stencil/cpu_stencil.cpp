@@ -1,8 +1,7 @@
 #include "stencil/cpu_stencil.hpp"
 
-#include "files/array.hpp"
-#include "interface/errors.hpp"
 #include "support/declared.hpp"
+#include "support/host_scratch.hpp"
 
 #include <weft/kernels/detail/rounding.hpp>
 #include <weft/workloads/stencil.hpp>
@@ -11,10 +10,7 @@ namespace weft::workloads {
 namespace stencil_workload {
 namespace {
 
-constexpr std::size_t least_slab_cells = std::size_t{1} << 16;
 constexpr std::size_t most_cpu_slabs = 16;
-/// Each slab reads two planes again, and a rank has fewer to begin with.
-constexpr std::size_t most_slabs_of_rank = 4;
 constexpr std::size_t least_task_cells = std::size_t{1} << 14;
 constexpr std::size_t tasks_per_thread = 8;
 /// A task takes a band of rows through several planes. Three planes of the band should fit a core's own cache.
@@ -24,7 +20,15 @@ constexpr std::size_t streaming_bytes = std::size_t{32} << 20;
 
 using kernels::divided_up;
 
-/// The launch keeps `kept`.
+template <class T>
+Launch launch_tuned(TaskSystem& tasks, Steps<T> steps, const LaunchOptions& options, std::source_location where) {
+  if (steps.spare_cells() != 0)
+    steps.spare = std::reinterpret_pointer_cast<T>(host_scratch(steps.spare_cells() * sizeof(T)));
+  return launch_steps(tasks, steps, CpuMethod::tuned, options, where);
+}
+
+}  // namespace
+
 template <class T>
 Launch launch_slab(TaskSystem& tasks, const kernels::StencilSlab<T>& slab, CpuMethod method, std::shared_ptr<T> kept,
                    const LaunchOptions& options, std::source_location where) {
@@ -47,43 +51,6 @@ Launch launch_slab(TaskSystem& tasks, const kernels::StencilSlab<T>& slab, CpuMe
                       where);
 }
 
-/// What `launch_share` needs of a device.
-template <class T>
-struct CpuOfRank {
-  void launch(const kernels::StencilSlab<T>& slab, const LaunchOptions& options) const {
-    launch_slab<T>(ranks.tasks(), slab, method, nullptr, options, std::source_location::current());
-  }
-  [[nodiscard]] Launch send(std::span<const T> plane, std::size_t side, const LaunchOptions& options) const {
-    return ranks.send(std::as_bytes(plane), *share.neighbours[side], halo_tag, options,
-                      std::source_location::current());
-  }
-  void receive(std::span<T> plane, std::size_t side, const LaunchOptions& options) const {
-    ranks.receive(std::as_writable_bytes(plane), *share.neighbours[side], halo_tag, options,
-                  std::source_location::current());
-  }
-
-  Ranks& ranks;
-  const Share& share;
-  CpuMethod method;
-};
-
-}  // namespace
-
-CpuMethod cpu_method_named(const std::string& algorithm) {
-  if (algorithm == "tuned") return CpuMethod::tuned;
-  if (algorithm == "naive") return CpuMethod::naive;
-  if (algorithm == "shared") throw InputError("--algorithm shared needs a GPU; the CPU has tuned and naive");
-  throw InputError("--algorithm must be tuned, naive or shared, not '" + algorithm + "'");
-}
-
-template <class T>
-Steps<T> with_spare(Steps<T> steps) {
-  if (steps.spare_cells() == 0) return steps;
-  const auto grid = std::make_shared<Array>(type_of<T>, Shape{steps.spare_cells()}, "the stencil's third grid");
-  steps.spare = {grid, grid->template values<T>().data()};
-  return steps;
-}
-
 template <class T>
 Launch launch_steps(TaskSystem& tasks, const Steps<T>& steps, CpuMethod method, const LaunchOptions& options,
                     std::source_location where) {
@@ -94,18 +61,10 @@ Launch launch_steps(TaskSystem& tasks, const Steps<T>& steps, CpuMethod method, 
                       [&](const LaunchOptions& own) { return tasks.launch(0, [](std::size_t) {}, own, where); });
 }
 
-template <class T>
-Launch launch_share_on_cpu(Ranks& ranks, const Share& share, std::array<std::span<T>, 2> grids, std::size_t count,
-                           CpuMethod method) {
-  CpuOfRank<T> cpu{ranks, share, method};
-  const std::size_t slabs = std::clamp<std::size_t>(grids[0].size() / least_slab_cells, 1, most_slabs_of_rank);
-  return launch_share(ranks.tasks(), share, grids, count, slabs, cpu);
-}
-
-template Launch launch_share_on_cpu(Ranks&, const Share&, std::array<std::span<float>, 2>, std::size_t, CpuMethod);
-template Launch launch_share_on_cpu(Ranks&, const Share&, std::array<std::span<double>, 2>, std::size_t, CpuMethod);
-template Steps<float> with_spare(Steps<float>);
-template Steps<double> with_spare(Steps<double>);
+template Launch launch_slab(TaskSystem&, const kernels::StencilSlab<float>&, CpuMethod, std::shared_ptr<float>,
+                            const LaunchOptions&, std::source_location);
+template Launch launch_slab(TaskSystem&, const kernels::StencilSlab<double>&, CpuMethod, std::shared_ptr<double>,
+                            const LaunchOptions&, std::source_location);
 template Launch launch_steps(TaskSystem&, const Steps<float>&, CpuMethod, const LaunchOptions&, std::source_location);
 template Launch launch_steps(TaskSystem&, const Steps<double>&, CpuMethod, const LaunchOptions&, std::source_location);
 
@@ -116,7 +75,7 @@ Launch stencil(TaskSystem& tasks, std::span<const float> input, std::span<float>
                std::source_location where) {
   using namespace stencil_workload;
   return as_one(tasks, options, {input}, {output}, where, [&](const LaunchOptions& own) {
-    return launch_steps(tasks, with_spare<float>({input, output, sides, steps}), CpuMethod::tuned, own, where);
+    return launch_tuned<float>(tasks, {input, output, sides, steps}, own, where);
   });
 }
 
@@ -125,7 +84,7 @@ Launch stencil(TaskSystem& tasks, std::span<const double> input, std::span<doubl
                std::source_location where) {
   using namespace stencil_workload;
   return as_one(tasks, options, {input}, {output}, where, [&](const LaunchOptions& own) {
-    return launch_steps(tasks, with_spare<double>({input, output, sides, steps}), CpuMethod::tuned, own, where);
+    return launch_tuned<double>(tasks, {input, output, sides, steps}, own, where);
   });
 }
 

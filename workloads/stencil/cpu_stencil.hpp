@@ -1,6 +1,5 @@
 #pragma once
 
-#include "stencil/share.hpp"
 #include "stencil/steps.hpp"
 
 #include <weft/task_system.hpp>
@@ -12,20 +11,15 @@ namespace weft::workloads::stencil_workload {
 
 enum class CpuMethod : std::uint8_t { tuned, naive };
 
-/// Throws InputError for any other name.
-[[nodiscard]] CpuMethod cpu_method_named(const std::string& algorithm);
+inline constexpr std::size_t least_slab_cells = std::size_t{1} << 16;
 
-/// Gives the steps their spare grid, in host memory.
+/// The launch keeps `kept`.
 template <class T>
-[[nodiscard]] Steps<T> with_spare(Steps<T> steps);
+Launch launch_slab(TaskSystem& tasks, const kernels::StencilSlab<T>& slab, CpuMethod method, std::shared_ptr<T> kept,
+                   const LaunchOptions& options, std::source_location where);
 
 template <class T>
 Launch launch_steps(TaskSystem& tasks, const Steps<T>& steps, CpuMethod method, const LaunchOptions& options = {},
                     std::source_location where = std::source_location::current());
-
-/// `launch_share`, for grids in host memory.
-template <class T>
-Launch launch_share_on_cpu(Ranks& ranks, const Share& share, std::array<std::span<T>, 2> grids, std::size_t count,
-                           CpuMethod method);
 
 }  // namespace weft::workloads::stencil_workload

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "interface/arguments.hpp"
 #include "stencil/steps.hpp"
 
 #include <weft/cuda/device.hpp>
@@ -16,9 +15,6 @@ struct CudaMethod {
   /// A slab should last several times as long as it takes to launch one.
   std::size_t least_slab_cells = std::size_t{1} << 24;
 };
-
-/// Throws InputError for an unknown algorithm or a bad `--block`.
-[[nodiscard]] CudaMethod cuda_method_of(const std::string& algorithm, const Arguments& arguments);
 
 /// Gives the steps their spare grid, in device memory.
 template <class T>

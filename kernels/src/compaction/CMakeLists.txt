@@ -1,1 +1,3 @@
-weft_add_kernels(VECTOR_SOURCES block_select.cpp CUDA_SOURCES device_select.cu)
+weft_add_kernels(
+  EXPORTS Selection::check select select_block select_scratch_bytes
+  VECTOR_SOURCES block_select.cpp CUDA_SOURCES device_select.cu)

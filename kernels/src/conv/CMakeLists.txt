@@ -1,1 +1,3 @@
-weft_add_kernels(SOURCES plain.cpp VECTOR_SOURCES cpu_tile.cpp CUDA_SOURCES conv_cuda.cu)
+weft_add_kernels(
+  EXPORTS conv_plain conv_tile conv_tile_count convolve
+  SOURCES plain.cpp VECTOR_SOURCES cpu_tile.cpp CUDA_SOURCES conv_cuda.cu)

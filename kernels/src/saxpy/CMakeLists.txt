@@ -1,4 +1,6 @@
-weft_add_kernels(SOURCES saxpy.cpp CUDA_SOURCES saxpy_cuda.cu)
+weft_add_kernels(
+  EXPORTS saxpy saxpy_plain saxpy_vector
+  SOURCES saxpy.cpp CUDA_SOURCES saxpy_cuda.cu)
 
 if(NOT WEFT_HAS_ISPC)
   weft_add_kernels(VECTOR_SOURCES lines_highway.cpp)
@@ -14,5 +16,5 @@ foreach(set ispc_target IN ZIP_LISTS sets ispc_targets)
   set_target_properties(weft_saxpy_${set} PROPERTIES ISPC_INSTRUCTION_SETS ${ispc_target} POSITION_INDEPENDENT_CODE ON)
   target_compile_definitions(weft_saxpy_${set} PRIVATE SAXPY_LINES=weft_saxpy_lines_${set})
   target_compile_options(weft_saxpy_${set} PRIVATE --opt=disable-fma)
-  target_sources(weft_kernels PRIVATE $<TARGET_OBJECTS:weft_saxpy_${set}>)
+  target_sources(weft_kernels_internals PRIVATE $<TARGET_OBJECTS:weft_saxpy_${set}>)
 endforeach()

@@ -1,1 +1,3 @@
-weft_add_kernels(VECTOR_SOURCES stencil.cpp CUDA_SOURCES device_stencil.cu)
+weft_add_kernels(
+  EXPORTS stencil stencil_plain stencil_vector
+  VECTOR_SOURCES stencil.cpp CUDA_SOURCES device_stencil.cu)

@@ -1,5 +1,5 @@
-#include "atax/benchmarks.hpp"
-#include "atax/cuda_atax.hpp"
+#include "atax/bench/benchmarks.hpp"
+#include "atax/bench/cuda_atax.hpp"
 #include "support/command.hpp"
 #include "support/every_side_on_gpu.hpp"
 #include "support/scratch_folder.hpp"

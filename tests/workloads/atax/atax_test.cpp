@@ -1,6 +1,6 @@
-#include "atax/benchmarks.hpp"
+#include "atax/bench/benchmarks.hpp"
+#include "atax/bench/problem.hpp"
 #include "atax/cpu_atax.hpp"
-#include "atax/problem.hpp"
 #include "support/command.hpp"
 #include "support/every_side.hpp"
 #include "support/instruction_sets.hpp"

@@ -1,5 +1,5 @@
-#include "compaction/launches.hpp"
-#include "compaction/problem.hpp"
+#include "compaction/bench/launches.hpp"
+#include "compaction/bench/problem.hpp"
 #include "support/instruction_sets.hpp"
 #include "support/rows.hpp"
 #include "support/variants.hpp"

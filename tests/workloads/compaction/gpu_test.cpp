@@ -1,5 +1,5 @@
 #include "support/gpu.hpp"
-#include "compaction/launches.hpp"
+#include "compaction/bench/launches.hpp"
 #include "kernels/scan/tile_size.hpp"
 #include "support/rows.hpp"
 #include "support/variants.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "conv/conv.hpp"
+#include "conv/bench/conv.hpp"
 #include "files/array.hpp"
 #include "support/command.hpp"
 #include "support/scratch_folder.hpp"

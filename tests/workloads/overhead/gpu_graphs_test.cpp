@@ -1,4 +1,4 @@
-#include "gpu_graphs/gpu_graphs.hpp"
+#include "benchmarks/gpu_graphs/gpu_graphs.hpp"
 #include "support/cublas.hpp"
 #include "support/every_side_on_gpu.hpp"
 

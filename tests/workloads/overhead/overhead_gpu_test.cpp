@@ -1,4 +1,4 @@
-#include "overhead/overhead.hpp"
+#include "benchmarks/overhead/overhead.hpp"
 #include "support/every_side_on_gpu.hpp"
 
 namespace weft::workloads::overhead {

@@ -1,8 +1,8 @@
-#include "overhead/overhead.hpp"
+#include "benchmarks/overhead/overhead.hpp"
 
+#include "benchmarks/overhead/bulk.hpp"
+#include "benchmarks/overhead/graph.hpp"
 #include "interface/errors.hpp"
-#include "overhead/bulk.hpp"
-#include "overhead/graph.hpp"
 #include "support/every_side.hpp"
 
 #include <gmock/gmock.h>

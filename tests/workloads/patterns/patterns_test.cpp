@@ -1,6 +1,6 @@
-#include "patterns/patterns.hpp"
+#include "benchmarks/patterns/patterns.hpp"
 
-#include "patterns/peers.hpp"
+#include "benchmarks/patterns/peers.hpp"
 #include "support/every_side.hpp"
 
 #include <gmock/gmock.h>

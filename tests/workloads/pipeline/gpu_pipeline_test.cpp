@@ -1,5 +1,5 @@
+#include "benchmarks/pipeline/pipeline.hpp"
 #include "interface/registry.hpp"
-#include "pipeline/showcase.hpp"
 #include "support/gpu.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/variants.hpp"

@@ -1,4 +1,4 @@
-#include "../../../docs/examples/pipeline/latency_log.hpp"
+#include "benchmarks/pipeline/latency_log.hpp"
 
 #include "support/scratch_folder.hpp"
 

@@ -1,7 +1,7 @@
-#include "render/command.hpp"
+#include "render/bench/command.hpp"
 
 #include "interface/errors.hpp"
-#include "render/cpu_frame.hpp"
+#include "render/bench/cpu_frame.hpp"
 #include "support/file_size_limit.hpp"
 #include "support/thrown.hpp"
 #include "support/variants.hpp"

@@ -3,7 +3,7 @@
 // Drives the renderer's tests and command as the program does.
 
 #include "interface/registry.hpp"
-#include "render/benchmark_input.hpp"
+#include "render/bench/benchmark_input.hpp"
 #include "support/command.hpp"
 #include "support/scratch_folder.hpp"
 

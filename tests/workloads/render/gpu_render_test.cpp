@@ -1,6 +1,6 @@
 #include "interface/errors.hpp"
 #include "kernels/render/hard_scenes.hpp"
-#include "render/gpu_frame.hpp"
+#include "render/bench/gpu_frame.hpp"
 #include "support/gpu.hpp"
 #include "support/variants.hpp"
 #include "workloads/render/driving.hpp"

@@ -1,6 +1,6 @@
 #include "interface/errors.hpp"
 #include "kernels/render/hard_scenes.hpp"
-#include "render/cpu_frame.hpp"
+#include "render/bench/cpu_frame.hpp"
 #include "render/tile_jobs.hpp"
 #include "support/variants.hpp"
 #include "workloads/render/driving.hpp"

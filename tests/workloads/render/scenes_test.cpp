@@ -1,7 +1,7 @@
-#include "render/scenes.hpp"
+#include "render/bench/scenes.hpp"
 
 #include "interface/errors.hpp"
-#include "render/scene_file.hpp"
+#include "render/bench/scene_file.hpp"
 #include "support/thrown.hpp"
 
 #include <gmock/gmock.h>

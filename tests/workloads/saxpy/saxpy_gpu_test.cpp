@@ -1,5 +1,5 @@
 #include "kernels/saxpy/saxpy_case.hpp"
-#include "saxpy/saxpy.hpp"
+#include "saxpy/bench/saxpy.hpp"
 #include "support/every_side_on_gpu.hpp"
 
 #include <weft/workloads/saxpy_cuda.hpp>

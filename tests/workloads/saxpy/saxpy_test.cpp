@@ -1,8 +1,8 @@
-#include "saxpy/saxpy.hpp"
+#include "saxpy/bench/saxpy.hpp"
 
 #include "interface/errors.hpp"
 #include "kernels/saxpy/saxpy_case.hpp"
-#include "saxpy/host_arrays.hpp"
+#include "saxpy/bench/host_arrays.hpp"
 #include "support/command.hpp"
 #include "support/every_side.hpp"
 #include "support/scratch_folder.hpp"

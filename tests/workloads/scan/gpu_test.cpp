@@ -1,6 +1,6 @@
 #include "support/gpu.hpp"
 #include "kernels/scan/expected_scan.hpp"
-#include "scan/device_problem.hpp"
+#include "scan/bench/device_problem.hpp"
 #include "support/rows.hpp"
 #include "support/variants.hpp"
 #include "workloads/scan/commands.hpp"

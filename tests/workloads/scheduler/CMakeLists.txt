@@ -1,2 +1,2 @@
 # One program for the scheduler, overhead and pattern tests, and saxpy.
-weft_add_test(weft_scheduling_tests SOURCES scheduler_test.cpp LIBRARIES weft::workloads)
+weft_add_test(weft_scheduling_tests SOURCES scheduler_test.cpp LIBRARIES weft_benchmarks)

@@ -1,4 +1,4 @@
-#include "scheduler/scheduler.hpp"
+#include "benchmarks/scheduler/scheduler.hpp"
 
 #include "support/every_side.hpp"
 #include "support/variants.hpp"

@@ -1,8 +1,8 @@
 // `weft search` in one process: its files, its options, and what it prints.
 
 #include "support/command.hpp"
-#include "search/instances.hpp"
-#include "search/sha256.hpp"
+#include "search/bench/instances.hpp"
+#include "search/bench/sha256.hpp"
 #include "support/progress_bar.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/variants.hpp"

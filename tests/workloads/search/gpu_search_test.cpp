@@ -1,4 +1,4 @@
-#include "search/instances.hpp"
+#include "search/bench/instances.hpp"
 #include "support/gpu.hpp"
 #include "support/variants.hpp"
 #include "workloads/search/search_checks.hpp"

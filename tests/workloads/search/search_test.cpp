@@ -1,5 +1,5 @@
 #include "interface/errors.hpp"
-#include "search/instances.hpp"
+#include "search/bench/instances.hpp"
 #include "support/variants.hpp"
 #include "workloads/search/search_checks.hpp"
 

@@ -1,9 +1,9 @@
 // Several workers, and several ranks. Threads stand in for the ranks here; tests/mpi has real ones.
 
 #include "interface/errors.hpp"
-#include "search/command.hpp"
-#include "search/instances.hpp"
-#include "search/other_ranks.hpp"
+#include "search/bench/command.hpp"
+#include "search/bench/instances.hpp"
+#include "search/bench/other_ranks.hpp"
 #include "search/schedule.hpp"
 #include "support/variants.hpp"
 #include "workloads/search/search_checks.hpp"

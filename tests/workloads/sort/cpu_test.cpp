@@ -1,6 +1,6 @@
 #include "interface/errors.hpp"
+#include "sort/bench/problem.hpp"
 #include "sort/cpu_sort.hpp"
-#include "sort/problem.hpp"
 #include "support/file_size_limit.hpp"
 #include "support/variants.hpp"
 #include "workloads/sort/driving.hpp"
@@ -23,7 +23,7 @@ CaseSorter planned_by(kernels::SortPlan (*make_plan)(const SortJob&, std::size_t
   return [make_plan, tasks = std::make_shared<TaskSystem>(Options{.threads = 3})](const SortCase& one, Words& memory) {
     const SortJob job = one.job_in(memory);
     const kernels::SortPlan plan = make_plan(job, 3);
-    const sorting::Scratch scratch = sorting::host_scratch(plan.scratch_bytes);
+    const sorting::Scratch scratch = workloads::host_scratch(plan.scratch_bytes);
     std::fill_n(scratch.get(), plan.scratch_bytes, std::byte{0xA5});
     tasks->wait(sorting::launch_plan(*tasks, job, plan, scratch, {}));
   };

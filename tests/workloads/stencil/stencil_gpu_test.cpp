@@ -1,4 +1,4 @@
-#include "stencil/command.hpp"
+#include "stencil/bench/command.hpp"
 #include "stencil/cuda_stencil.hpp"
 #include "support/command.hpp"
 #include "support/every_side_on_gpu.hpp"

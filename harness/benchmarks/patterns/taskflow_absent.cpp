@@ -1,0 +1,4 @@
+#include "benchmarks/patterns/peers.hpp"
+
+void weft::workloads::patterns::add_taskflow(std::vector<Peer>& /*peers*/, AnyProblem /*problem*/,
+                                             std::size_t /*threads*/) {}

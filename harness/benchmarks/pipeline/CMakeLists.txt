@@ -1,0 +1,3 @@
+weft_add_benchmarks(pipeline
+  SOURCES pipeline.cpp
+  CUDA_SOURCES blocking_streams.cpp pipeline_cuda.cpp sample_logs.cpp)

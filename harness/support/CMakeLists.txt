@@ -1,0 +1,22 @@
+target_sources(weft_benchmarks PRIVATE cpu_peer.cpp free_memory.cpp)
+if(WEFT_HAS_CUDA)
+  target_sources(weft_benchmarks PRIVATE gpu_timing.cpp)
+  target_sources(weft_benchmarks PRIVATE cublas.cpp)
+endif()
+
+# Only this module links MPI, and only a command that was started as several ranks loads it.
+target_sources(weft_benchmarks PRIVATE ranks.cpp)
+target_link_libraries(weft_benchmarks PRIVATE ${CMAKE_DL_LIBS})
+set(module "")
+if(TARGET weft_mpi)
+  add_library(weft_ranks MODULE mpi_ranks.cpp)
+  weft_configure(weft_ranks)
+  set_target_properties(weft_ranks PROPERTIES OUTPUT_NAME weft_ranks-${PROJECT_VERSION} INSTALL_RPATH "$ORIGIN")
+  target_include_directories(weft_ranks PRIVATE .. "${PROJECT_SOURCE_DIR}/workloads")
+  target_link_libraries(weft_ranks PRIVATE weft::mpi)
+  add_dependencies(weft_benchmarks weft_ranks)
+  weft_install_target(weft_ranks LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+  set(module "$<TARGET_FILE_NAME:weft_ranks>")
+endif()
+set_source_files_properties(ranks.cpp TARGET_DIRECTORY weft_benchmarks
+                            PROPERTIES COMPILE_DEFINITIONS "WEFT_RANKS_MODULE=\"${module}\"")

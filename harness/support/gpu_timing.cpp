@@ -1,0 +1,60 @@
+#include "support/gpu_timing.hpp"
+#include "support/launch_and_sync.hpp"
+
+namespace weft::workloads {
+
+ReferenceStream::ReferenceStream() : stream_(nullptr, &cudaStreamDestroy) {
+  cudaStream_t stream = nullptr;
+  cuda::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a reference's stream");
+  stream_.reset(stream);
+}
+
+void ReferenceStream::synchronize() const {
+  cuda::check(cudaGetLastError(), "launching a reference");
+  cuda::check(cudaStreamSynchronize(get()), "running a reference");
+}
+
+ReferenceGraph::ReferenceGraph(cudaGraph_t graph) : executable_(nullptr, &cudaGraphExecDestroy) {
+  cudaGraphExec_t executable = nullptr;
+  const cudaError_t code = cudaGraphInstantiateWithFlags(&executable, graph, 0);
+  cudaGraphDestroy(graph);
+  cuda::check(code, "making a CUDA graph by hand");
+  executable_.reset(executable);
+}
+
+ReferenceGraph::ReferenceGraph(const ReferenceStream& stream, const std::function<void()>& enqueue)
+    : ReferenceGraph([&] {
+        cudaGraph_t graph = nullptr;
+        cuda::check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeThreadLocal), "capturing by hand");
+        enqueue();
+        cuda::check(cudaStreamEndCapture(stream.get(), &graph), "capturing by hand");
+        return graph;
+      }()) {}
+
+void ReferenceGraph::run(const ReferenceStream& stream) const {
+  cuda::check(cudaGraphLaunch(executable_.get(), stream.get()), "launching a CUDA graph");
+  stream.synchronize();
+}
+
+double DeviceTimer::launches_ms(Context& context, const std::function<Launch(const Launch& start)>& work) {
+  cuda::Device& gpu = *context.gpu;
+  const auto record = [&gpu](const Timestamp& time, const LaunchOptions& options) {
+    return gpu.launch([&time](cudaStream_t stream) { time.record(stream); }, options);
+  };
+  launch_and_sync(context.tasks, [&] {
+    // A handle that was kept here would make the runtime record an event for its launch, inside the timed region.
+    const Launch stop = record(stop_, {.name = "timer stop", .after = {work(record(start_, {.name = "timer start"}))}});
+    context.tasks.wait(stop);
+  });
+  return stop_.ms_since(start_);
+}
+
+double DeviceTimer::stream_ms(const std::function<void(cudaStream_t)>& work) {
+  start_.record(stream_.get());
+  work(stream_.get());
+  stop_.record(stream_.get());
+  stream_.synchronize();
+  return stop_.ms_since(start_);
+}
+
+}  // namespace weft::workloads

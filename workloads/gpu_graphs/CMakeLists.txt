@@ -1,3 +1,0 @@
-weft_add_workload(gpu_graphs
-  SOURCES gpu_graphs.cpp
-  CUDA_SOURCES cholesky.cpp graph_kernels.cu loop.cpp wide.cpp)

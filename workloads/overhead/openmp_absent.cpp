@@ -1,3 +1,0 @@
-#include "overhead/peers.hpp"
-
-void weft::workloads::overhead::add_openmp(Peers& /*peers*/, std::size_t /*threads*/) {}

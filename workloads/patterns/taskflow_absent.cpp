@@ -1,4 +1,0 @@
-#include "patterns/peers.hpp"
-
-void weft::workloads::patterns::add_taskflow(std::vector<Peer>& /*peers*/, AnyProblem /*problem*/,
-                                             std::size_t /*threads*/) {}

@@ -1,3 +1,0 @@
-weft_add_workload(scheduler SOURCES
-  fibonacci.cpp mandelbrot.cpp math_operations.cpp ping_pong.cpp program_benchmark.cpp scheduler.cpp strict_graph.cpp
-  tbb_references.cpp)
