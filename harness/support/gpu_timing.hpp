@@ -1,7 +1,6 @@
 #pragma once
 
 #include "interface/context.hpp"
-#include "support/timestamp.hpp"
 
 #include <weft/cuda.hpp>
 
@@ -10,6 +9,19 @@
 #include <type_traits>
 
 namespace weft::workloads {
+
+/// A CUDA event that keeps time.
+class Timestamp {
+ public:
+  Timestamp();
+
+  void record(cudaStream_t stream) const;
+  /// Both must have passed on the device.
+  [[nodiscard]] double ms_since(const Timestamp& earlier) const;
+
+ private:
+  std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, cudaError_t (*)(cudaEvent_t)> event_;
+};
 
 /// A stream for a reference. Workloads get theirs from the runtime.
 class ReferenceStream {

@@ -1,4 +1,4 @@
-#include "saxpy/host_pipeline.hpp"
+#include "saxpy/host_job.hpp"
 #include "saxpy/launches.hpp"
 #include "support/declared.hpp"
 
@@ -16,10 +16,8 @@ Launch saxpy(cuda::Device& gpu, float a, std::span<const float> x, std::span<con
 Launch saxpy_host(TaskSystem& tasks, cuda::Device& gpu, float a, std::span<const float> x, std::span<const float> y,
                   std::span<float> result, const LaunchOptions& options, std::source_location where) {
   axpy::check_spans({x, y, result});
-  Context context{tasks, &gpu};
   return as_one(tasks, options, {x, y}, {result}, where, [&](const LaunchOptions& own) {
-    return axpy::HostPipeline(gpu, result.size(), axpy::HostPipeline::Kernels::untimed)
-        .launch(context, a, {x, y, result}, own, where);
+    return axpy::host_pipeline(gpu, result.size()).launch(tasks, gpu, axpy::host_job(a, {x, y, result}), own, where);
   });
 }
 

@@ -1,7 +1,7 @@
 #include <weft/workloads/scan_cuda.hpp>
 
-#include "scan/host_pipeline.hpp"
 #include "support/declared.hpp"
+#include "support/host_pipeline.hpp"
 
 #include <weft/kernels/detail/scan_rules.hpp>
 #include <weft/kernels/scan_cuda.hpp>
@@ -25,15 +25,35 @@ template <kernels::Scannable T>
 Launch launch_scan(TaskSystem& tasks, cuda::Device& gpu, std::span<const T> input, std::span<T> output,
                    kernels::ScanKind kind, const LaunchOptions& options, std::source_location where) {
   kernels::check_scan_spans<T>(input, output);
-  const scan::ChunkScan scan_chunk = [](std::span<std::byte> chunk, kernels::ScanKind chunk_kind, std::byte* carry,
-                                        std::span<std::byte> scratch, cudaStream_t stream) {
-    const std::span values(reinterpret_cast<T*>(chunk.data()), chunk.size() / sizeof(T));
-    kernels::scan(values, values, chunk_kind, scratch, stream, reinterpret_cast<kernels::ScanSum<T>*>(carry));
-  };
-  return as_one(tasks, options, {input}, {output}, where, [&](const LaunchOptions& own) {
-    return scan::HostPipeline(tasks, gpu, {std::as_bytes(input), std::as_writable_bytes(output), kind, scan_chunk}, own,
-                              where)
-        .launch();
+  constexpr std::size_t task_bytes = std::size_t{256} << 10;
+  return as_one(tasks, options, {input}, {output}, where, [&](LaunchOptions own) {
+    const HostPipeline pipeline(gpu, input.size_bytes(), 1, task_bytes);
+    // Each chunk's kernel leaves the carry on the device, for the next to count on from.
+    struct State {
+      cuda::DeviceBuffer<std::byte> scratch;
+      cuda::DeviceBuffer<kernels::ScanSum<T>> carry;
+    };
+    const auto state = std::make_shared<State>(
+        State{gpu.device_buffer<std::byte>(kernels::scan_scratch_bytes<float>(pipeline.chunk_bytes() / sizeof(float))),
+              gpu.device_buffer<kernels::ScanSum<T>>(1)});
+    const std::vector<Region> regions{state->scratch.span(), state->carry.span()};
+    const auto clear = [state](cudaStream_t stream) {
+      kernels::prepare_scan_scratch(state->scratch.span(), stream);
+      cudaMemsetAsync(state->carry.data(), 0, sizeof(kernels::ScanSum<T>), stream);
+    };
+    const auto scan = [state, kind](const HostPipeline::Chunk& chunk, cudaStream_t stream) {
+      const std::span values = values_in<T>(chunk.last);
+      kernels::scan(values, values, kind, state->scratch.span(), stream, state->carry.data());
+    };
+
+    const std::string name = own.name.empty() ? "scan" : own.name;
+    own.after = {tasks.launch(
+        0, [](std::size_t) {}, {.name = name + " start", .after = own.after, .priority = own.priority}, where)};
+    const Launch cleared = gpu.launch(
+        clear, {.name = name + " clear", .after = own.after, .priority = Priority::high, .writes = regions}, where);
+    return pipeline.launch(tasks, gpu,
+                           {"scan", {std::as_bytes(input)}, std::as_writable_bytes(output), scan, cleared, regions},
+                           own, where);
   });
 }
 

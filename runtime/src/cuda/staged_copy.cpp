@@ -1,6 +1,7 @@
 // Copies between pageable memory and the device. The driver stages such copies on one thread, at a tenth of the link's
 // speed. Here each chunk is a CPU launch and a GPU launch, and a small ring of pinned slots keeps both sides busy.
 
+#include <weft/cuda/detail/pinned_ring.hpp>
 #include <weft/cuda/device.hpp>
 
 #include "execution/building.hpp"
@@ -21,40 +22,39 @@ class StagedCopy {
  public:
   StagedCopy(Device& gpu, detail::Core& core, std::span<const std::byte> from, std::span<std::byte> to,
              const LaunchOptions& options, std::source_location where)
-      : gpu_(gpu), core_(core), from_(from), to_(to), options_(options), where_(where) {
-    if (from.size() != to.size()) {
-      throw std::invalid_argument("cannot copy " + std::to_string(from.size()) + " bytes into a span of " +
-                                  std::to_string(to.size()));
-    }
-    ring_ = std::make_shared<PinnedBuffer<std::byte>>(
-        gpu.pinned_buffer<std::byte>(std::min(from.size(), slots * chunk_bytes)));
-  }
+      : gpu_(gpu),
+        core_(core),
+        from_(from),
+        to_(to),
+        options_(options),
+        where_(where),
+        ring_(gpu, {slots, chunk_bytes, task_bytes}, from.size()) {}
 
   Launch upload() {
     detail::Gate gate = make_gate(options_.after);
     const Launch& start = gate.launch();
     std::array<Launch, slots> slot_free;
     Launch sent = start;
-    for (std::size_t chunk = 0; chunk < chunks(); ++chunk) {
-      const Launch staged = on_host(slot(chunk), part(from_, chunk), {start, slot_free[chunk % slots]});
-      slot_free[chunk % slots] = sent = on_device(part(to_, chunk), slot(chunk), {staged, sent});
+    for (std::size_t chunk = 0; chunk < ring_.chunks(); ++chunk) {
+      const Launch staged = on_host(ring_.slot(chunk), ring_.part(from_, chunk), {start, slot_free[chunk % slots]});
+      slot_free[chunk % slots] = sent = on_device(ring_.part(to_, chunk), ring_.slot(chunk), {staged, sent});
     }
     gate.open();
     return sent;
   }
 
   Launch download() {
-    if (chunks() == 0) return join(options_.after);
+    if (ring_.chunks() == 0) return join(options_.after);
     std::array<Launch, slots> slot_free;
     // The first copy follows its GPU predecessors on the device, so they are not the gate's.
     detail::Gate gate = make_gate({});
     Dependencies before_first = options_.after;
     before_first.push_back(gate.launch());
     Launch fetched;
-    for (std::size_t chunk = 0; chunk < chunks(); ++chunk) {
-      fetched = on_device(slot(chunk), part(from_, chunk),
+    for (std::size_t chunk = 0; chunk < ring_.chunks(); ++chunk) {
+      fetched = on_device(ring_.slot(chunk), ring_.part(from_, chunk),
                           chunk == 0 ? before_first : Dependencies{fetched, slot_free[chunk % slots]});
-      slot_free[chunk % slots] = on_host(part(to_, chunk), slot(chunk), {fetched});
+      slot_free[chunk % slots] = on_host(ring_.part(to_, chunk), ring_.slot(chunk), {fetched});
     }
     Launch copied = join(std::span(slot_free));
     gate.open();
@@ -62,17 +62,6 @@ class StagedCopy {
   }
 
  private:
-  [[nodiscard]] std::size_t chunks() const { return (from_.size() + chunk_bytes - 1) / chunk_bytes; }
-
-  template <class Byte>
-  [[nodiscard]] static std::span<Byte> part(std::span<Byte> whole, std::size_t index, std::size_t size = chunk_bytes) {
-    return whole.subspan(index * size, std::min(size, whole.size() - index * size));
-  }
-
-  [[nodiscard]] std::span<std::byte> slot(std::size_t chunk) const {
-    return part(ring_->span(), chunk % slots).first(part(from_, chunk).size());
-  }
-
   Launch add(std::size_t count, detail::Closure closure, const Dependencies& after, Region to, Region from) {
     return detail::add_launch(core_.lane(), {.count = count,
                                              .closure = closure,
@@ -92,24 +81,20 @@ class StagedCopy {
 
   Launch on_host(std::span<std::byte> to, std::span<const std::byte> from, const Dependencies& after) {
     auto task = [to, from, ring = ring_](std::size_t index) {
-      const auto source = part(from, index, task_bytes);
-      std::memcpy(part(to, index, task_bytes).data(), source.data(), source.size());
+      const std::size_t first = index * task_bytes;
+      std::memcpy(&to[first], &from[first], std::min(task_bytes, from.size() - first));
     };
-    return add((from.size() + task_bytes - 1) / task_bytes, detail::stored<decltype(task)>(task), after, to, from);
+    return add(ring_.tasks_for(from.size()), detail::stored<decltype(task)>(task), after, to, from);
   }
 
   Launch on_device(std::span<std::byte> to, std::span<const std::byte> from, Dependencies after) {
-    return gpu_.launch(
-        [to, from, ring = ring_](cudaStream_t stream) {
-          // The launch reports an error, under its name.
-          cudaMemcpyAsync(to.data(), from.data(), from.size(), cudaMemcpyDefault, stream);
-        },
-        {.name = options_.name,
-         .after = std::move(after),
-         .priority = options_.priority,
-         .reads = {from},
-         .writes = {to}},
-        where_);
+    return gpu_.launch(ring_.transfer(from, to),
+                       {.name = options_.name,
+                        .after = std::move(after),
+                        .priority = options_.priority,
+                        .reads = {from},
+                        .writes = {to}},
+                       where_);
   }
 
   Device& gpu_;
@@ -118,7 +103,7 @@ class StagedCopy {
   std::span<std::byte> to_;
   const LaunchOptions& options_;
   std::source_location where_;
-  std::shared_ptr<PinnedBuffer<std::byte>> ring_;  ///< Every launch keeps it.
+  detail::PinnedRing ring_;  ///< Every launch keeps it.
 };
 
 Launch copy(Device& gpu, detail::Core& core, std::span<const std::byte> from, std::span<std::byte> to,
@@ -126,6 +111,10 @@ Launch copy(Device& gpu, detail::Core& core, std::span<const std::byte> from, st
   const Region read = from;
   const Region written = to;
   const auto make = [&](const LaunchOptions& final) {
+    if (from.size() != to.size()) {
+      throw std::invalid_argument("cannot copy " + std::to_string(from.size()) + " bytes into a span of " +
+                                  std::to_string(to.size()));
+    }
     return (StagedCopy(gpu, core, from, to, final, where).*direction)();
   };
   return detail::as_one(core, options, {{&read, 1}, {&written, 1}}, where, std::cref(make));

@@ -1,7 +1,7 @@
 #include "saxpy/bench/device_arrays.hpp"
+#include "saxpy/bench/float_copy.hpp"
 #include "saxpy/bench/saxpy.hpp"
 #include "saxpy/bench/thrust_saxpy.hpp"
-#include "saxpy/float_copy.hpp"
 #include "saxpy/launches.hpp"
 #include "support/cublas.hpp"
 #include "support/gpu_timing.hpp"

@@ -1,7 +1,7 @@
 #include "interface/errors.hpp"
 #include "saxpy/bench/host_arrays.hpp"
 #include "saxpy/bench/saxpy.hpp"
-#include "saxpy/host_pipeline.hpp"
+#include "saxpy/host_job.hpp"
 #include "support/free_memory.hpp"
 #include "support/gpu_timing.hpp"
 #include "support/launch_and_sync.hpp"
@@ -21,7 +21,8 @@ class HostBenchmark final : public Benchmark {
   HostBenchmark(const Problem& problem, Context& context)
       : problem_(problem),
         arrays_(problem, context.tasks),
-        pipeline_(*context.gpu, problem.size, HostPipeline::Kernels::timed) {
+        pipeline_(host_pipeline(*context.gpu, problem.size)),
+        kernel_times_(pipeline_.chunks()) {
     try {
       whole_x_ = context.gpu->device_buffer<float>(problem.size);
       whole_y_ = context.gpu->device_buffer<float>(problem.size);
@@ -35,8 +36,10 @@ class HostBenchmark final : public Benchmark {
 
   Sample run(Context& context) override {
     const double ms = wall_ms(
-        [&] { launch_and_sync(context.tasks, [&] { pipeline_.launch(context, Problem::a, arrays_.operands()); }); });
-    return {ms, {{"kernel ms", pipeline_.kernel_ms()}}};
+        [&] { launch_and_sync(context.tasks, [&] { pipeline_.launch(context.tasks, *context.gpu, timed_job()); }); });
+    double kernel_ms = 0;
+    for (const auto& [start, stop] : kernel_times_) kernel_ms += stop.ms_since(start);
+    return {ms, {{"kernel ms", kernel_ms}}};
   }
 
   std::optional<std::string> check(Context& context) override { return arrays_.check(context.tasks); }
@@ -48,6 +51,16 @@ class HostBenchmark final : public Benchmark {
   [[nodiscard]] Work work() const override { return work_of(problem_); }
 
  private:
+  [[nodiscard]] HostPipeline::Job timed_job() {
+    HostPipeline::Job job = host_job(Problem::a, arrays_.operands());
+    job.kernel = [this, kernel = job.kernel](const HostPipeline::Chunk& chunk, cudaStream_t stream) {
+      kernel_times_[chunk.index].first.record(stream);
+      kernel(chunk, stream);
+      kernel_times_[chunk.index].second.record(stream);
+    };
+    return job;
+  }
+
   /// On the default stream, which orders the kernel between the copies.
   [[nodiscard]] Sample copy_compute_copy() const {
     if (whole_y_.size() != problem_.size) throw Unavailable("the arrays do not fit on the device");
@@ -65,6 +78,7 @@ class HostBenchmark final : public Benchmark {
   Problem problem_;
   HostArrays arrays_;
   HostPipeline pipeline_;
+  std::vector<std::pair<Timestamp, Timestamp>> kernel_times_;  ///< For each chunk.
   // For the reference alone. Empty if the device is too small.
   cuda::DeviceBuffer<float> whole_x_;
   cuda::DeviceBuffer<float> whole_y_;
