@@ -7,7 +7,7 @@ deps=$root/.deps
 
 # Each is PACKAGE, or PACKAGE:COMMAND where that command will do, wherever it came from.
 program_packages=(g++:g++ cmake:cmake ninja-build:ninja libtbb-dev libspdlog-dev libcli11-dev nlohmann-json3-dev
-  libpng-dev libicu-dev)
+  libpng-dev libicu-dev libssl-dev)
 test_packages=(libgtest-dev libgmock-dev spin:spin libopenmpi-dev openmpi-bin)
 lint_packages=(clang-format-22:clang-format-22 clang-tidy-22:clang-tidy-22 libomp-22-dev shellcheck:shellcheck)
 

@@ -29,7 +29,7 @@ function(build_without)
 endfunction()
 
 set(optional CUDAToolkit GTest MPI OpenMP)
-set(of_the_program CLI11 ICU nlohmann_json PNG TBB)
+set(of_the_program CLI11 ICU nlohmann_json OpenSSL PNG TBB)
 build_without(${optional} ${of_the_program})
 expect_output("^sum 2016\n$" "${build}/uses_runtime")
 foreach(folder IN ITEMS harness tests workloads)

@@ -1,36 +1,56 @@
 #include "platform/text.hpp"
 
+#include <iconv.h>
+
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
+#include <cstdint>
 
 namespace weft::detail {
 namespace {
 
-/// The length of the printable character that `text` begins with, or zero.
-std::size_t printable_length(std::string_view text) {
-  const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(text[at]); };
-  const auto length = static_cast<std::size_t>(std::countl_one(byte(0)));
-  if (length == 0) return byte(0) >= ' ' && byte(0) != 0x7f ? 1 : 0;
-  if (length == 1 || length > std::min<std::size_t>(4, text.size())) return 0;
-  char32_t code = byte(0) & (0x7fU >> length);
-  for (std::size_t at = 1; at < length; ++at) {
-    if (std::countl_one(byte(at)) != 1) return 0;
-    code = code << 6 | (byte(at) & 0x3fU);
+/// Reads UTF-8 through the C library, whatever the locale.
+class Decoder {
+ public:
+  Decoder() = default;
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+  ~Decoder() {
+    if (is_open()) iconv_close(converter_);
   }
-  constexpr std::array<char32_t, 3> least{0xa0, 0x800, 0x10000};  // Below 0xa0 are more control characters.
-  const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code >= least[length - 2] && code <= 0x10ffff && !is_surrogate ? length : 0;
-}
+
+  /// The length of the printable character that `text` begins with, or zero.
+  std::size_t printable_length(std::string_view text) {
+    if (const auto byte = static_cast<unsigned char>(text[0]); byte < 0x80) return byte >= ' ' && byte != 0x7f ? 1 : 0;
+    if (!is_open()) converter_ = iconv_open("WCHAR_T", "UTF-8");
+    if (!is_open()) return 0;
+    std::array<char, 4> bytes{};
+    std::size_t left = text.copy(bytes.data(), bytes.size());
+    char* in = bytes.data();
+    char32_t code = 0;
+    char* out = reinterpret_cast<char*>(&code);
+    std::size_t room = sizeof(code);
+    iconv(converter_, &in, &left, &out, &room);
+    return code >= 0xa0 && code <= 0x10ffff ? in - bytes.data() : 0;  // Below 0xa0 are more control characters.
+  }
+
+ private:
+  [[nodiscard]] bool is_open() const {
+    return converter_ != nullptr && reinterpret_cast<std::intptr_t>(converter_) != -1;
+  }
+
+  iconv_t converter_ = nullptr;
+};
 
 }  // namespace
 
 std::string printable(std::string_view text, std::size_t limit) {
+  Decoder decoder;
   std::string result;
   while (!text.empty()) {
     if (result.size() >= limit) return result + "...";
-    const std::size_t length = printable_length(text);
+    const std::size_t length = decoder.printable_length(text);
     result += length != 0 ? text.substr(0, length) : "\uFFFD";
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }

@@ -1,3 +1,4 @@
+#include "platform/text.hpp"
 #include "runtime/fixture.hpp"
 #include "runtime/stand_in_gpu.hpp"
 #include "support/scratch_folder.hpp"
@@ -164,6 +165,20 @@ TEST_P(Trace, IsSharedByTaskSystemsAndWrittenAsItGrows) {
   const Timeline seen = timeline();
   EXPECT_EQ(seen.slices.front().name, "first");
   EXPECT_GT(seen.slices.size(), 1000);
+}
+
+TEST(Names, KeepValidUtf8AndLoseEveryOtherByte) {
+  using detail::printable;
+  const std::string valid = "a\u00A0\u07FF\u0800\uD7FF\uE000\uFFFF\U00010000\U0010FFFF";
+  EXPECT_EQ(printable(valid), valid);
+  // Controls, a stray byte, overlong forms, a surrogate, past U+10FFFF, and cut off.
+  for (const std::string bad : {"\x7f", "\xc2\x9f", "\x80", "\xc0\xaf", "\xe0\x9f\xbf", "\xf0\x8f\xbf\xbf",
+                                "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xf8\x88\x80\x80\x80", "\xe2\x82"}) {
+    std::string marks;
+    while (marks.size() < 3 * bad.size()) marks += "\uFFFD";
+    EXPECT_EQ(printable(bad), marks);
+    EXPECT_EQ(printable(bad + valid), marks + valid);
+  }
 }
 
 }  // namespace

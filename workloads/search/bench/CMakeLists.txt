@@ -1,3 +1,6 @@
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+target_link_libraries(weft_benchmarks PRIVATE OpenSSL::Crypto)
+
 weft_add_benchmarks(search
   SOURCES command.cpp instances.cpp other_ranks.cpp point_writer.cpp problem_files.cpp search.cpp search_benchmark.cpp
           sha256.cpp
