@@ -10,6 +10,9 @@ struct Console {
   std::ostream& err;  ///< Errors and progress.
   bool out_is_terminal = false;
   bool err_is_terminal = false;
+
+  /// Where progress may be shown, or null.
+  [[nodiscard]] std::ostream* terminal() const { return err_is_terminal ? &err : nullptr; }
 };
 
 }  // namespace weft::harness

@@ -4,9 +4,9 @@
 #include "measuring/plan.hpp"
 #include "measuring/reference_exe.hpp"
 #include "measuring/selection.hpp"
-#include "output/progress.hpp"
 #include "output/table.hpp"
 #include "records/baseline.hpp"
+#include "support/progress_bar.hpp"
 
 namespace weft::harness {
 namespace {
@@ -44,7 +44,8 @@ ExitStatus run(const workloads::Registry& registry, const Invocation& invocation
   for (const Job& job : jobs) {
     console.out.flush();
     {
-      const Progress progress(console, results.size(), jobs.size(), title_of(job));
+      workloads::ProgressBar progress(console.terminal());
+      progress.show(results.size(), jobs.size(), title_of(job));
       std::vector<Measurement> measurements = bench.measure(job);
       if (!job.reference_exe.empty()) run_reference_exe(job, measurements);
       results.push_back(judge(job, measurements));

@@ -6,10 +6,10 @@
 #include "measuring/plan.hpp"
 #include "measuring/selection.hpp"
 #include "output/csv.hpp"
-#include "output/progress.hpp"
 #include "output/sweep_table.hpp"
 #include "output/table.hpp"
 #include "records/grid.hpp"
+#include "support/progress_bar.hpp"
 #include "words.hpp"
 
 namespace weft::harness {
@@ -79,7 +79,8 @@ std::vector<Result> work_through(const std::vector<Job>& jobs, const Bench& benc
   std::vector<Result> results;
   std::vector<std::string> refusals;
   for (Job job : jobs) {
-    const Progress progress(bench.console(), results.size(), jobs.size(), subject_of(job));
+    workloads::ProgressBar progress(bench.console().terminal());
+    progress.show(results.size(), jobs.size(), subject_of(job));
     try {
       results.push_back(judge(job, bench.measure(job)));
     } catch (const InputError& refusal) {

@@ -30,7 +30,7 @@ ExitStatus execute(const Command& command, const Invocation& invocation) {
   Options options = invocation.runtime.options;
   if (command.adjust_options) command.adjust_options(options, invocation.runtime.threads);
   Session session(options, device);
-  if (invocation.console.err_is_terminal) session.context().terminal = &invocation.console.err;
+  session.context().terminal = invocation.console.terminal();
   const bool is_right = run(invocation.arguments, session.context(), invocation.console.out);
   session.context().tasks.sync();
   return is_right ? ExitStatus::fine : ExitStatus::failed;

@@ -29,7 +29,7 @@ namespace weft::workloads {
   return line + ", centuries left";
 }
 
-/// A line on a terminal that says how far a long command has come. Work that is soon over shows none.
+/// A line on a terminal that says how far a long command has come.
 class ProgressBar {
  public:
   /// With a null `terminal` it does nothing.
@@ -39,15 +39,21 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { erase(); }
 
-  /// Draws at most once a period. `share` is from 0 to 1.
+  /// Draws at most once a period, so work that is soon over shows nothing. `share` is from 0 to 1.
   void show(double share) {
     if (terminal_ == nullptr) return;
     const Clock::time_point now = Clock::now();
     if (now - drawn_ < period_) return;
     drawn_ = now;
-    is_shown_ = true;
     const double seconds = std::chrono::duration<double>(now - start_).count();
-    *terminal_ << '\r' + progress_line(std::clamp(share, 0.0, 1.0), seconds) + "\033[K" << std::flush;
+    draw('\r' + progress_line(std::clamp(share, 0.0, 1.0), seconds) + "\033[K");
+  }
+
+  /// Says at once what is being done, after `done` steps of `total`.
+  void show(std::size_t done, std::size_t total, const std::string& subject) {
+    constexpr std::size_t most_letters = 64;  // A line that wrapped could not be erased.
+    erase();
+    draw('[' + std::to_string(done + 1) + '/' + std::to_string(total) + "] " + subject.substr(0, most_letters));
   }
 
   void erase() {
@@ -57,6 +63,11 @@ class ProgressBar {
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  void draw(const std::string& line) {
+    is_shown_ = terminal_ != nullptr;
+    if (is_shown_) *terminal_ << line << std::flush;
+  }
 
   std::ostream* terminal_;
   std::chrono::milliseconds period_;
