@@ -73,4 +73,18 @@ double DeviceTimer::stream_ms(const std::function<void(cudaStream_t)>& work) {
   return stop_.ms_since(start_);
 }
 
+Reference DeviceTimer::reference(std::string name, std::function<void(cudaStream_t)> work) {
+  return {std::move(name), [this, work = std::move(work)] { return Sample{stream_ms(work)}; }};
+}
+
+Reference DeviceTimer::copy_limit(std::span<const std::byte> from, void* to) {
+  Reference copy = reference("device copy", [from, to](cudaStream_t stream) {
+    if (from.empty()) return;
+    cuda::check(cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyDeviceToDevice, stream),
+                "copying on the device");
+  });
+  copy.is_checked = false;
+  return copy;
+}
+
 }  // namespace weft::workloads

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "interface/context.hpp"
+#include "interface/benchmark.hpp"
 
 #include <weft/cuda.hpp>
 
 #include <functional>
 #include <memory>
+#include <span>
+#include <string>
 #include <type_traits>
 
 namespace weft::workloads {
@@ -58,6 +60,10 @@ class DeviceTimer {
   [[nodiscard]] double launches_ms(Context& context, const std::function<Launch(const Launch& start)>& work);
   /// `work(stream)` enqueues a reference.
   [[nodiscard]] double stream_ms(const std::function<void(cudaStream_t)>& work);
+  /// A reference that `stream_ms` times. The timer must outlive it.
+  [[nodiscard]] Reference reference(std::string name, std::function<void(cudaStream_t)> work);
+  /// The limit that copies all of `from` to `to`.
+  [[nodiscard]] Reference copy_limit(std::span<const std::byte> from, void* to);
 
  private:
   Timestamp start_;

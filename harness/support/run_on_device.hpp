@@ -8,6 +8,7 @@
 
 #include <functional>
 #include <span>
+#include <string>
 #include <utility>
 
 namespace weft::workloads {
@@ -17,11 +18,12 @@ inline void run_on_device(Context& context, const LaunchOptions& options, std::f
 }
 
 /// Sets every bit, which as floats is NaN.
-template <class T>
-void poison_on_device(Context& context, const char* name, std::span<T> output) {
-  if (output.empty()) return;
-  run_on_device(context, {.name = name, .writes = {output}}, [output](cudaStream_t stream) {
-    cuda::check(cudaMemsetAsync(output.data(), 0xff, output.size_bytes(), stream), "poisoning an output");
+template <class... T>
+void poison_on_device(Context& context, std::string name, std::span<T>... outputs) {
+  run_on_device(context, {.name = std::move(name), .writes = {outputs...}}, [outputs...](cudaStream_t stream) {
+    for (const std::span<std::byte> bytes : {std::as_writable_bytes(outputs)...}) {
+      if (!bytes.empty()) cuda::check(cudaMemsetAsync(bytes.data(), 0xff, bytes.size(), stream), "poisoning an output");
+    }
   });
 }
 

@@ -3,13 +3,13 @@
 #include "atax/bench/problem.hpp"
 #include "atax/cpu_atax.hpp"
 #include "files/array.hpp"
+#include "support/benchmark_parts.hpp"
 #include "support/cpu_peer.hpp"
 #include "support/free_memory.hpp"
 #include "support/launch_and_sync.hpp"
 #include "support/timing.hpp"
 
 #include <algorithm>
-#include <limits>
 
 namespace weft::workloads::atax_workload {
 namespace {
@@ -43,7 +43,7 @@ class CpuBenchmark final : public Benchmark {
     fill(tasks);
   }
 
-  void poison(Context& /*context*/) override { std::ranges::fill(y_, std::numeric_limits<T>::quiet_NaN()); }
+  void poison(Context& /*context*/) override { poison_with_nan(y_); }
   std::optional<std::string> check(Context& /*context*/) override { return answer_.check(y_, sums_); }
   [[nodiscard]] Work work() const override { return work_of(problem_, sizeof(T)); }
 
@@ -138,8 +138,7 @@ std::unique_ptr<Benchmark> make_cpu_benchmark(const Case& wanted, Context& conte
   const bool is_double = wanted.type == "double";
   // The vectors and the answer take about as much as eight rows.
   require_memory((problem.rows + 8) * problem.columns, is_double ? sizeof(double) : sizeof(float));
-  if (is_double) return std::make_unique<CpuBenchmark<double>>(wanted, problem, context.tasks);
-  return std::make_unique<CpuBenchmark<float>>(wanted, problem, context.tasks);
+  return make_float_or_double<CpuBenchmark>(wanted, wanted, problem, context.tasks);
 }
 
 }  // namespace weft::workloads::atax_workload

@@ -1,6 +1,7 @@
 #include "atax/bench/benchmarks.hpp"
 #include "atax/bench/cuda_atax.hpp"
 #include "atax/bench/device_fill.hpp"
+#include "support/benchmark_parts.hpp"
 #include "support/cublas.hpp"
 #include "support/free_memory.hpp"
 #include "support/gpu_timing.hpp"
@@ -85,8 +86,7 @@ std::unique_ptr<Benchmark> make_cuda_benchmark(const Case& wanted, Context& cont
   const Problem problem = problem_of(wanted);
   const Method method = method_named(wanted.algorithm);
   require_memory(problem.columns, 3 * sizeof(double));  // For the answer.
-  if (wanted.type == "double") return std::make_unique<CudaBenchmark<double>>(problem, method, context);
-  return std::make_unique<CudaBenchmark<float>>(problem, method, context);
+  return make_float_or_double<CudaBenchmark>(wanted, problem, method, context);
 }
 
 }  // namespace weft::workloads::atax_workload

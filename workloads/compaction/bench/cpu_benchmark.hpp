@@ -3,9 +3,8 @@
 #include "compaction/bench/benchmark.hpp"
 #include "compaction/bench/cpu_references.hpp"
 #include "compaction/bench/launches.hpp"
+#include "support/benchmark_parts.hpp"
 #include "support/free_memory.hpp"
-#include "support/launch_and_sync.hpp"
-#include "support/timing.hpp"
 
 #include <weft/workloads/compact.hpp>
 
@@ -28,9 +27,7 @@ class CpuBenchmark final : public SelectBenchmark {
   }
 
   Sample run(Context& context) override {
-    Sample sample;
-    launch_and_sync(context.tasks, [&] { sample.ms = wall_ms([&] { context.tasks.wait(launch(context.tasks)); }); });
-    return sample;
+    return time_launch(context.tasks, [&] { return launch(context.tasks); });
   }
 
   std::optional<std::string> check(Context& /*context*/) override {
@@ -43,9 +40,8 @@ class CpuBenchmark final : public SelectBenchmark {
     const CpuPeer peer(variant, threads_);
     const std::size_t parts = variant == Variant::serial ? 1 : threads_;
     const auto select = problem().picks_repeats ? &peer_select<true> : &peer_select<false>;
-    return {{peer.name(), [this, peer, parts, select] {
-               return Sample{.ms = wall_ms([&] { count_ = select(peer, parts, input_, output_.data()); })};
-             }}};
+    return {wall_reference(peer.name(),
+                           [this, peer, parts, select] { count_ = select(peer, parts, input_, output_.data()); })};
   }
 
  private:

@@ -38,11 +38,7 @@ class CudaBenchmark final : public SelectBenchmark {
 
   void poison(Context& context) override {
     thrust_count_.reset();
-    const LaunchOptions options{.name = name_of(selection_) + " poison", .writes = {output_.span(), count_.span()}};
-    run_on_device(context, options, [this](cudaStream_t stream) {
-      if (output_.size() != 0) cudaMemsetAsync(output_.data(), scan::poison_byte, output_.span().size_bytes(), stream);
-      cudaMemsetAsync(count_.data(), scan::poison_byte, count_.span().size_bytes(), stream);
-    });
+    poison_on_device(context, name_of(selection_) + " poison", output_.span(), count_.span());
   }
 
   Sample run(Context& context) override {
@@ -67,24 +63,20 @@ class CudaBenchmark final : public SelectBenchmark {
   std::vector<Reference> references(Variant /*variant*/) override {
     std::vector<Reference> found;
     if (stands_beside_cub()) {
-      found.push_back(timed(scan::cub_name(), [this](cudaStream_t stream) {
+      found.push_back(timer_.reference(scan::cub_name(), [this](cudaStream_t stream) {
         thrust_count_.reset();
         run_cub(stream);
       }));
     }
-    found.push_back(timed(scan::thrust_name(), [this](cudaStream_t stream) {
+    found.push_back(timer_.reference(scan::thrust_name(), [this](cudaStream_t stream) {
       thrust_count_ = thrust_select(problem(), input_.data(), output_.data(), stream);
     }));
     return found;
   }
 
   std::vector<Reference> limits() override {
-    Reference copy = timed("device copy", [this](cudaStream_t stream) {
-      const auto bytes = static_cast<std::size_t>(work().bytes / 2);
-      if (bytes != 0) cudaMemcpyAsync(output_.data(), input_.data(), bytes, cudaMemcpyDeviceToDevice, stream);
-    });
-    copy.is_checked = false;
-    return {copy};
+    return {timer_.copy_limit(std::as_bytes(input_.span()).first(static_cast<std::size_t>(work().bytes / 2)),
+                              output_.data())};
   }
 
  private:
@@ -98,10 +90,6 @@ class CudaBenchmark final : public SelectBenchmark {
          .after = {start},
          .reads = {input_.span()},
          .writes = {output_.span(), count_.span(), scratch_.span()}});
-  }
-
-  Reference timed(std::string name, std::function<void(cudaStream_t)> enqueue) {
-    return {std::move(name), [this, enqueue = std::move(enqueue)] { return Sample{.ms = timer_.stream_ms(enqueue)}; }};
   }
 
   [[nodiscard]] bool stands_beside_cub() const { return problem().size <= scan::cub_most_elements; }

@@ -1,10 +1,7 @@
 #include "conv/bench/conv.hpp"
+#include "support/benchmark_parts.hpp"
 #include "support/cpu_peer.hpp"
 #include "support/free_memory.hpp"
-#include "support/timing.hpp"
-
-#include <algorithm>
-#include <limits>
 
 namespace weft::workloads::conv {
 namespace {
@@ -33,7 +30,7 @@ class CpuBenchmark final : public Benchmark {
     tasks.run(rows(), expect, {.name = "conv in double", .reads = {input_, filter_}, .writes = {expected_}});
   }
 
-  void poison(Context& /*context*/) override { std::ranges::fill(output_, std::numeric_limits<float>::quiet_NaN()); }
+  void poison(Context& /*context*/) override { poison_with_nan(output_); }
 
   Sample run(Context& context) override {
     return {wall_ms([&] { context.tasks.wait(launch(context.tasks, method_, operands())); })};
@@ -53,7 +50,7 @@ class CpuBenchmark final : public Benchmark {
     const auto plain = [all = operands()](std::size_t first, std::size_t last) {
       kernels::conv_plain(all, first, last);
     };
-    return {{peer.name(), [this, peer, plain] { return Sample{wall_ms([&] { peer.for_ranges(rows(), plain); })}; }}};
+    return {wall_reference(peer.name(), [this, peer, plain] { peer.for_ranges(rows(), plain); })};
   }
 
   [[nodiscard]] Work work() const override { return work_of(problem_); }

@@ -78,13 +78,7 @@ class DeviceBenchmark final : public Benchmark {
   }
 
   std::vector<Reference> limits() override {
-    const auto copy = [this](cudaStream_t stream) {
-      if (input_.size() == 0) return;
-      cuda::check(cudaMemcpyAsync(workspace_.data(), input_.data(), input_.span().size_bytes(),
-                                  cudaMemcpyDeviceToDevice, stream),
-                  "copying on the device");
-    };
-    return {{"device copy", [this, copy] { return Sample{timer_.stream_ms(copy)}; }}};
+    return {timer_.copy_limit(std::as_bytes(input_.span()), workspace_.data())};
   }
 
   [[nodiscard]] Work work() const override { return work_of(problem_); }

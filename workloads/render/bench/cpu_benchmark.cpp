@@ -1,6 +1,7 @@
 #include "interface/errors.hpp"
 #include "render/bench/benchmarks.hpp"
 #include "render/bench/cpu_frame.hpp"
+#include "support/benchmark_parts.hpp"
 #include "support/cpu_peer.hpp"
 #include "support/timing.hpp"
 
@@ -28,10 +29,7 @@ class CpuBenchmark final : public Benchmark {
   explicit CpuBenchmark(BenchmarkInput input)
       : threads_(input.threads), frame_(std::move(input.scenery), input.plan), checker_(threads_) {}
 
-  void poison(Context& /*context*/) override {
-    const std::span<float> floats = frame_.image().floats();
-    std::fill(floats.begin(), floats.end(), std::numeric_limits<float>::quiet_NaN());
-  }
+  void poison(Context& /*context*/) override { poison_with_nan(frame_.image().floats()); }
 
   Sample run(Context& context) override {
     TaskSystem& tasks = context.tasks;
@@ -51,10 +49,8 @@ class CpuBenchmark final : public Benchmark {
     const auto stride = static_cast<std::size_t>(std::ceil(work / estimate_work_a_thread));
     // A share of a few circles says little about the rest.
     if (work > most_work_a_thread && frame_.circles().size() / stride >= 16) return {estimate(peer, threads, stride)};
-    const auto draw = [this, peer, threads] {
-      return Sample{wall_ms([&] { draw_in_bands(frame_.circles(), peer, threads, frame_.image()); })};
-    };
-    return {{peer.name(), draw}};
+    return {wall_reference(peer.name(),
+                           [this, peer, threads] { draw_in_bands(frame_.circles(), peer, threads, frame_.image()); })};
   }
 
  private:

@@ -70,7 +70,7 @@ class DeviceBenchmark final : public Benchmark {
         enqueue_copy(y_.span().first(problem_.size / 2), copy_.span(), stream);
       }
     };
-    return {{"device copy", [this, copy] { return Sample{timer_.stream_ms(copy)}; }}};
+    return {timer_.reference("device copy", copy)};
   }
 
   [[nodiscard]] Work work() const override { return work_of(problem_); }

@@ -33,14 +33,7 @@ class CudaBenchmark final : public ScanBenchmark<T> {
     if (stands_beside_cub()) cub_scratch_ = context.gpu->device_buffer<std::byte>(run_cub(nullptr));
   }
 
-  void poison(Context& context) override {
-    run_on_device(context, {.name = "scan poison", .writes = {output_.span(), spare_.span()}},
-                  [this](cudaStream_t stream) {
-                    for (const std::span<T> written : {output_.span(), spare_.span()}) {
-                      if (!written.empty()) cudaMemsetAsync(written.data(), poison_byte, written.size_bytes(), stream);
-                    }
-                  });
-  }
+  void poison(Context& context) override { poison_on_device(context, "scan poison", output_.span(), spare_.span()); }
 
   std::vector<Reference> references(Variant /*variant*/) override {
     if (setup().rival == Rival::same_passes) {
@@ -59,15 +52,7 @@ class CudaBenchmark final : public ScanBenchmark<T> {
     return found;
   }
 
-  std::vector<Reference> limits() override {
-    const auto copy = [this](cudaStream_t stream) {
-      if (input_.size() == 0) return;
-      cudaMemcpyAsync(output_.data(), input_.data(), input_.span().size_bytes(), cudaMemcpyDeviceToDevice, stream);
-    };
-    return {{.name = "device copy",
-             .run = [this, copy] { return Sample{.ms = timer_.stream_ms(copy)}; },
-             .is_checked = false}};
-  }
+  std::vector<Reference> limits() override { return {timer_.copy_limit(std::as_bytes(input_.span()), output_.data())}; }
 
  private:
   using ScanBenchmark<T>::passes;

@@ -3,6 +3,7 @@
 #include "search/batches.hpp"
 #include "search/bench/point_writer.hpp"
 #include "search/bench/sha256.hpp"
+#include "support/benchmark_parts.hpp"
 #include "support/timing.hpp"
 
 #include <algorithm>
@@ -67,7 +68,7 @@ std::string SearchBenchmark::text_of(std::span<const std::uint64_t> hits) const 
 Reference SearchBenchmark::reference(const std::string& name, std::uint64_t most_points, Finder find) {
   const std::uint64_t points = window_.end - window_.begin;
   if (points <= most_points) {
-    return {name, [this, find = std::move(find)] { return Sample{wall_ms([&] { text_ = text_of(find(window_)); })}; }};
+    return wall_reference(name, [this, find = std::move(find)] { text_ = text_of(find(window_)); });
   }
   const std::uint64_t share = (points - 1) / most_points + 1;
   const std::uint64_t spacing = points / sampled_batches;

@@ -4,8 +4,8 @@
 #include "sort/bench/command.hpp"
 #include "sort/bench/cpu_references.hpp"
 #include "sort/cpu_sort.hpp"
+#include "support/benchmark_parts.hpp"
 #include "support/free_memory.hpp"
-#include "support/launch_and_sync.hpp"
 
 #include <weft/kernels/detail/textbook.hpp>
 
@@ -37,11 +37,7 @@ class CpuBenchmark final : public Benchmark {
   Sample run(Context& context) override {
     TaskSystem& tasks = context.tasks;
     const std::size_t threads = threads_under(tasks.variant());
-    Sample sample;
-    launch_and_sync(tasks, [&] {
-      sample.ms = wall_ms([&] { tasks.wait(launch_plan(tasks, job_, plan(threads), scratch_, {})); });
-    });
-    return sample;
+    return time_launch(tasks, [&] { return launch_plan(tasks, job_, plan(threads), scratch_, {}); });
   }
 
   std::optional<std::string> check(Context& /*context*/) override {

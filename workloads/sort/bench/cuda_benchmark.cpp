@@ -8,6 +8,7 @@
 #include "sort/cuda_sort.hpp"
 #include "support/gpu_timing.hpp"
 #include "support/launch_and_sync.hpp"
+#include "support/run_on_device.hpp"
 
 #include <weft/kernels/detail/textbook_cuda.hpp>
 
@@ -37,13 +38,7 @@ class CudaBenchmark final : public Benchmark {
   }
 
   void poison(Context& context) override {
-    const auto spoil = [this](cudaStream_t stream) {
-      for (const auto written : {job_.sorted_keys, job_.sorted_values}) {
-        if (!written.empty()) cudaMemsetAsync(written.data(), poison_byte, written.size_bytes(), stream);
-      }
-    };
-    context.tasks.wait(
-        context.gpu->launch(spoil, {.name = "sort poison", .writes = {job_.sorted_keys, job_.sorted_values}}));
+    poison_on_device(context, "sort poison", job_.sorted_keys, job_.sorted_values);
   }
 
   Sample run(Context& context) override {

@@ -1,6 +1,7 @@
 #include "stencil/bench/command.hpp"
 #include "stencil/bench/host_grids.hpp"
 #include "stencil/bench/on_cpu.hpp"
+#include "support/benchmark_parts.hpp"
 #include "support/cpu_peer.hpp"
 #include "support/launch_and_sync.hpp"
 #include "support/timing.hpp"
@@ -20,7 +21,7 @@ class CpuBenchmark final : public Benchmark {
   void poison(Context& context) override {
     grids_.poison(context.tasks);
     // Else a slab that ran too early could find the right values there, from the run before.
-    std::fill_n(steps_.spare.get(), steps_.spare_cells(), std::numeric_limits<T>::quiet_NaN());
+    poison_with_nan(std::span(steps_.spare.get(), steps_.spare_cells()));
   }
   std::optional<std::string> check(Context& context) override { return grids_.check(context.tasks); }
   [[nodiscard]] Work work() const override { return grids_.work(); }
@@ -72,8 +73,7 @@ class CpuBenchmark final : public Benchmark {
 
 std::unique_ptr<Benchmark> make_cpu_benchmark(const Case& wanted, Context& context) {
   static_cast<void>(block_of(wanted.arguments));
-  if (wanted.type == "double") return std::make_unique<CpuBenchmark<double>>(wanted, context.tasks);
-  return std::make_unique<CpuBenchmark<float>>(wanted, context.tasks);
+  return make_float_or_double<CpuBenchmark>(wanted, wanted, context.tasks);
 }
 
 }  // namespace weft::workloads::stencil_workload

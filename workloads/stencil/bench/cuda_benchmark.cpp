@@ -1,6 +1,7 @@
 #include "stencil/bench/command.hpp"
 #include "stencil/bench/host_grids.hpp"
 #include "stencil/bench/on_gpu.hpp"
+#include "support/benchmark_parts.hpp"
 #include "support/gpu_timing.hpp"
 #include "support/run_on_device.hpp"
 
@@ -22,8 +23,7 @@ class CudaBenchmark final : public Benchmark {
 
   /// The spare grid too, where a slab that ran too early could find the right values from the run before.
   void poison(Context& context) override {
-    poison_on_device(context, "stencil poison", output_.span());
-    poison_on_device(context, "stencil poison", std::span(steps_.spare.get(), steps_.spare_cells()));
+    poison_on_device(context, "stencil poison", output_.span(), std::span(steps_.spare.get(), steps_.spare_cells()));
   }
 
   Sample run(Context& context) override {
@@ -54,11 +54,9 @@ class CudaBenchmark final : public Benchmark {
 
  private:
   Reference step_by_step(const char* name, void (*enqueue)(const kernels::StencilSlab<T>&, cudaStream_t)) {
-    return {name, [this, enqueue] {
-              return Sample{timer_.stream_ms([&](cudaStream_t stream) {
-                for (std::size_t step = 0; step < steps_.count; ++step) enqueue(steps_.whole(step), stream);
-              })};
-            }};
+    return timer_.reference(name, [this, enqueue](cudaStream_t stream) {
+      for (std::size_t step = 0; step < steps_.count; ++step) enqueue(steps_.whole(step), stream);
+    });
   }
 
   CudaMethod method_;
@@ -73,8 +71,7 @@ class CudaBenchmark final : public Benchmark {
 }  // namespace
 
 std::unique_ptr<Benchmark> make_cuda_benchmark(const Case& wanted, Context& context) {
-  if (wanted.type == "double") return std::make_unique<CudaBenchmark<double>>(wanted, context);
-  return std::make_unique<CudaBenchmark<float>>(wanted, context);
+  return make_float_or_double<CudaBenchmark>(wanted, wanted, context);
 }
 
 }  // namespace weft::workloads::stencil_workload
