@@ -22,7 +22,14 @@ function(weft_add_test target)
   target_link_libraries(${target} PRIVATE GTest::gmock GTest::gtest_main)
   # Tests measure nothing, and compile in half the time.
   target_compile_options(${target} PRIVATE "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>")
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 120)
+  set(label "")
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH parent)
+  if(parent STREQUAL "${PROJECT_SOURCE_DIR}/tests/workloads")
+    set(label LABELS workloads)
+    add_dependencies(weft_workload_tests ${target})
+  endif()
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES TIMEOUT 120 ${label})
 endfunction()
 
 add_subdirectory(runtime)
@@ -33,6 +40,7 @@ if(TARGET weft_mpi AND NOT WEFT_SANITIZE)
   add_subdirectory(mpi)
 endif()
 if(WEFT_BUILD_WORKLOADS)
+  add_custom_target(weft_workload_tests)
   # A folder that extends a program comes after the one that adds it.
   foreach(folder IN ITEMS workloads/interface workloads/files workloads/scheduler workloads/overhead workloads/patterns
                           workloads/saxpy workloads/scan workloads/compaction workloads/sort workloads/render

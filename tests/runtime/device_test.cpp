@@ -1,6 +1,7 @@
 // GPU edges, on the stand-in device. gpu_test.cpp holds the same promises against a real one.
 
 #include "platform/tuning.hpp"
+#include "runtime/destructor_watch.hpp"
 #include "runtime/device_fixture.hpp"
 
 #include <memory>
@@ -323,7 +324,8 @@ TEST_P(DeviceEdges, SkipExactlyTheDependentsOfEachNodeThatThrows) {
 
 TEST_P(DeviceEdges, KeepTheDestructorFromFailingAnEventThatIsStillToBeSet) {
   const Event event = tasks().event();
-  const Launch slow = gpu.kernel([] { std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
+  const DestructorWatch destructor(tasks());
+  const Launch slow = gpu.kernel([&] { destructor.await_checks(); });
   tasks().launch(1, [&](std::size_t) { event.set(); }, {.after = {slow}});
   const Launch last = gpu.kernel([] {}, {.after = {event}});
   destroy();

@@ -1,3 +1,4 @@
+#include "runtime/destructor_watch.hpp"
 #include "runtime/fixture.hpp"
 
 #include <sys/syscall.h>
@@ -16,8 +17,9 @@ TEST_P(Lifetime, TheDestructorFinishesWorkThatHandlesOutlive) {
   std::atomic<int> calls{0};
   const Event set_by_task = tasks().event();
   const Launch waiting = tasks().launch(4, [&](std::size_t) { ++calls; }, {.after = {set_by_task}});
+  const DestructorWatch destructor(tasks());
   tasks().launch(1, [&](std::size_t) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));  // Long enough to be taken for stuck.
+    destructor.await_checks();
     tasks().launch(1, [&](std::size_t) { set_by_task.set(); });
   });
   const Event unused = tasks().event();

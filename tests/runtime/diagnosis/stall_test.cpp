@@ -16,6 +16,12 @@ using ::testing::StartsWith;
 
 std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
 
+const detail::WatchdogLink& watchdog_of(TaskSystem& tasks) { return detail::Handles::core(tasks)->watchdog; }
+
+void await_dozing_watchdog(TaskSystem& tasks) {
+  await([&watchdog = watchdog_of(tasks)] { return watchdog.is_dozing.load(); });
+}
+
 /// Each test hangs until a report says what it expects. On a crowded machine an earlier one may catch the program on
 /// its way there, so the first report of all need not be that one.
 class Stalls : public ::testing::TestWithParam<Variant> {
@@ -70,7 +76,7 @@ TEST_P(Stalls, NameAnEventThatIsNeverSet) {
 TEST_P(Stalls, AreSeenInAWaitForAnEventAloneAfterThePoolWasIdle) {
   TaskSystem tasks(options_until("event 'lonely'"));
   const Event lonely = tasks.event({.name = "lonely"});
-  std::this_thread::sleep_for(30ms);
+  await_dozing_watchdog(tasks);
   const std::jthread setter = set_on_release(lonely);
   tasks.wait(lonely);
   EXPECT_THAT(report, HasSubstr("1 launch pending"));
@@ -116,7 +122,10 @@ TEST_P(Stalls, AreNotSeenBehindAnEventWithATimeoutUntilSomethingElseHangs) {
   const Event request = tasks.event({.name = "request", .timeout = std::chrono::hours::max()});
   const Event forgotten = tasks.event({.name = "forgotten"});
   const std::jthread other([&] {
-    std::this_thread::sleep_for(400ms);
+    std::this_thread::sleep_for(400ms);  // The length of the wait, several times `stall_after`.
+    // The watchdog has finished a look at it once it begins the next.
+    const std::atomic<std::uint32_t>& looks = watchdog_of(tasks).looks;
+    await([&, judged = looks.load() + 2] { return looks.load() >= judged; });
     EXPECT_FALSE(released) << report;
     EXPECT_EQ(callbacks, 0);
     tasks.launch(1, nothing, {.after = {forgotten}});
@@ -292,7 +301,7 @@ TEST_P(Stalls, AreNotSeenInWorkThatMovesOrInAnIdlePool) {
     start.set();
     tasks.wait(last);
     const Event unneeded = tasks.event();
-    if (GetParam() == Variant::sleep) std::this_thread::sleep_for(500ms);
+    await_dozing_watchdog(tasks);
   }
   EXPECT_EQ(log_book.take(), "");
 }
