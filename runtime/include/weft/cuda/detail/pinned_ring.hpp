@@ -14,7 +14,7 @@ namespace weft::detail {
 class PinnedRing {
  public:
   struct Shape {
-    std::size_t slots;
+    std::size_t slot_count;
     std::size_t chunk_bytes;  ///< A multiple of `task_bytes`.
     std::size_t task_bytes;   ///< What one CPU task copies.
   };
@@ -25,7 +25,7 @@ class PinnedRing {
         bytes_(bytes),
         arrays_(arrays),
         memory_(std::make_shared<cuda::PinnedBuffer<std::byte>>(
-            gpu.pinned_buffer<std::byte>(std::min(room_for(bytes), shape.slots * room_for(shape.chunk_bytes))))) {}
+            gpu.pinned_buffer<std::byte>(std::min(room_for(bytes), shape.slot_count * room_for(shape.chunk_bytes))))) {}
 
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] std::size_t size() const { return memory_->size(); }
@@ -44,7 +44,7 @@ class PinnedRing {
   /// What `chunk` uses of its slot, in the ring or in other memory of the ring's size.
   [[nodiscard]] std::span<std::byte> slot(std::size_t chunk) const { return slot(chunk, memory_->span()); }
   [[nodiscard]] std::span<std::byte> slot(std::size_t chunk, std::span<std::byte> twin) const {
-    return twin.subspan(chunk % shape_.slots * room_for(shape_.chunk_bytes), room_for(bytes_in(chunk)));
+    return twin.subspan(chunk % shape_.slot_count * room_for(shape_.chunk_bytes), room_for(bytes_in(chunk)));
   }
 
   /// The callback of a GPU launch that copies a slot to or from the device. The launch reports an error, under its
