@@ -57,7 +57,8 @@ bool MessageQueue::drive(Lane& lane, bool is_own_thread) noexcept {
 
 bool MessageQueue::post_ready(bool is_own_thread) noexcept {
   bool has_posted = false;
-  for (; has_posts_.load(); has_posted = true) {
+  // A receive that was stopped must be recalled first, or it could take a message that was sent later.
+  for (; has_posts_.load() && !has_stops_.load(); has_posted = true) {
     std::unique_lock lock(lock_);
     Message& message = *to_post_.front();
     if (!is_own_thread && (has_callback(message) || is_heavy(message))) break;

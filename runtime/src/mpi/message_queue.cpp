@@ -85,8 +85,7 @@ bool MessageQueue::start(Message& message, Node& node) noexcept {
     message.is_ready = true;
     advance(channels_.find(message.envelope.channel));
   }
-  // A receive that was stopped must be recalled first, or it could take this message.
-  if (heavy_.load(relaxed) == 0 && !has_stops_.load() && driver_.try_lock()) {
+  if (heavy_.load(relaxed) == 0 && driver_.try_lock()) {
     post_ready(false);
     driver_.unlock();
   }
