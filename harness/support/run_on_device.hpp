@@ -19,8 +19,8 @@ inline void run_on_device(Context& context, const LaunchOptions& options, std::f
 
 /// Sets every bit, which as floats is NaN.
 template <class... T>
-void poison_on_device(Context& context, std::string name, std::span<T>... outputs) {
-  run_on_device(context, {.name = std::move(name), .writes = {outputs...}}, [outputs...](cudaStream_t stream) {
+void poison_on_device(Context& context, const std::string& name, std::span<T>... outputs) {
+  run_on_device(context, {.name = name, .writes = {outputs...}}, [outputs...](cudaStream_t stream) {
     for (const std::span<std::byte> bytes : {std::as_writable_bytes(outputs)...}) {
       if (!bytes.empty()) cuda::check(cudaMemsetAsync(bytes.data(), 0xff, bytes.size(), stream), "poisoning an output");
     }

@@ -75,7 +75,8 @@ Launch HostPipeline::launch(TaskSystem& tasks, cuda::Device& gpu, Job job, const
     drained = tasks.launch(shares, drain, step(" drain", options.priority, {pinned_result}, {output}), where);
   }
 
-  after = chunks() == 0 ? options.after : Dependencies(std::move(slot_free));
+  after = std::move(slot_free);
+  if (chunks() == 0) after = options.after;
   if (job.chained_to) after.push_back(*job.chained_to);
   return tasks.launch(0, [](std::size_t) {}, with_declarations_of(options, step("", options.priority, {}, {})), where);
 }
