@@ -229,6 +229,7 @@ TEST(SearchSharing, ARankThrowsItsFailureWithoutWaitingForMoreBatches) {
     const Launch answered = others.workers()[0].searcher->search({tasks}, plan, {0, {0, 10}}, 0, {});
     tasks.cancel(answered);
     EXPECT_THROW(tasks.wait(answered), Cancelled);
+    tasks.sync();  // The batch is sent from memory that `others` owns.
   });
 }
 
