@@ -59,7 +59,7 @@ def chart: def x: 430 + 50 * ([-1, log2, 4] | sort[1]) | round;
      ((0.5, 1, 2, 4, 8, 16) | "<path d='M\(x) 0V\($bottom)' stroke='\(if . == 1 then "#000" else "#ddd" end)'/>"
         + "<text x='\(x)' y='\($bottom + 14)' text-anchor='middle'>\(.)×</text>"),
      (to_entries[] | (.key * 18 + 4) as $y | .value | ([(1 | x), (.lead | x)] | sort) as [$left, $right]
-        | (if .is_baseline then "#aaa" elif .lead < 0.95 then "#c77700" else "#2e8b57" end) as $colour
+        | (if .is_baseline then "#aaa" elif .lead < 0.95 then "#c77700" elif .lead <= 1.05 then "#2a7ad4" else "#2e8b57" end) as $colour
         | "<text x='370' y='\($y + 11)' text-anchor='end'>\(.text | @html)</text>"
           + "<rect x='\($left)' y='\($y)' width='\($right - $left)' height='14' fill='\($colour)'/>"
           + "<text x='\($right + 4)' y='\($y + 11)'>\(.lead | figure)</text>"),
@@ -94,4 +94,4 @@ def headline_rows: rows as $rows | [
   | . as [$test, $device, $text, $size]
   | $rows[] | select(.test == $test and .device == $device and ($size == null or .size == $size)) | .peer + {text: $text}];
 
-def headline_chart: headline_rows | map(.text += ", over " + (.name | sub(" [0-9].*| with events.*| on (the whole|one).*"; ""))) | chart;
+def headline_chart: headline_rows | map(.text += ", over " + (.name | sub("a stream a column.*"; "streams by hand") | sub(" [0-9].*| on (the whole|one).*"; ""))) | chart;
