@@ -62,7 +62,8 @@ Launch grid_search(TaskSystem& tasks, std::span<const GridAxis> axes, std::span<
   auto body = [&tasks, problem = search::problem_from(axes, constraints), sink = std::move(sink)](std::size_t) {
     search::pass_points({{tasks}, search::make_cpu_searcher(search::Version::pruned)}, problem, sink);
   };
-  return tasks.launch(1, std::move(body), declared(options, "grid search", {}, {}), where);
+  return as_one(tasks, declared(options, "grid search", {}, {}), {}, {}, where,
+                [&](const LaunchOptions& own) { return tasks.launch(1, std::move(body), own, where); });
 }
 
 }  // namespace weft::workloads

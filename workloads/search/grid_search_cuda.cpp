@@ -16,7 +16,8 @@ Launch grid_search(TaskSystem& tasks, cuda::Device& gpu, std::span<const GridAxi
     cuda::Device own = gpu;
     search::pass_points({{tasks, &own}, search::make_cuda_searcher(own, search::Version::pruned)}, problem, sink);
   };
-  return tasks.launch(1, std::move(body), declared(options, "grid search", {}, {}), where);
+  return as_one(tasks, declared(options, "grid search", {}, {}), {}, {}, where,
+                [&](const LaunchOptions& own) { return tasks.launch(1, std::move(body), own, where); });
 }
 
 }  // namespace weft::workloads

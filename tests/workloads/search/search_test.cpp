@@ -3,6 +3,8 @@
 #include "support/variants.hpp"
 #include "workloads/search/search_checks.hpp"
 
+#include <weft/errors.hpp>
+
 namespace weft::testing {
 namespace {
 
@@ -50,6 +52,17 @@ TEST(Search, ASinkThatThrowsEndsTheSearchAndLeavesTheSystemUsable) {
     EXPECT_THROW(tasks.wait(grid_search(tasks, axes, all, fail)), std::length_error);
     EXPECT_NO_THROW(tasks.sync());
     EXPECT_EQ(calls, 1);
+  }
+}
+
+TEST(Search, ATimeoutEndsOneThatHasBegun) {
+  const std::vector<GridAxis> endless{{0, 1, 1'000'000}, {0, 1, 1'000'000}};
+  const std::vector<GridConstraint> all{{{1, 1}, 0, 1e9}};
+  for (const Variant variant : all_variants) {
+    TaskSystem tasks({.variant = variant, .threads = 2});
+    const Launch search = grid_search(tasks, endless, all, [](auto) {}, {.timeout = std::chrono::milliseconds(50)});
+    EXPECT_THROW(tasks.wait(search), TimedOut);
+    EXPECT_NO_THROW(tasks.sync());
   }
 }
 
