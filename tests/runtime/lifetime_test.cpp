@@ -1,7 +1,6 @@
 #include "runtime/destructor_watch.hpp"
 #include "runtime/fixture.hpp"
 
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -94,17 +93,15 @@ TEST_P(Lifetime, AnEventMayBeSetAsItsSystemIsDestroyed) {
 }
 
 TEST_P(Lifetime, AChildProcessGetsAClearError) {
+  if (sanitized) GTEST_SKIP() << "a sanitizer's allocator may stay locked in the child of a process with threads";
   tasks().run(8, nothing);
   const pid_t child = fork();
   if (child == 0) {
     const bool clear = thrown<std::logic_error>([&] { tasks().run(8, nothing); }).find("fork") != std::string::npos;
     destroy();
     int calls = 0;
-    // ThreadSanitizer allows no new thread after a fork.
-    const Options threadless{.variant = Variant::serial, .stall_after = std::chrono::seconds(0)};
-    TaskSystem(sanitized ? threadless : Options{.variant = variant()}).run(1, [&](std::size_t) { ++calls; });
-    // Not _exit, where ThreadSanitizer would count the parent's threads, which no child can join, as leaked.
-    syscall(SYS_exit_group, clear && calls == 1 ? 0 : 1);
+    TaskSystem({.variant = variant()}).run(1, [&](std::size_t) { ++calls; });
+    _exit(clear && calls == 1 ? 0 : 1);
   }
   int status = -1;
   ASSERT_EQ(waitpid(child, &status, 0), child);
