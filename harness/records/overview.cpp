@@ -102,8 +102,8 @@ Overview::Overview(std::span<const Record> records) : remarks(remarks_on(records
     if (record.verdict != Verdict::skipped && std::ranges::count(columns, column) == 0) columns.push_back(column);
   }
   constexpr std::array<std::string_view, 4> runtimes{"serial", "spawn", "spin", "sleep"};
-  std::ranges::stable_sort(columns, {}, [&](const Column& column) {
-    return std::pair(column.device, std::ranges::find(runtimes, column.runtime));
+  std::ranges::sort(columns, {}, [&](const Column& column) {
+    return std::tuple(column.device, std::ranges::find(runtimes, column.runtime), column.runtime);
   });
 
   std::map<std::pair<std::size_t, std::size_t>, const Record*> worst;
