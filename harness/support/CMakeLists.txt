@@ -1,7 +1,6 @@
-target_sources(weft_benchmarks PRIVATE cpu_peer.cpp free_memory.cpp)
+target_sources(weft_benchmarks PRIVATE cpu_peer.cpp fixture.cpp free_memory.cpp)
 if(WEFT_HAS_CUDA)
-  target_sources(weft_benchmarks PRIVATE gpu_timing.cpp)
-  target_sources(weft_benchmarks PRIVATE cublas.cpp)
+  target_sources(weft_benchmarks PRIVATE cublas.cpp gpu_timing.cpp)
 endif()
 
 # Only this module links MPI, and only a command that was started as several ranks loads it.

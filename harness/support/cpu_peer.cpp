@@ -48,13 +48,10 @@ CpuPeer::CpuPeer(Variant variant, std::size_t threads)
 
 std::string CpuPeer::name() const {
   if (is_tbb()) return "oneTBB " + std::to_string(TBB_VERSION_MAJOR) + "." + std::to_string(TBB_VERSION_MINOR);
-  return variant_ == Variant::serial ? "plain loop"
-                                     : "std::thread fork-join, " + std::to_string(threads_ - 1) + " new a loop";
+  return is_serial() ? "plain loop" : "std::thread fork-join, " + std::to_string(threads_ - 1) + " new a loop";
 }
 
-std::string CpuPeer::running(const std::string& code) const {
-  return variant_ == Variant::serial ? code : code + " on " + name();
-}
+std::string CpuPeer::running(const std::string& code) const { return is_serial() ? code : code + " on " + name(); }
 
 void CpuPeer::for_ranges(std::size_t count, const std::function<void(std::size_t, std::size_t)>& body) const {
   if (is_tbb()) {

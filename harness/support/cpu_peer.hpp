@@ -23,6 +23,8 @@ class CpuPeer {
   [[nodiscard]] std::string with(const std::string& algorithm) const {
     return is_tbb() ? name() + " " + algorithm : name();
   }
+  [[nodiscard]] bool is_serial() const noexcept { return variant_ == Variant::serial; }
+  [[nodiscard]] std::size_t threads() const noexcept { return is_serial() ? 1 : threads_; }
   [[nodiscard]] bool is_tbb() const noexcept { return arena_ != nullptr; }
 
   /// Calls `body(begin, end)` on ranges that cover [0, count) once, and returns when all have.

@@ -52,20 +52,34 @@ void ReferenceGraph::run(const ReferenceStream& stream) const {
   stream.synchronize();
 }
 
-double DeviceTimer::launches_ms(Context& context, const std::function<Launch(const Launch& start)>& work) {
+void enqueue_copy(std::span<const std::byte> from, void* to, cudaStream_t stream) {
+  if (!from.empty()) cuda::check(cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyDefault, stream), "copying");
+}
+
+void plain_copy(std::span<const std::byte> from, void* to) {
+  cuda::check(cudaGetLastError(), "launching a reference");
+  if (!from.empty()) cuda::check(cudaMemcpy(to, from.data(), from.size(), cudaMemcpyDefault), "cudaMemcpy");
+}
+
+double DeviceTimer::launches_ms(Context& context, const Launches& work) {
   cuda::Device& gpu = *context.gpu;
   const auto record = [&gpu](const Timestamp& time, const LaunchOptions& options) {
     return gpu.launch([&time](cudaStream_t stream) { time.record(stream); }, options);
   };
   launch_and_sync(context.tasks, [&] {
     // A handle that was kept here would make the runtime record an event for its launch, inside the timed region.
-    const Launch stop = record(stop_, {.name = "timer stop", .after = {work(record(start_, {.name = "timer start"}))}});
+    const Launch stop =
+        record(stop_, {.name = "timer stop", .after = {work(context, record(start_, {.name = "timer start"}))}});
     context.tasks.wait(stop);
   });
   return stop_.ms_since(start_);
 }
 
-double DeviceTimer::stream_ms(const std::function<void(cudaStream_t)>& work) {
+std::function<Sample(Context&)> DeviceTimer::run(Launches work) {
+  return [this, work = std::move(work)](Context& context) { return Sample{launches_ms(context, work)}; };
+}
+
+double DeviceTimer::stream_ms(const Enqueue& work) {
   start_.record(stream_.get());
   work(stream_.get());
   stop_.record(stream_.get());
@@ -73,18 +87,15 @@ double DeviceTimer::stream_ms(const std::function<void(cudaStream_t)>& work) {
   return stop_.ms_since(start_);
 }
 
-Reference DeviceTimer::reference(std::string name, std::function<void(cudaStream_t)> work) {
-  return {std::move(name), [this, work = std::move(work)] { return Sample{stream_ms(work)}; }};
+Reference DeviceTimer::reference(std::string name, Enqueue work, Enqueue prepare) {
+  return {std::move(name), [this, work = std::move(work), prepare = std::move(prepare)] {
+            if (prepare) stream_ms(prepare);
+            return Sample{stream_ms(work)};
+          }};
 }
 
 Reference DeviceTimer::copy_limit(std::span<const std::byte> from, void* to) {
-  Reference copy = reference("device copy", [from, to](cudaStream_t stream) {
-    if (from.empty()) return;
-    cuda::check(cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyDeviceToDevice, stream),
-                "copying on the device");
-  });
-  copy.is_checked = false;
-  return copy;
+  return reference("device copy", [from, to](cudaStream_t stream) { enqueue_copy(from, to, stream); });
 }
 
 }  // namespace weft::workloads

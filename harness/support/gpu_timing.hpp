@@ -52,16 +52,27 @@ class ReferenceGraph {
   std::unique_ptr<std::remove_pointer_t<cudaGraphExec_t>, cudaError_t (*)(cudaGraphExec_t)> executable_;
 };
 
-/// Times work whose input and output stay on the device: the same region for weft and for its references.
+/// Enqueues a copy of all of `from` to `to`. Each may be on the host or on the device.
+void enqueue_copy(std::span<const std::byte> from, void* to, cudaStream_t stream);
+/// The same by `cudaMemcpy`. It first throws the error of a kernel that could not be launched.
+void plain_copy(std::span<const std::byte> from, void* to);
+
+/// Times work whose input and output stay on the device: the same region for weft and for its references. It must
+/// outlive what it returns.
 class DeviceTimer {
  public:
-  /// `work(start)` makes launches after `start`, and returns one that comes after them all. It ends in a sync, so
-  /// they may borrow freely even if `work` throws.
-  [[nodiscard]] double launches_ms(Context& context, const std::function<Launch(const Launch& start)>& work);
-  /// `work(stream)` enqueues a reference.
-  [[nodiscard]] double stream_ms(const std::function<void(cudaStream_t)>& work);
-  /// A reference that `stream_ms` times. The timer must outlive it.
-  [[nodiscard]] Reference reference(std::string name, std::function<void(cudaStream_t)> work);
+  /// Makes launches after `start`, and returns one that comes after them all.
+  using Launches = std::function<Launch(Context&, const Launch& start)>;
+  using Enqueue = std::function<void(cudaStream_t)>;
+
+  /// It ends in a sync, so the launches may borrow freely even if `work` throws.
+  [[nodiscard]] double launches_ms(Context& context, const Launches& work);
+  /// A benchmark's run that `launches_ms` times.
+  [[nodiscard]] std::function<Sample(Context&)> run(Launches work);
+  /// Returns when what `work` enqueues has ended.
+  double stream_ms(const Enqueue& work);
+  /// A reference that `stream_ms` times, each time after an untimed `prepare`.
+  [[nodiscard]] Reference reference(std::string name, Enqueue work, Enqueue prepare = {});
   /// The limit that copies all of `from` to `to`.
   [[nodiscard]] Reference copy_limit(std::span<const std::byte> from, void* to);
 

@@ -30,6 +30,12 @@ inline void expect_every_side_right(workloads::Benchmark& benchmark, workloads::
   }
 }
 
+/// A built-in test's way to make its benchmark.
+inline auto maker_of(const char* test, workloads::DeviceKind device = workloads::DeviceKind::cpu) {
+  workloads::Registry registry = workloads::built_in_workloads();
+  return (device == workloads::DeviceKind::cpu ? registry.test(test).cpu : registry.test(test).cuda).make;
+}
+
 /// The default row of `weft run --quick`.
 inline workloads::Case quick_case(const workloads::Path& path, std::size_t threads) {
   return {

@@ -115,7 +115,7 @@ void add_cuda_to(Registry& registry) {
   };
   registry.test("gpu_wide").cuda.make = wide(30, std::chrono::microseconds(200));
   registry.test("gpu_wide_short").cuda.make = wide(60, std::chrono::microseconds(20));
-  registry.test("gpu_loop").cuda.make = &make_loop;
+  registry.test("gpu_loop").cuda.make = loop_maker();
   registry.test("gpu_cholesky").cuda.make = &make_cholesky;
 }
 

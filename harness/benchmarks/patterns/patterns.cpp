@@ -1,11 +1,10 @@
 #include "benchmarks/patterns/patterns.hpp"
 
 #include "benchmarks/patterns/on_weft.hpp"
-#include "support/timing.hpp"
+#include "support/fixture.hpp"
 
 #include <algorithm>
 #include <limits>
-#include <memory>
 
 namespace weft::workloads::patterns {
 namespace {
@@ -25,63 +24,43 @@ void solve_serially(TaskGraph auto& graph) {
 }
 
 /// A serial run gives the serial time, and the output that every side must match.
-template <class Problem>
-class PatternBenchmark final : public Benchmark {
- public:
-  explicit PatternBenchmark(const Case& wanted, const auto&... shape)
-      : problem_(wanted, shape...),
-        threads_(wanted.threads),
-        serial_ms_(wall_ms([this] { solve_serially(problem_); })),
-        expected_(problem_.output) {
-    for (const auto add : {add_tbb, add_openmp, add_taskflow}) add(peers_, &problem_, threads_);
-  }
+template <class Problem, class... Shape>
+Parts on_cpu(Fixture& fixture, Shape... shape) {
+  auto* const problem = fixture.make<Problem>(fixture.wanted, shape...);
+  const std::size_t threads = fixture.wanted.threads;
+  const double serial_ms = wall_ms([=] { solve_serially(*problem); });
+  const auto* const expected = fixture.keep(problem->output);
+  const auto clear = [=] { std::ranges::fill(problem->output, typename decltype(Problem::output)::value_type{}); };
 
-  void poison(Context& /*context*/) override { clear(); }
-
-  Sample run(Context& context) override {
-    Sample sample = measure([&](const Stopwatch& time) { on_weft(context.tasks, problem_, time); });
-    sample.details.emplace_back("serial ms", serial_ms_);
-    return sample;
-  }
-
-  std::optional<std::string> check(Context& /*context*/) override {
-    const auto wrong = std::ranges::mismatch(expected_, problem_.output).in1;
-    if (wrong == expected_.end()) return std::nullopt;
-    return "output " + std::to_string(wrong - expected_.begin()) + " differs from that of a serial run";
-  }
-
-  std::vector<Reference> references(Variant /*variant*/) override {
-    std::vector<Reference> all;
-    all.reserve(peers_.size());
-    for (const Peer& peer : peers_) all.push_back({peer.name, [this, &peer] { return measure(peer.run); }});
-    return all;
-  }
-
- private:
-  using Output = decltype(Problem::output);
-
-  void clear() { std::ranges::fill(problem_.output, typename Output::value_type{}); }
-
-  Sample measure(const std::function<void(const Stopwatch&)>& side) {
+  const auto measure = [=](const std::function<void(const Stopwatch&)>& side) {
     Sample sample;
     side([&](const std::function<void()>& region) {
       clear();
       sample.ms = wall_ms(region);
     });
     if constexpr (std::derived_from<Problem, Loop>) {
-      sample.details.emplace_back("µs a loop", 1e3 * sample.ms / static_cast<double>(problem_.repeats));
+      sample.details.emplace_back("µs a loop", 1e3 * sample.ms / static_cast<double>(problem->repeats));
     } else if constexpr (TaskGraph<Problem>) {
-      sample.details.emplace_back("% efficient", 100 * serial_ms_ / (sample.ms * static_cast<double>(threads_)));
+      sample.details.emplace_back("% efficient", 100 * serial_ms / (sample.ms * static_cast<double>(threads)));
     }
     return sample;
-  }
-
-  Problem problem_;
-  std::size_t threads_;
-  double serial_ms_;
-  Output expected_;
-  std::vector<Peer> peers_;
-};
+  };
+  const auto run = [=](Context& context) {
+    Sample sample = measure([&](const Stopwatch& time) { on_weft(context.tasks, *problem, time); });
+    sample.details.emplace_back("serial ms", serial_ms);
+    return sample;
+  };
+  const auto check = [=](Context&) -> Fault {
+    const auto wrong = std::ranges::mismatch(*expected, problem->output).in1;
+    if (wrong == expected->end()) return std::nullopt;
+    return "output " + std::to_string(wrong - expected->begin()) + " differs from that of a serial run";
+  };
+  Parts parts{.poison = [=](Context&) { clear(); }, .run = run, .check = check};
+  auto* const peers = fixture.make<std::vector<Peer>>();
+  for (const auto add : {add_tbb, add_openmp, add_taskflow}) add(*peers, problem, threads);
+  for (const Peer& peer : *peers) parts.references.push_back({peer.name, [=, &peer] { return measure(peer.run); }});
+  return parts;
+}
 
 struct Sizes {
   std::vector<std::uint64_t> full;
@@ -92,14 +71,11 @@ struct Sizes {
 template <class Problem>
 Test test_of(const std::string& name, const std::string& summary, const char* algorithm, const Sizes& sizes,
              auto... shape) {
-  const auto make = [shape...](const Case& wanted, Context& /*context*/) -> std::unique_ptr<Benchmark> {
-    return std::make_unique<PatternBenchmark<Problem>>(wanted, shape...);
-  };
   return {.name = name,
           .summary = summary,
           .size_unit = std::derived_from<Problem, Loop> ? "elements" : "",
           .pools_only = true,
-          .cpu = {{{algorithm}}, sizes.full, sizes.quick, make}};
+          .cpu = {{{algorithm}}, sizes.full, sizes.quick, maker(on_cpu<Problem, decltype(shape)...>, shape...)}};
 }
 
 }  // namespace

@@ -3,8 +3,7 @@
 #include "benchmarks/pipeline/pipeline.hpp"
 #include "benchmarks/pipeline/sample_logs.hpp"
 #include "interface/registry.hpp"
-#include "support/free_memory.hpp"
-#include "support/timing.hpp"
+#include "support/device_fixture.hpp"
 
 #include <algorithm>
 #include <string>
@@ -15,61 +14,39 @@ namespace {
 constexpr std::size_t lanes_per_thread = 2;
 constexpr std::size_t host_bytes_per_line = 24;  // Text and pinned numbers, with the slack of a growing string.
 
-std::vector<latency::Lane> make_lanes(cuda::Device& gpu, std::size_t count, std::size_t lines) {
-  std::vector<latency::Lane> lanes;
-  while (lanes.size() < count) lanes.emplace_back(gpu, lines);
-  return lanes;
-}
+Parts on_gpu(DeviceFixture& fixture) {
+  const Case& wanted = fixture.wanted;
+  const std::size_t mean_lines = mean_lines_of(wanted.arguments);
+  require_memory(lanes_per_thread * wanted.threads * mean_lines, host_bytes_per_line);
+  const auto* const logs = fixture.make<SampleLogs>(fixture.tasks, wanted.size, mean_lines, wanted.seed);
+  auto* const lanes = fixture.make<std::vector<latency::Lane>>();
+  while (lanes->size() < lanes_per_thread * wanted.threads) lanes->emplace_back(fixture.gpu, logs->most_lines());
+  auto* const by_hand = fixture.make<BlockingStreams>(fixture.gpu, std::span(*lanes).first(wanted.threads));
+  auto* const summaries = fixture.make<std::vector<latency::Summary>>(logs->paths().size());
 
-class PipelineBenchmark final : public Benchmark {
- public:
-  PipelineBenchmark(const Case& setup, std::size_t mean_lines, Context& context)
-      : threads_(setup.threads),
-        logs_(context.tasks, setup.size, mean_lines, setup.seed),
-        lanes_(make_lanes(*context.gpu, lanes_per_thread * threads_, logs_.most_lines())),
-        reference_(*context.gpu, std::span(lanes_).first(threads_)) {}
-
-  // No summary has distinct values and no count.
-  void poison(Context& /*context*/) override { summaries_.assign(logs_.paths().size(), {.distinct = 1}); }
-
-  Sample run(Context& context) override {
-    return {wall_ms([&] { summaries_ = latency::Pipeline(context.tasks, *context.gpu, logs_.paths()).run(lanes_); })};
-  }
-
-  std::optional<std::string> check(Context& /*context*/) override {
-    const auto [found, expected] = std::ranges::mismatch(summaries_, logs_.summaries());
-    if (expected == logs_.summaries().end()) return std::nullopt;
-    return "the summary of file " + std::to_string(found - summaries_.begin()) + " is not that of std::sort";
-  }
-
-  std::vector<Reference> references(Variant variant) override {
-    const CpuPeer peer(variant, threads_);
-    const auto timed = [this, peer](Waiting waiting) {
-      return [this, peer, waiting] {
-        summaries_.resize(logs_.paths().size());
-        return Sample{wall_ms([&] { reference_.run(peer, waiting, logs_.paths(), summaries_); })};
-      };
+  const auto run = [=](Context& context) {
+    return Sample{
+        wall_ms([&] { *summaries = latency::Pipeline(context.tasks, *context.gpu, logs->paths()).run(*lanes); })};
+  };
+  const auto check = [=](Context&) -> Fault {
+    const auto [found, expected] = std::ranges::mismatch(*summaries, logs->summaries());
+    if (expected == logs->summaries().end()) return std::nullopt;
+    return "the summary of file " + std::to_string(found - summaries->begin()) + " is not that of std::sort";
+  };
+  const auto on_peer = [=](const CpuPeer& peer) {
+    const auto waiting = [&](const char* how, Waiting way) {
+      return wall_reference(peer.name() + how, [=] { by_hand->run(peer, way, logs->paths(), *summaries); });
     };
-    return {{peer.name() + ", spinning on streams", timed(Waiting::spinning)},
-            {peer.name() + ", sleeping on streams", timed(Waiting::sleeping)}};
-  }
-
- private:
-  std::size_t threads_;
-  SampleLogs logs_;
-  std::vector<latency::Lane> lanes_;
-  BlockingStreams reference_;
-  std::vector<latency::Summary> summaries_;
-};
+    return std::vector{waiting(", spinning on streams", Waiting::spinning),
+                       waiting(", sleeping on streams", Waiting::sleeping)};
+  };
+  // No summary has distinct values and no count.
+  const auto poison = [=](Context&) { summaries->assign(logs->paths().size(), {.distinct = 1}); };
+  return {.poison = poison, .run = run, .check = check, .on_peer = on_peer};
+}
 
 }  // namespace
 
-void add_cuda_to(Registry& registry) {
-  registry.test("pipeline").cuda.make = [](const Case& setup, Context& context) {
-    const std::size_t mean_lines = mean_lines_of(setup.arguments);
-    require_memory(lanes_per_thread * setup.threads * mean_lines, host_bytes_per_line);
-    return std::make_unique<PipelineBenchmark>(setup, mean_lines, context);
-  };
-}
+void add_cuda_to(Registry& registry) { registry.test("pipeline").cuda.make = maker(on_gpu); }
 
 }  // namespace weft::workloads::pipeline

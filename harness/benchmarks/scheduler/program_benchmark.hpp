@@ -1,7 +1,7 @@
 #pragma once
 
 #include "benchmarks/scheduler/program.hpp"
-#include "interface/benchmark.hpp"
+#include "support/fixture.hpp"
 
 #include <memory>
 
@@ -12,7 +12,6 @@ enum class Submission : std::uint8_t {
   async,     ///< A `launch` for each step with its dependencies, then one `sync`.
 };
 
-[[nodiscard]] std::unique_ptr<Benchmark> make_benchmark(std::unique_ptr<Program> program, Submission submission,
-                                                        std::size_t threads);
+[[nodiscard]] Parts parts_of(Fixture& fixture, std::unique_ptr<Program> made, Submission submission);
 
 }  // namespace weft::workloads::scheduler

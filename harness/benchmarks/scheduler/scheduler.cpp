@@ -42,6 +42,12 @@ constexpr auto table = std::to_array<Definition>({
 });
 // clang-format on
 
+Parts on_cpu(Fixture& fixture, const Definition* definition, Submission submission) {
+  Scale scale = fixture.wanted.quick ? definition->quick : definition->full;
+  scale.seed = fixture.wanted.seed;
+  return parts_of(fixture, definition->make(scale), submission);
+}
+
 Test test_of(const Definition& definition, Submission submission) {
   Test test{.name = definition.name, .summary = definition.summary, .size_unit = ""};
   if (submission == Submission::async) {
@@ -51,11 +57,7 @@ Test test_of(const Definition& definition, Submission submission) {
   test.cpu.algorithms = {{submission == Submission::async ? "async" : "blocking"}};
   test.cpu.sizes = {definition.full.launches};
   test.cpu.quick_sizes = {definition.quick.launches};
-  test.cpu.make = [&definition, submission](const Case& wanted, Context& /*context*/) {
-    Scale scale = wanted.quick ? definition.quick : definition.full;
-    scale.seed = wanted.seed;
-    return make_benchmark(definition.make(scale), submission, wanted.threads);
-  };
+  test.cpu.make = maker(on_cpu, &definition, submission);
   return test;
 }
 

@@ -92,7 +92,7 @@ TEST(GpuAtaxLarge, CarriesItsSumsFromKernelToKernel) {
   for (const auto& [rows, columns] : Shapes{{70'000'000, 1}, {550'000, 194}}) {
     const Arguments shape = testing::arguments_of({{"--columns", std::to_string(columns)}});
     const auto benchmark =
-        make_cuda_benchmark({.algorithm = "tuned", .type = "double", .size = rows, .arguments = shape}, context);
+        cuda_maker()({.algorithm = "tuned", .type = "double", .size = rows, .arguments = shape}, context);
     benchmark->poison(context);
     static_cast<void>(benchmark->run(context));
     EXPECT_EQ(benchmark->check(context), std::nullopt) << rows;
@@ -128,10 +128,10 @@ TEST(GpuAtax, RunsBesideAnotherAndFromARecording) {
 TEST(GpuAtaxRows, AreRightOnEverySide) {
   SKIP_WITHOUT_GPU();
   testing::expect_every_side_right_on_gpu(
-      make_cuda_benchmark,
+      cuda_maker(),
       {.algorithm = "tuned", .type = "double", .size = 77, .arguments = testing::arguments_of({{"--columns", "900"}})});
   testing::expect_every_side_right_on_gpu(
-      make_cuda_benchmark, {.algorithm = "tuned", .arguments = testing::arguments_of({{"--dataset", "small"}})});
+      cuda_maker(), {.algorithm = "tuned", .arguments = testing::arguments_of({{"--dataset", "small"}})});
 }
 
 TEST(GpuAtax, TheCommandMultipliesUsersFiles) {

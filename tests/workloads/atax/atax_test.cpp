@@ -1,4 +1,5 @@
 #include "atax/bench/benchmarks.hpp"
+#include "atax/bench/openmp_loop.hpp"
 #include "atax/bench/problem.hpp"
 #include "atax/cpu_atax.hpp"
 #include "support/command.hpp"
@@ -133,7 +134,7 @@ TEST(AtaxRows, AreRightOnEverySide) {
                   .arguments = testing::arguments_of({{"--columns", "20k"}})},
              Case{.algorithm = "tuned", .threads = 2, .arguments = testing::arguments_of({{"--dataset", "small"}})},
          }) {
-      testing::expect_every_side_right(*make_cpu_benchmark(wanted, context), context);
+      testing::expect_every_side_right(*cpu_maker()(wanted, context), context);
     }
   }
 }
@@ -203,6 +204,7 @@ TEST_F(Atax, TheComparisonHasEverySideWithItsTwoTimes) {
   for (std::string& cell : cells) line >> cell;
   EXPECT_EQ(cells[1], "32");
   for (const std::size_t cell : {2, 3, 6, 7, 8, 9}) EXPECT_GT(std::stod(cells[cell]), 0) << table;
+  EXPECT_EQ(cells[5] != "-", openmp_loop(1) != nullptr) << table;
   EXPECT_EQ(cells[11], "-");
 }
 

@@ -165,7 +165,7 @@ TEST_F(ConvCommand, RefusesWhatDoesNotFitAndWritesNothing) {
     return thrown<workloads::InputError>([&] { folder.run(context, input, "filter.txt", "out.txt", algorithm); });
   };
   EXPECT_THAT(refusal_with("4d.npy", "tuned"), HasSubstr("at most 3 dimensions"));
-  EXPECT_THAT(refusal_with("in.txt", "fft"), HasSubstr("tuned and naive"));
+  EXPECT_THAT(refusal_with("in.txt", "fft"), HasSubstr("tuned or naive"));
   EXPECT_EQ(folder.file_count(), 3);
 }
 

@@ -1,5 +1,4 @@
 #include "kernels/saxpy/saxpy_case.hpp"
-#include "saxpy/bench/saxpy.hpp"
 #include "support/every_side_on_gpu.hpp"
 
 #include <weft/workloads/saxpy_cuda.hpp>
@@ -12,12 +11,12 @@ TEST(GpuSaxpy, IsRightOnTheDevice) {
   Case wanted{.size = 70'001};
   wanted.arguments.set("--passes", "2");
   wanted.arguments.set("--block-size", "48");
-  testing::expect_every_side_right_on_gpu(make_device_benchmark, wanted);
+  testing::expect_every_side_right_on_gpu(testing::maker_of("saxpy", DeviceKind::cuda), wanted);
 }
 
 TEST(GpuSaxpy, IsRightFromTheHostWhenTheRingWrapsRound) {
   SKIP_WITHOUT_GPU();
-  testing::expect_every_side_right_on_gpu(make_host_benchmark, {.size = 10 * 65'536 + 3});
+  testing::expect_every_side_right_on_gpu(testing::maker_of("saxpy_host", DeviceKind::cuda), {.size = 10 * 65'536 + 3});
 }
 
 TEST(GpuSaxpy, TakesItsPlaceInAUsersGraph) {
@@ -49,8 +48,9 @@ TEST(GpuSaxpy, TakesTheSmallestSizes) {
   TaskSystem tasks({.threads = 2});
   cuda::Device gpu(tasks);
   Context context{tasks, &gpu};
-  for (const auto make : {make_device_benchmark, make_host_benchmark}) {
-    SCOPED_TRACE(make == make_host_benchmark ? "saxpy_host" : "saxpy");
+  for (const char* test : {"saxpy", "saxpy_host"}) {
+    SCOPED_TRACE(test);
+    const auto make = testing::maker_of(test, DeviceKind::cuda);
     testing::expect_every_side_right(*make({.size = 1}, context), context);
 
     const auto empty = make({.size = 0}, context);

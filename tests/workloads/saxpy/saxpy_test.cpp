@@ -1,5 +1,3 @@
-#include "saxpy/bench/saxpy.hpp"
-
 #include "interface/errors.hpp"
 #include "kernels/saxpy/saxpy_case.hpp"
 #include "saxpy/bench/host_arrays.hpp"
@@ -21,6 +19,10 @@ Case case_of(const char* algorithm, std::uint64_t size, const char* passes = "1"
   Case wanted{.algorithm = algorithm, .size = size, .threads = 2};
   wanted.arguments.set("--passes", passes);
   return wanted;
+}
+
+std::unique_ptr<Benchmark> make_cpu_benchmark(const Case& wanted, Context& context) {
+  return testing::maker_of("saxpy")(wanted, context);
 }
 
 class Saxpy : public ::testing::Test {
@@ -52,13 +54,16 @@ TEST_F(Saxpy, TheCopyLeavesTheResultAlone) {
 }
 
 TEST_F(Saxpy, TheCheckNoticesOneBit) {
-  const HostArrays arrays({.size = 2 * task_floats + 5}, tasks);
-  const Operands all = arrays.operands();
+  const Problem problem{.size = 2 * task_floats + 5};
+  const Case wanted;
+  Fixture fixture(wanted, context);
+  const Operands all = host_arrays(fixture, problem);
   for (const std::size_t index : {std::size_t{0}, task_floats + 1500, all.size() - 1}) {
     kernels::saxpy_scalar(Problem::a, all.x, all.y, all.result);
-    ASSERT_FALSE(arrays.check(tasks));
+    ASSERT_FALSE(check_on_host(tasks, problem, all));
     all.result[index] = std::nextafter(all.result[index], 10.0F);
-    EXPECT_TRUE(arrays.check(tasks).value_or("").starts_with("element " + std::to_string(index) + " is"));
+    EXPECT_TRUE(
+        check_on_host(tasks, problem, all).value_or("").starts_with("element " + std::to_string(index) + " is"));
   }
 }
 

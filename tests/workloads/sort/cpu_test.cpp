@@ -181,7 +181,7 @@ TEST(SortCommand, NamesTheCauseAndKeepsTheEarlierOutput) {
   folder.write("values", "0.5\n2\n");
   expect_refused({{"--values", folder.path("values")}, {"--values-output", "-"}}, "(--values-type takes int32");
   expect_refused({{"--values-type", "float"}}, "needs --values");
-  expect_refused({{"--algorithm", "bubble"}}, "no algorithm 'bubble'");
+  expect_refused({{"--algorithm", "bubble"}}, "tuned or split, not 'bubble'");
   expect_refused({{"--type", "int64"}}, "int64");
 }
 

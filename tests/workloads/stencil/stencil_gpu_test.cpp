@@ -73,7 +73,7 @@ TEST_F(GpuStencil, TakesSidesLongerThanAGridOfBlocks) {
 TEST(GpuStencilRows, AreRightOnEverySide) {
   SKIP_WITHOUT_GPU();
   testing::expect_every_side_right_on_gpu(
-      make_cuda_benchmark, {.algorithm = "tuned", .size = 36, .arguments = testing::arguments_of({{"--steps", "4"}})});
+      cuda_maker(), {.algorithm = "tuned", .size = 36, .arguments = testing::arguments_of({{"--steps", "4"}})});
 }
 
 TEST_F(GpuStencil, TheCommandStepsAUsersGrid) {

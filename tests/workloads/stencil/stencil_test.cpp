@@ -135,14 +135,16 @@ TEST(StencilRows, AreRightOnEverySide) {
              Case{.algorithm = "tuned", .size = 21, .fill = Fill::ones, .threads = 2, .arguments = steps("100")},
              Case{.algorithm = "naive", .type = "double", .size = 53, .threads = 2, .arguments = steps("4")},
          }) {
-      testing::expect_every_side_right(*make_cpu_benchmark(wanted, context), context);
+      testing::expect_every_side_right(*cpu_maker()(wanted, context), context);
     }
   }
 }
 
 TEST_F(Stencil, TheCheckNoticesOneBit) {
-  HostGrids<float> grids({.size = 6}, tasks);
-  const Steps<float> steps = grids.steps();
+  const Case wanted{.size = 6};
+  Fixture fixture(wanted, context);
+  const auto grids = HostGrids<float>::in(fixture);
+  const Steps<float>& steps = grids.steps;
   kernels::stencil_plain(steps.whole(0), 0, 6);
   ASSERT_FALSE(grids.check(tasks));
   steps.output[51] = std::nextafter(steps.output[51], 10.0F);
@@ -152,7 +154,7 @@ TEST_F(Stencil, TheCheckNoticesOneBit) {
 TEST_F(Stencil, RowsRefuseWhatTheyCannotCheck) {
   const auto make = [&](std::uint64_t size, const testing::Flags& flags) {
     static_cast<void>(
-        make_cpu_benchmark({.algorithm = "tuned", .size = size, .arguments = testing::arguments_of(flags)}, context));
+        cpu_maker()({.algorithm = "tuned", .size = size, .arguments = testing::arguments_of(flags)}, context));
   };
   EXPECT_THROW(make(4, {{"--steps", "101"}}), InputError);
   EXPECT_THROW(make(4, {{"--block-size", "3"}}), InputError);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "atax/bench/method.hpp"
-#include "interface/benchmark.hpp"
+#include "atax/operands.hpp"
+#include "interface/chosen.hpp"
+#include "support/fixture.hpp"
 
-#include <memory>
 #include <ostream>
 
 namespace weft::workloads::atax_workload {
@@ -13,13 +13,18 @@ inline constexpr const char* init_detail = "init ms";
 /// For CUDA: the kernel's time as the host sees it, launching and waiting included.
 inline constexpr const char* wall_detail = "wall ms";
 
-using MakeBenchmark = std::unique_ptr<Benchmark> (*)(const Case&, Context&);
+inline constexpr const char* openmp_reference = "plain loops on OpenMP";
 
-[[nodiscard]] std::unique_ptr<Benchmark> make_cpu_benchmark(const Case& wanted, Context& context);
-[[nodiscard]] std::unique_ptr<Benchmark> make_cuda_benchmark(const Case& wanted, Context& context);
+[[nodiscard]] inline Method method_named(const std::string& algorithm) {
+  return chosen<Method>("--algorithm", algorithm, {{"tuned", Method::tuned}, {"atomic", Method::atomic}});
+}
 
-/// Prints the table of every side over the datasets. `make_cuda` is null where there is no GPU. False if a side's
+[[nodiscard]] MakeBenchmark cpu_maker();
+[[nodiscard]] MakeBenchmark cuda_maker();
+
+/// Prints the table of every side over the datasets. `make_cuda` is empty where there is no GPU. False if a side's
 /// result was wrong.
-[[nodiscard]] bool compare(const Arguments& arguments, Context& context, MakeBenchmark make_cuda, std::ostream& out);
+[[nodiscard]] bool compare(const Arguments& arguments, Context& context, const MakeBenchmark& make_cuda,
+                           std::ostream& out);
 
 }  // namespace weft::workloads::atax_workload

@@ -46,7 +46,7 @@ std::optional<std::uint64_t> dataset_size(const Arguments& arguments) {
 
 }  // namespace
 
-Command::Run command_with(Compute compute, MakeBenchmark make_cuda) {
+Command::Run command_with(Compute compute, const MakeBenchmark& make_cuda) {
   return [=](const Arguments& arguments, Context& context, std::ostream& out) {
     const Method method = method_named(arguments.text("--algorithm"));
     const bool compares = arguments.has("--compare");
@@ -73,7 +73,7 @@ void add_to(Registry& registry) {
       .options = {{"--columns", "Of the matrix. Default: as many as rows"},
                   {"--dataset", "mini, small, standard, large or extralarge, with the filling timed apart"}},
       .implied_size = dataset_size,
-      .cpu = {algorithms, {4000, 8000}, {1500}, make_cpu_benchmark},
+      .cpu = {algorithms, {4000, 8000}, {1500}, cpu_maker()},
       .cuda = {algorithms, {4000, 8000, 12000}, {4000}},
   });
   registry.commands.push_back({

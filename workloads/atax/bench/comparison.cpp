@@ -64,7 +64,7 @@ class Line {
     measure(serial_side, benchmark, context, benchmark.references(Variant::serial).front().run);
     measure(cpu_side, benchmark, context, [&] { return benchmark.run(context); });
     for (const Reference& reference : benchmark.references(Variant::sleep)) {
-      measure(reference.name == sides[openmp_side] ? openmp_side : tbb_side, benchmark, context, reference.run);
+      measure(reference.name == openmp_reference ? openmp_side : tbb_side, benchmark, context, reference.run);
       std::this_thread::sleep_for(settling);
     }
   }
@@ -108,7 +108,7 @@ std::string heading(const Case& wanted) {
 
 }  // namespace
 
-bool compare(const Arguments& arguments, Context& context, MakeBenchmark make_cuda, std::ostream& out) {
+bool compare(const Arguments& arguments, Context& context, const MakeBenchmark& make_cuda, std::ostream& out) {
   const Dataset& last = arguments.has("--up-to") ? dataset_of(arguments, "--up-to") : datasets.back();
   const ElementType type = wanted_type(arguments).value_or(ElementType::float32);
   if (!is_floating(type)) throw InputError("--type must be float or double, not " + arguments.text("--type"));
@@ -124,8 +124,8 @@ bool compare(const Arguments& arguments, Context& context, MakeBenchmark make_cu
   for (const Dataset& dataset : std::span(datasets.data(), &last + 1)) {
     wanted.arguments.set("--dataset", std::string(dataset.name));
     Line line(dataset, faults);
-    line.measure_cpu(*make_cpu_benchmark(wanted, context), context);
-    if (make_cuda != nullptr) {
+    line.measure_cpu(*cpu_maker()(wanted, context), context);
+    if (make_cuda) {
       const std::unique_ptr<Benchmark> benchmark = make_cuda(wanted, context);
       line.measure(cuda_side, *benchmark, context, [&] { return benchmark->run(context); });
     }

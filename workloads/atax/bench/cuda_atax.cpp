@@ -53,8 +53,8 @@ template class CudaAtax<float>;
 template class CudaAtax<double>;
 
 void add_cuda_to(Registry& registry) {
-  registry.test("atax").cuda.make = make_cuda_benchmark;
-  registry.command("atax").cuda = command_with(compute_on_gpu, make_cuda_benchmark);
+  registry.test("atax").cuda.make = cuda_maker();
+  registry.command("atax").cuda = command_with(compute_on_gpu, cuda_maker());
 }
 
 }  // namespace weft::workloads::atax_workload

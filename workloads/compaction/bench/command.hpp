@@ -24,6 +24,10 @@ struct FileJob {
   }
 };
 
+/// `what` is what it writes, for the help.
+[[nodiscard]] Command select_command(Rule rule, const std::string& name, const std::string& what);
+std::size_t select_on_gpu(Context& context, FileJob& job);
+
 /// The command, given a device's way to fill the front of a job's output. That returns the count.
 inline Command::Run command_running(Rule rule, std::size_t (*select)(Context&, FileJob&)) {
   return [rule, select](const Arguments& arguments, Context& context, std::ostream& /*out*/) {

@@ -14,10 +14,10 @@
 
 namespace weft::workloads::compaction {
 
-/// Selects as the peer's users would: with oneTBB's `parallel_scan`, or else in `parts` parts that the peer first
-/// counts and then copies. One part is just a plain loop. Returns the count.
+/// Selects as the peer's users would: with oneTBB's `parallel_scan`, or else in a part for each thread, which the peer
+/// first counts and then copies. One part is just a plain loop. Returns the count.
 template <bool PicksRepeats>
-std::size_t peer_select(const CpuPeer& peer, std::size_t parts, std::span<const Element> input, Element* output) {
+std::size_t peer_select(const CpuPeer& peer, std::span<const Element> input, Element* output) {
   const std::size_t size = input.size() - (PicksRepeats && !input.empty() ? 1 : 0);
   const auto picks = [input](std::size_t i) { return PicksRepeats ? input[i] == input[i + 1] : input[i] != 0; };
   const auto count = [=](std::size_t begin, std::size_t end) {
@@ -45,6 +45,7 @@ std::size_t peer_select(const CpuPeer& peer, std::size_t parts, std::span<const 
     peer.in_arena([&] { total = tbb::parallel_scan(Range(0, size), std::size_t{0}, body, std::plus<>()); });
     return total;
   }
+  const std::size_t parts = peer.threads();
   const auto start = [step = (size + parts - 1) / parts, size](std::size_t part) {
     return std::min(size, part * step);
   };

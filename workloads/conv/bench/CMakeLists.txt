@@ -1,3 +1,3 @@
 weft_add_benchmarks(conv
-  SOURCES command.cpp conv.cpp cpu_benchmark.cpp
-  CUDA_SOURCES conv_cuda.cpp cudnn.cpp device_benchmark.cpp device_problem.cu)
+  SOURCES command.cpp cpu_benchmark.cpp
+  CUDA_SOURCES command_cuda.cpp cuda_benchmark.cpp cudnn.cpp device_problem.cu)

@@ -5,7 +5,6 @@
 #include "interface/registry.hpp"
 
 #include <array>
-#include <memory>
 #include <string>
 
 namespace weft::workloads::conv {
@@ -31,9 +30,6 @@ inline constexpr std::array<Kind, 6> kinds{{{"conv2d_k5", 2, 5},
 [[nodiscard]] Work work_of(const Problem& problem);
 [[nodiscard]] std::string describe_wrong_output(const ConvSides& sides, std::size_t index, float found, float expected);
 
-[[nodiscard]] std::unique_ptr<Benchmark> make_cpu_benchmark(const Kind& kind, const Case& wanted, Context& context);
-[[nodiscard]] std::unique_ptr<Benchmark> make_device_benchmark(const Kind& kind, const Case& wanted, Context& context);
-
 /// The public `convolve` on a device, with a choice of method.
 Launch launch(cuda::Device& gpu, Method method, const ConvOperands& operands, const LaunchOptions& options = {},
               std::source_location where = std::source_location::current());
@@ -43,8 +39,6 @@ using Convolve = void (*)(Context&, Method, const ConvOperands&);
 
 [[nodiscard]] Command describe_command();
 [[nodiscard]] Command::Run command_with(Convolve convolve);
-
-void add_to(Registry& registry);
-void add_cuda_to(Registry& registry);
+void convolve_through_gpu(Context& context, Method method, const ConvOperands& on_host);
 
 }  // namespace weft::workloads::conv

@@ -10,5 +10,5 @@ endif()
 
 weft_add_benchmarks(render
   SOURCES animation.cpp benchmark_input.cpp command.cpp cpu_benchmark.cpp cpu_frame.cpp image.cpp image_file.cpp
-          live.cpp plan.cpp render.cpp scene_file.cpp scenes.cpp ${window}
-  CUDA_SOURCES device_drift.cu gpu_benchmark.cpp gpu_frame.cpp render_cuda.cpp)
+          live.cpp plan.cpp scene_file.cpp scenes.cpp ${window}
+  CUDA_SOURCES command_cuda.cpp device_drift.cu gpu_benchmark.cpp gpu_frame.cpp)

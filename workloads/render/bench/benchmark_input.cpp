@@ -25,13 +25,13 @@ BenchmarkInput make_input(const SceneTest& test, const Case& wanted) {
   const Plan plan{.extent = {side, side},
                   .method = parse_method(wanted.algorithm),
                   .tile_jobs = test.has_job_for_every_tile ? job_for_every_tile : read_tile_jobs(wanted.arguments)};
-  return {test.scene->make(wanted.seed, wanted.quick ? test.scene->quick_thinning : 1), plan, wanted.threads};
+  return {test.scene->make(wanted.seed, wanted.quick ? test.scene->quick_thinning : 1), plan};
 }
 
-void draw_in_bands(std::span<const Circle> circles, const CpuPeer& peer, std::size_t threads, Image& image) {
+void draw_in_bands(std::span<const Circle> circles, const CpuPeer& peer, Image& image) {
   // Each band reads every circle, so there are only enough to even out the threads' loads.
   const auto height = static_cast<std::size_t>(image.extent().height);
-  const std::size_t bands = std::min(threads == 1 ? 1 : 2 * threads, height);
+  const std::size_t bands = std::min(peer.threads() == 1 ? 1 : 2 * peer.threads(), height);
   peer.for_ranges(bands, [&](std::size_t begin, std::size_t end) {
     const Range rows{static_cast<int>(begin * height / bands), static_cast<int>(end * height / bands)};
     draw_cpuref(circles, image.extent(), rows, image.rows(rows));
@@ -41,7 +41,7 @@ void draw_in_bands(std::span<const Circle> circles, const CpuPeer& peer, std::si
 std::optional<std::string> ImageChecker::check(std::span<const Circle> circles, const Image& image) {
   if (!expected_) {
     Image expected(image.extent());
-    draw_in_bands(circles, CpuPeer(Variant::spawn, threads_), threads_, expected);
+    draw_in_bands(circles, CpuPeer(Variant::spawn, threads_), expected);
     expected_ = std::move(expected);
   }
   return first_difference(image, {0, image.extent().height}, expected_->floats());

@@ -28,14 +28,13 @@ struct SceneTest {
 struct BenchmarkInput {
   Scenery scenery;
   Plan plan;
-  std::size_t threads;
 };
 
 /// Throws an InputError for a size or an option out of range.
 [[nodiscard]] BenchmarkInput make_input(const SceneTest& test, const Case& wanted);
 
-/// The serial renderer over bands of rows, which `peer` shares between `threads` threads.
-void draw_in_bands(std::span<const Circle> circles, const CpuPeer& peer, std::size_t threads, Image& image);
+/// The serial renderer over bands of rows, which `peer` shares out.
+void draw_in_bands(std::span<const Circle> circles, const CpuPeer& peer, Image& image);
 
 /// Compares images of one scene with `cpuref`'s, which it draws once, without weft.
 class ImageChecker {

@@ -10,4 +10,7 @@ namespace weft::workloads::render {
 /// The body of `weft render` for the device that `make_slot` uses.
 [[nodiscard]] Command::Run render_with(MakeSlot make_slot);
 
+/// Defined only in a build with CUDA.
+[[nodiscard]] Slot gpu_slot(const Scenery& scenery, const Plan& plan, Context& context);
+
 }  // namespace weft::workloads::render

@@ -1,13 +1,11 @@
 #include "interface/errors.hpp"
-#include "render/bench/benchmarks.hpp"
+#include "render/bench/benchmark_input.hpp"
+#include "render/bench/command.hpp"
 #include "render/bench/cpu_frame.hpp"
-#include "support/benchmark_parts.hpp"
-#include "support/cpu_peer.hpp"
-#include "support/timing.hpp"
+#include "support/fixture.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 namespace weft::workloads::render {
@@ -24,73 +22,76 @@ double serial_work(std::span<const Circle> circles, Extent extent) {
   return area * extent.width * extent.height + circle_overhead * static_cast<double>(circles.size());
 }
 
-class CpuBenchmark final : public Benchmark {
- public:
-  explicit CpuBenchmark(BenchmarkInput input)
-      : threads_(input.threads), frame_(std::move(input.scenery), input.plan), checker_(threads_) {}
+/// Draws every `stride`th circle into an image of its own. Time is linear in the circles, apart from clearing.
+Reference estimate(std::span<const Circle> circles, const CpuPeer& peer, std::size_t stride, Image* scratch) {
+  std::vector<Circle> share;
+  for (std::size_t i = 0; i < circles.size(); i += stride) share.push_back(circles[i]);
+  draw_in_bands({}, peer, *scratch);  // Maps its pages.
+  const double scale = static_cast<double>(circles.size()) / static_cast<double>(share.size());
+  const auto draw = [=, share = std::move(share)] {
+    const double clear_ms = wall_ms([&] { draw_in_bands({}, peer, *scratch); });
+    const double share_ms = wall_ms([&] { draw_in_bands(share, peer, *scratch); });
+    return Sample{clear_ms + std::max(share_ms - clear_ms, 0.0) * scale};
+  };
+  return {.name = peer.running("naive renderer") + ", 1/" + std::to_string(stride) + " of the circles",
+          .run = draw,
+          .is_checked = false,
+          .is_estimate = true};
+}
 
-  void poison(Context& /*context*/) override { poison_with_nan(frame_.image().floats()); }
-
-  Sample run(Context& context) override {
-    TaskSystem& tasks = context.tasks;
-    return {wall_ms([&] { tasks.wait(frame_.draw(tasks, frame_.needs_clear() ? frame_.clear(tasks) : Launch{})); })};
+Parts on_cpu(Fixture& fixture, const SceneTest& drawn) {
+  constexpr double most_visits = 4e9;
+  constexpr double most_work_a_thread = 1e8;
+  constexpr double estimate_work_a_thread = 3e7;
+  auto [scenery, plan] = make_input(drawn, fixture.wanted);
+  const Extent extent = plan.extent;
+  if (plan.method == Method::per_pixel &&
+      static_cast<double>(scenery.circles.size()) * extent.width * extent.height > most_visits) {
+    throw Unavailable("per-pixel would take minutes on the CPU; use --quick or a smaller --size");
   }
+  auto* const frame = fixture.make<CpuFrame>(std::move(scenery), plan);
+  auto* const checker = fixture.make<ImageChecker>(fixture.wanted.threads);
+  fixture.add_output(std::as_writable_bytes(frame->image().floats()));
 
-  std::optional<std::string> check(Context& /*context*/) override {
-    return checker_.check(frame_.circles(), frame_.image());
-  }
-
-  std::vector<Reference> references(Variant variant) override {
-    constexpr double most_work_a_thread = 1e8;
-    constexpr double estimate_work_a_thread = 3e7;
-    const CpuPeer peer(variant, threads_);
-    const std::size_t threads = variant == Variant::serial ? 1 : threads_;
-    const double work = serial_work(frame_.circles(), frame_.image().extent()) / static_cast<double>(threads);
+  const auto launch = [=](Context& context) {
+    return frame->draw(context.tasks, frame->needs_clear() ? frame->clear(context.tasks) : Launch{});
+  };
+  const auto on_peer = [=,
+                        scratch = fixture.make<std::optional<Image>>()](const CpuPeer& peer) -> std::vector<Reference> {
+    const std::span<const Circle> circles = frame->circles();
+    const double work = serial_work(circles, extent) / static_cast<double>(peer.threads());
     const auto stride = static_cast<std::size_t>(std::ceil(work / estimate_work_a_thread));
     // A share of a few circles says little about the rest.
-    if (work > most_work_a_thread && frame_.circles().size() / stride >= 16) return {estimate(peer, threads, stride)};
-    return {wall_reference(peer.running("naive renderer"),
-                           [this, peer, threads] { draw_in_bands(frame_.circles(), peer, threads, frame_.image()); })};
-  }
-
- private:
-  /// Draws every `stride`th circle into an image of its own. Time is linear in the circles, apart from clearing.
-  Reference estimate(const CpuPeer& peer, std::size_t threads, std::size_t stride) {
-    const std::span<const Circle> circles = frame_.circles();
-    std::vector<Circle> share;
-    for (std::size_t i = 0; i < circles.size(); i += stride) share.push_back(circles[i]);
-    if (!scratch_) {
-      scratch_.emplace(frame_.image().extent());
-      draw_in_bands({}, peer, threads, *scratch_);  // Maps its pages.
+    if (work > most_work_a_thread && circles.size() / stride >= 16) {
+      return {estimate(circles, peer, stride, *scratch ? &**scratch : &scratch->emplace(extent))};
     }
-    const double scale = static_cast<double>(circles.size()) / static_cast<double>(share.size());
-    const auto draw = [this, peer, threads, scale, share = std::move(share)] {
-      const double clear_ms = wall_ms([&] { draw_in_bands({}, peer, threads, *scratch_); });
-      const double share_ms = wall_ms([&] { draw_in_bands(share, peer, threads, *scratch_); });
-      return Sample{clear_ms + std::max(share_ms - clear_ms, 0.0) * scale};
-    };
-    return {.name = peer.running("naive renderer") + ", 1/" + std::to_string(stride) + " of the circles",
-            .run = draw,
-            .is_checked = false,
-            .is_estimate = true};
-  }
-
-  std::size_t threads_;
-  CpuFrame frame_;
-  ImageChecker checker_;
-  std::optional<Image> scratch_;
-};
+    return {wall_reference(peer.running("naive renderer"), [=] { draw_in_bands(circles, peer, frame->image()); })};
+  };
+  return {.run = timed_launch(launch),
+          .check = [=](Context&) { return checker->check(frame->circles(), frame->image()); },
+          .on_peer = on_peer};
+}
 
 }  // namespace
 
-std::unique_ptr<Benchmark> make_cpu_benchmark(BenchmarkInput input) {
-  constexpr double most_visits = 4e9;
-  const auto [width, height] = input.plan.extent;
-  if (input.plan.method == Method::per_pixel &&
-      static_cast<double>(input.scenery.circles.size()) * width * height > most_visits) {
-    throw Unavailable("per-pixel would take minutes on the CPU; use --quick or a smaller --size");
+void add_to(Registry& registry) {
+  for (const SceneTest& drawn : scene_tests()) {
+    Test test{
+        .name = drawn.name, .summary = "Draws " + std::string(drawn.scene->summary), .size_unit = "pixels a side"};
+    test.cuda = {.algorithms = {{"tiled"}}, .sizes = {1024}, .quick_sizes = {128}};
+    test.cpu = test.cuda;
+    if (drawn.has_job_for_every_tile) {
+      test.summary += ", with a launch for every tile";
+    } else {
+      test.options = {tile_jobs_option()};
+      test.cuda.algorithms.push_back({.name = "per-pixel", .is_textbook = true});
+      test.cpu.algorithms = test.cuda.algorithms;
+      test.cpu.algorithms.push_back({.name = "cpuref", .is_textbook = true});
+    }
+    test.cpu.make = maker(on_cpu, drawn);
+    registry.tests.push_back(std::move(test));
   }
-  return std::make_unique<CpuBenchmark>(std::move(input));
+  registry.commands.push_back(render_command());
 }
 
 }  // namespace weft::workloads::render

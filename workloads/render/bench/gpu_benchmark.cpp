@@ -1,7 +1,7 @@
-#include "render/bench/benchmarks.hpp"
+#include "render/bench/benchmark_input.hpp"
+#include "render/bench/command.hpp"
 #include "render/bench/gpu_frame.hpp"
-#include "support/gpu_timing.hpp"
-#include "support/run_on_device.hpp"
+#include "support/device_fixture.hpp"
 
 #include <weft/kernels/detail/textbook_cuda.hpp>
 #include <weft/kernels/render_cuda.hpp>
@@ -20,54 +20,42 @@ int reference_rows(std::size_t circles, Extent extent) {
   return static_cast<int>(std::min<double>(pixels / extent.width, extent.height));
 }
 
-class GpuBenchmark final : public Benchmark {
- public:
-  GpuBenchmark(BenchmarkInput input, Context& context)
-      : frame_(input.scenery, input.plan, context),
-        circles_(std::move(input.scenery.circles)),
-        host_(input.plan.extent),
-        checker_(input.threads) {}
+Parts on_gpu(DeviceFixture& fixture, const SceneTest& drawn) {
+  auto [scenery, plan] = make_input(drawn, fixture.wanted);
+  const Extent extent = plan.extent;
+  const GpuFrame frame(scenery, plan, fixture.context);
+  fixture.add_device_output(std::as_writable_bytes(frame.image()));
+  const std::span<const Circle> circles = *fixture.keep(std::move(scenery.circles));
+  auto* const host = fixture.make<Image>(extent);
+  auto* const checker = fixture.make<ImageChecker>(fixture.wanted.threads);
+  auto* const timer = fixture.make<DeviceTimer>();
 
-  void poison(Context& context) override { poison_on_device(context, "poison image", frame_.image()); }
-
-  Sample run(Context& context) override {
-    return {timer_.launches_ms(context, [&](const Launch& start) { return frame_.draw(*context.gpu, start); })};
-  }
-
-  std::optional<std::string> check(Context& context) override {
-    context.tasks.wait(frame_.read_back(*context.gpu, host_));
-    return checker_.check(circles_, host_);
-  }
-
-  std::vector<Reference> references(Variant /*variant*/) override {
-    const Extent extent = host_.extent();
-    const int rows = reference_rows(circles_.size(), extent);
-    const auto draw = [this, extent, rows] {
-      const double ms = timer_.stream_ms([&](cudaStream_t stream) {
-        kernels::render::gpu::draw_per_pixel(frame_.circles(), extent, {0, rows}, frame_.image(), stream);
-      });
-      return Sample{ms * extent.height / rows};
-    };
-    if (rows == extent.height) return {{"naive per-pixel kernel", draw}};
-    return {
-        {.name = "naive per-pixel kernel, " + std::to_string(rows) + " of " + std::to_string(extent.height) + " rows",
-         .run = draw,
-         .is_checked = false,
-         .is_estimate = true}};
-  }
-
- private:
-  GpuFrame frame_;
-  std::vector<Circle> circles_;
-  Image host_;
-  ImageChecker checker_;
-  DeviceTimer timer_;
-};
+  const auto check = [=](Context& context) {
+    context.tasks.wait(frame.read_back(*context.gpu, *host));
+    return checker->check(circles, *host);
+  };
+  const int rows = reference_rows(circles.size(), extent);
+  const auto draw = [=] {
+    const double ms = timer->stream_ms([&](cudaStream_t stream) {
+      kernels::render::gpu::draw_per_pixel(frame.circles(), extent, {0, rows}, frame.image(), stream);
+    });
+    return Sample{ms * extent.height / rows};
+  };
+  const bool is_whole = rows == extent.height;
+  const std::string share =
+      is_whole ? "" : ", " + std::to_string(rows) + " of " + std::to_string(extent.height) + " rows";
+  return {
+      .run = timer->run([=](Context& context, const Launch& start) { return frame.draw(*context.gpu, start); }),
+      .check = check,
+      .references = {
+          {.name = "naive per-pixel kernel" + share, .run = draw, .is_checked = is_whole, .is_estimate = !is_whole}}};
+}
 
 }  // namespace
 
-std::unique_ptr<Benchmark> make_gpu_benchmark(BenchmarkInput input, Context& context) {
-  return std::make_unique<GpuBenchmark>(std::move(input), context);
+void add_cuda_to(Registry& registry) {
+  for (const SceneTest& drawn : scene_tests()) registry.test(drawn.name).cuda.make = maker(on_gpu, drawn);
+  registry.command("render").cuda = render_with(gpu_slot);
 }
 
 }  // namespace weft::workloads::render

@@ -1,5 +1,6 @@
 #include "render/bench/plan.hpp"
 
+#include "interface/chosen.hpp"
 #include "interface/errors.hpp"
 #include "interface/size_text.hpp"
 
@@ -12,10 +13,8 @@ Option tile_jobs_option() {
 }
 
 Method parse_method(std::string_view algorithm) {
-  if (algorithm == "tiled") return Method::tiled;
-  if (algorithm == "per-pixel") return Method::per_pixel;
-  if (algorithm == "cpuref") return Method::cpuref;
-  throw InputError("--algorithm must be tiled, per-pixel or cpuref, not '" + std::string(algorithm) + "'");
+  return chosen<Method>("--algorithm", algorithm,
+                        {{"tiled", Method::tiled}, {"per-pixel", Method::per_pixel}, {"cpuref", Method::cpuref}});
 }
 
 Extent parse_extent(std::string_view text) {

@@ -1,4 +1,4 @@
 # The namespace is axpy, since the public function is weft::workloads::saxpy.
 weft_add_benchmarks(axpy
-  SOURCES cpu_benchmark.cpp host_arrays.cpp problem.cpp saxpy.cpp
-  CUDA_SOURCES device_arrays.cu device_benchmark.cpp host_benchmark.cpp saxpy_cuda.cpp thrust_saxpy.cu)
+  SOURCES command.cpp cpu_benchmark.cpp host_arrays.cpp problem.cpp
+  CUDA_SOURCES cuda_benchmark.cpp device_arrays.cu thrust_saxpy.cu)

@@ -1,11 +1,7 @@
-#include "interface/errors.hpp"
+#include "interface/chosen.hpp"
+#include "saxpy/bench/command.hpp"
 #include "saxpy/bench/host_arrays.hpp"
-#include "saxpy/bench/saxpy.hpp"
 #include "saxpy/launches.hpp"
-#include "support/cpu_peer.hpp"
-#include "support/free_memory.hpp"
-#include "support/launch_and_sync.hpp"
-#include "support/timing.hpp"
 
 #include <weft/kernels/detail/textbook.hpp>
 #include <weft/kernels/saxpy.hpp>
@@ -58,73 +54,61 @@ void tile_by_tile(TaskSystem& tasks, const Operands& all, std::size_t passes) {
 
 using Schedule = void (*)(TaskSystem&, const Operands&, std::size_t passes);
 
-Schedule schedule_of(const std::string& algorithm) {
-  if (algorithm == "stream") return pass_by_pass<streaming_pass>;
-  if (algorithm == "scalar") return pass_by_pass<cached_pass<scalar>>;
-  if (algorithm == "ispc") return pass_by_pass<cached_pass<vector>>;
-  if (algorithm == "tiled") return tile_by_tile;
-  throw InputError("saxpy has no algorithm '" + algorithm + "' on the CPU");
-}
+Parts on_cpu(Fixture& fixture) {
+  const Problem problem = problem_of(fixture.wanted);
+  const auto schedule = chosen<Schedule>("--algorithm", fixture.wanted.algorithm,
+                                         {{"stream", pass_by_pass<streaming_pass>},
+                                          {"scalar", pass_by_pass<cached_pass<scalar>>},
+                                          {"ispc", pass_by_pass<cached_pass<vector>>},
+                                          {"tiled", tile_by_tile}});
+  require_memory(problem.size, 5 * sizeof(float));
+  const Operands all = host_arrays(fixture, problem);
 
-class CpuBenchmark final : public Benchmark {
- public:
-  CpuBenchmark(const Case& wanted, const Problem& problem, TaskSystem& tasks)
-      : problem_(problem),
-        threads_(wanted.threads),
-        schedule_(schedule_of(wanted.algorithm)),
-        arrays_(problem, tasks),
-        copy_(problem.size + problem.size / 2) {}
-
-  void poison(Context& context) override { arrays_.poison(context.tasks); }
-  std::optional<std::string> check(Context& context) override { return arrays_.check(context.tasks); }
-  [[nodiscard]] Work work() const override { return work_of(problem_); }
-
-  Sample run(Context& context) override {
-    return {wall_ms([&] { schedule_(context.tasks, arrays_.operands(), problem_.passes); })};
-  }
-
-  std::vector<Reference> references(Variant variant) override {
-    const CpuPeer peer(variant, threads_);
-    return {{peer.running("plain loop"), [this, peer] {
-               return every_pass(peer, [](const Operands& part, std::size_t /*begin*/) {
-                 kernels::saxpy_plain(Problem::a, part.x, part.y, part.result);
-               });
-             }}};
-  }
-
-  /// Copying x and half of y moves as many bytes as a pass does.
-  std::vector<Reference> limits() override {
-    return {{"copy on all threads", [this, peer = CpuPeer(Variant::sleep, threads_)] {
-               return every_pass(peer, [to = copy_.span(), size = problem_.size](const Operands& part, std::size_t at) {
-                 std::ranges::copy(part.x, to.subspan(at).begin());
-                 std::ranges::copy(part.y.first(part.size() / 2), to.subspan(size + at / 2).begin());
-               });
-             }}};
-  }
-
- private:
-  Sample every_pass(const CpuPeer& peer, const std::function<void(const Operands&, std::size_t begin)>& body) const {
-    return {wall_ms([&] {
-      for (std::size_t pass = 0; pass < problem_.passes; ++pass) {
-        const Operands all = arrays_.operands().for_pass(pass);
-        peer.for_ranges(all.size(), [&](std::size_t begin, std::size_t end) { body(all.part({begin, end}), begin); });
+  const auto every_pass = [=](const std::string& name, const CpuPeer& peer, auto body) {
+    return wall_reference(name, [=] {
+      for (std::size_t pass = 0; pass < problem.passes; ++pass) {
+        peer.for_ranges(all.size(),
+                        [&](std::size_t at, std::size_t end) { body(all.for_pass(pass).part({at, end}), at); });
       }
-    })};
-  }
-
-  Problem problem_;
-  std::size_t threads_;
-  Schedule schedule_;
-  HostArrays arrays_;
-  HostFloats copy_;
-};
+    });
+  };
+  const auto plain = [](const Operands& part, std::size_t) {
+    kernels::saxpy_plain(Problem::a, part.x, part.y, part.result);
+  };
+  // Copying x and half of y moves as many bytes as a pass does.
+  const auto copy = [=, to = fixture.array<float>(all.size() + all.size() / 2)](const Operands& part, std::size_t at) {
+    std::ranges::copy(part.x, to.subspan(at).begin());
+    std::ranges::copy(part.y.first(part.size() / 2), to.subspan(all.size() + at / 2).begin());
+  };
+  return {
+      .run = [=](Context& context) { return Sample{wall_ms([&] { schedule(context.tasks, all, problem.passes); })}; },
+      .check = [=](Context& context) { return check_on_host(context.tasks, problem, all); },
+      .on_peer = [=](const CpuPeer& peer) { return std::vector{every_pass(peer.running("plain loop"), peer, plain)}; },
+      .limits = {every_pass("copy on all threads", CpuPeer(Variant::sleep, fixture.wanted.threads), copy)},
+      .work = work_of(problem)};
+}
 
 }  // namespace
 
-std::unique_ptr<Benchmark> make_cpu_benchmark(const Case& wanted, Context& context) {
-  const Problem problem = problem_of(wanted);
-  require_memory(problem.size, 5 * sizeof(float));
-  return std::make_unique<CpuBenchmark>(wanted, problem, context.tasks);
+void add_to(Registry& registry) {
+  registry.tests.push_back({
+      .name = "saxpy",
+      .summary = "result = a·x + y on floats",
+      .size_unit = "elements",
+      .takes_fill = true,
+      .options = {{"--passes", "How often a·x is added; the tiled algorithm does them all tile by tile", "1"},
+                  {"--block-size", "Threads in a CUDA block, 16 to 1024", "1024"}},
+      .cpu = {{{"stream"}, {"scalar", true}, {"ispc"}, {"tiled"}}, {20'000'000}, {2'000'000}, maker(on_cpu)},
+      .cuda = {{{"tuned"}}, {std::uint64_t{1} << 28}, {std::uint64_t{1} << 26}},
+  });
+  registry.tests.push_back({
+      .name = "saxpy_host",
+      .summary = "saxpy on the GPU, from and to pageable host memory",
+      .size_unit = "elements",
+      .takes_fill = true,
+      .cuda = {{{"overlapped"}}, {100'000'000}, {8'000'000}},
+  });
+  registry.commands.push_back(saxpy_command());
 }
 
 }  // namespace weft::workloads::axpy

@@ -3,15 +3,11 @@
 #include <weft/kernels/saxpy.hpp>
 
 #include <array>
-#include <limits>
-#include <new>
 
 namespace weft::workloads::axpy {
 namespace {
 
-constexpr std::size_t line_bytes = 64;
-
-std::optional<std::string> check_part(const Problem& problem, const Operands& part, std::size_t first_index) {
+Fault check_part(const Problem& problem, const Operands& part, std::size_t first_index) {
   constexpr std::size_t piece_floats = 1024;
   std::array<float, piece_floats> room{};
   for (std::size_t index = 0; index < part.chunks(piece_floats); ++index) {
@@ -30,38 +26,17 @@ std::optional<std::string> check_part(const Problem& problem, const Operands& pa
 
 }  // namespace
 
-HostFloats::HostFloats(std::size_t size)
-    : data_(static_cast<float*>(std::aligned_alloc(line_bytes, (size * sizeof(float) / line_bytes + 1) * line_bytes)),
-            &std::free),
-      size_(size) {
-  if (!data_) throw std::bad_alloc();
+Operands host_arrays(Fixture& fixture, const Problem& problem) {
+  return {fixture.input(problem.size, [=](std::size_t i) { return problem.x(i); }),
+          fixture.input(problem.size, [=](std::size_t i) { return problem.y(i); }),
+          fixture.output<float>(problem.size)};
 }
 
-HostArrays::HostArrays(const Problem& problem, TaskSystem& tasks)
-    : problem_(problem), x_(problem.size), y_(problem.size), result_(problem.size) {
-  const auto fill = [problem, x = x_.span(), y = y_.span()](Range range) {
-    for (const std::size_t i : range) {
-      x[i] = problem.x(i);
-      y[i] = problem.y(i);
-    }
-  };
-  tasks.run(blocks(problem.size, task_floats), fill, {.name = "saxpy fill", .writes = {x_.span(), y_.span()}});
-  poison(tasks);
-}
-
-void HostArrays::poison(TaskSystem& tasks) {
-  const auto poison_chunk = [all = operands()](Range range) {
-    std::ranges::fill(all.part(range).result, std::numeric_limits<float>::quiet_NaN());
-  };
-  tasks.run(blocks(problem_.size, task_floats), poison_chunk, {.name = "saxpy poison", .writes = {result_.span()}});
-}
-
-std::optional<std::string> HostArrays::check(TaskSystem& tasks) const {
-  using Fault = std::optional<std::string>;
-  const auto check_chunk = [&](Range range) { return check_part(problem_, operands().part(range), range.first); };
+Fault check_on_host(TaskSystem& tasks, const Problem& problem, const Operands& all) {
+  const auto check_chunk = [&](Range range) { return check_part(problem, all.part(range), range.first); };
   const auto earlier = [](const Fault& a, const Fault& b) { return a ? a : b; };
-  return tasks.reduce(blocks(problem_.size, task_floats), Fault(), check_chunk, earlier,
-                      {.name = "saxpy check", .reads = {x_.span(), y_.span(), result_.span()}});
+  return tasks.reduce(blocks(problem.size, task_floats), Fault(), check_chunk, earlier,
+                      {.name = "saxpy check", .reads = {all.x, all.y, all.result}});
 }
 
 }  // namespace weft::workloads::axpy

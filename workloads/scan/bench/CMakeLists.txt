@@ -1,3 +1,3 @@
 weft_add_benchmarks(scan
-  SOURCES cpu_benchmark.cpp cpu_references.cpp scan.cpp
-  CUDA_SOURCES device_problem.cu library_scan.cu scan_cuda.cpp)
+  SOURCES command.cpp cpu_benchmark.cpp cpu_references.cpp
+  CUDA_SOURCES command_cuda.cpp cuda_benchmark.cpp device_problem.cu library_scan.cu)

@@ -1,11 +1,15 @@
 #pragma once
 
+#include "interface/registry.hpp"
 #include "scan/bench/options.hpp"
 #include "scan/bench/vector_files.hpp"
 
 #include <weft/workloads/scan.hpp>
 
 namespace weft::workloads::scan {
+
+[[nodiscard]] Command scan_command();
+bool run_on_gpu(const Arguments& arguments, Context& context, std::ostream& out);
 
 /// `weft scan`, given a device's `scan_in_place(method, kind, values)`.
 template <class ScanInPlace>

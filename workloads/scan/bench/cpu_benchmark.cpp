@@ -1,83 +1,83 @@
 #include "scan/bench/benchmark.hpp"
+#include "scan/bench/command.hpp"
 #include "scan/bench/cpu_references.hpp"
 #include "scan/bench/cpu_scan.hpp"
-#include "support/free_memory.hpp"
-#include "support/timing.hpp"
-
-#include <weft/workloads/scan.hpp>
-
-#include <algorithm>
 
 namespace weft::workloads::scan {
 namespace {
 
 template <class T>
-class CpuBenchmark final : public ScanBenchmark<T> {
- public:
-  CpuBenchmark(const Setup& wanted, Context& /*context*/) : ScanBenchmark<T>(wanted) {
-    require_memory(wanted.size, (wanted.spare_size() == 0 ? 2 : 3) * sizeof(T));
-    input_.resize(wanted.size);
-    output_.resize(wanted.size);
-    spare_.resize(wanted.spare_size());
-    const InputRecipe recipe = wanted.recipe;
-    for (std::size_t i = 0; i < input_.size(); ++i) input_[i] = recipe.element<T>(i);
-    this->plan(input_, output_, spare_);
-  }
+Parts on_cpu(Fixture& fixture, Rival rival) {
+  const Setup<T> setup(fixture, rival);
+  require_memory(setup.size, (setup.spare_size() == 0 ? 2 : 3) * sizeof(T));
+  const std::span<const T> input = setup.host_input(fixture);
+  const auto output = fixture.output<T>(setup.size);
+  const auto passes = plan_passes(setup.method, setup.kind, input, output, fixture.output<T>(setup.spare_size()));
 
-  void poison(Context& /*context*/) override {
-    for (const std::span<T> written : {std::span(output_), std::span(spare_)}) {
-      std::ranges::fill(std::as_writable_bytes(written), std::byte{poison_byte});
+  const auto launch = [=](Context& context) {
+    if (setup.method == Method::tuned) {
+      return setup.kind == kernels::ScanKind::inclusive ? inclusive_scan(context.tasks, input, output)
+                                                        : exclusive_scan(context.tasks, input, output);
     }
-  }
-
-  std::vector<Reference> references(Variant variant) override {
-    const CpuPeer peer(variant, setup().threads);
-    if (setup().rival == Rival::same_passes) {
-      return {this->reference(peer.running("plain passes"),
-                              [this, peer] { return wall_ms([&] { run_passes_on(peer); }); })};
+    Launch last;
+    for (const auto& pass : passes) last = launch_pass(context.tasks, pass, last);
+    return last;
+  };
+  const auto check = [=](Context&) {
+    return fault_in(first_mismatch(input.data(), output.data(), 0, setup.size, {}, setup.criterion(passes.size())));
+  };
+  const auto on_peer = [=](const CpuPeer& peer) -> std::vector<Reference> {
+    if (rival == Rival::library) {
+      return {wall_reference(peer.with("parallel_scan"), [=] { peer_scan<T>(peer, input, output, setup.kind); })};
     }
-    const std::size_t parts = variant == Variant::serial ? 1 : setup().threads;
-    return {this->reference(peer.with("parallel_scan"), [this, peer, parts] {
-      return wall_ms([&] { peer_scan<T>(peer, parts, input_, output_, setup().kind); });
-    })};
-  }
-
- private:
-  using ScanBenchmark<T>::passes;
-  using ScanBenchmark<T>::setup;
-
-  double launches_ms(Context& context) override {
-    return wall_ms([&] {
-      Launch last;
-      if (setup().method == Method::tuned) {
-        last = setup().kind == kernels::ScanKind::inclusive ? inclusive_scan(context.tasks, input_, std::span(output_))
-                                                            : exclusive_scan(context.tasks, input_, std::span(output_));
+    return {wall_reference(peer.running("plain passes"), [=] {
+      for (const auto& pass : passes) {
+        const PassTasks<T> tasks(pass);
+        peer.for_ranges(tasks.count(), [&](std::size_t begin, std::size_t end) { tasks.run(begin, end); });
       }
-      for (const auto& pass : passes()) last = launch_pass(context.tasks, pass, last);
-      context.tasks.wait(last);
-    });
-  }
+    })};
+  };
+  return {.run = timed_launch(launch), .check = check, .on_peer = on_peer, .work = setup.work()};
+}
 
-  Mismatch<T> find_mismatch(Context& /*context*/, Criterion criterion) override {
-    return first_mismatch(input_.data(), output_.data(), 0, input_.size(), {}, criterion);
-  }
+constexpr std::uint64_t million = 1'000'000;
 
-  void run_passes_on(const CpuPeer& peer) const {
-    for (const auto& pass : passes()) {
-      const PassTasks<T> tasks(pass);
-      peer.for_ranges(tasks.count(), [&](std::size_t begin, std::size_t end) { tasks.run(begin, end); });
-    }
+Test described(std::string name, std::string summary, Rival rival) {
+  Test test{.name = std::move(name),
+            .summary = std::move(summary),
+            .size_unit = "elements",
+            .types = {"int32", "int64", "float"},
+            .takes_fill = true,
+            .options = {inclusive_option(), block_size_option()}};
+  Path path{.sizes = {million, 10 * million, 20 * million, 40 * million}, .quick_sizes = {million}};
+  if (rival == Rival::library) path.algorithms.push_back({.name = "tuned"});
+  for (const char* textbook : {"work-efficient", "naive", "doubling"}) {
+    path.algorithms.push_back({.name = textbook, .is_textbook = true});
   }
-
-  std::vector<T> input_;
-  std::vector<T> output_;
-  std::vector<T> spare_;
-};
+  test.cpu = test.cuda = path;
+  test.cuda.sizes.push_back(std::uint64_t{1} << 28);
+  test.cpu.make = for_each_type([=]<class T>(T) { return maker(on_cpu<T>, rival); });
+  return test;
+}
 
 }  // namespace
 
-std::unique_ptr<Benchmark> make_cpu_benchmark(const Case& input, Rival rival, Context& context) {
-  return make_typed<CpuBenchmark>(input, rival, context);
+void add_to(Registry& registry) {
+  Test one_pass = described("scan", "Prefix sums in one pass over memory", Rival::library);
+  one_pass.cpu.quick_sizes = {4 * million};
+  registry.tests.push_back(std::move(one_pass));
+
+  registry.tests.push_back(
+      described("scan_passes", "Textbook prefix sums, with a launch for each pass", Rival::same_passes));
+
+  Test host = described("scan_host", "Prefix sums of pageable host memory, streamed through the GPU", Rival::library);
+  host.options = {inclusive_option()};
+  host.cpu = {};
+  host.cuda = {
+      .algorithms = {{"tuned"}}, .sizes = {40 * million, std::uint64_t{1} << 28}, .quick_sizes = {4 * million}};
+  registry.tests.push_back(std::move(host));
+
+  registry.commands.push_back(scan_command());
 }
 
 }  // namespace weft::workloads::scan

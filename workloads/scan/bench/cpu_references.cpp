@@ -31,7 +31,8 @@ void tbb_scan(const T* input, T* output, std::size_t size, ScanKind kind) {
 }
 
 template <class T>
-void scan_in_parts(const CpuPeer& peer, std::size_t parts, const T* input, T* output, std::size_t size, ScanKind kind) {
+void scan_in_parts(const CpuPeer& peer, const T* input, T* output, std::size_t size, ScanKind kind) {
+  const std::size_t parts = peer.threads();
   const auto start = [step = (size + parts - 1) / parts, size](std::size_t part) {
     return std::min(size, part * step);
   };
@@ -53,18 +54,16 @@ void scan_in_parts(const CpuPeer& peer, std::size_t parts, const T* input, T* ou
 }  // namespace
 
 template <kernels::Scannable T>
-void peer_scan(const CpuPeer& peer, std::size_t parts, std::span<const T> input, std::span<T> output, ScanKind kind) {
+void peer_scan(const CpuPeer& peer, std::span<const T> input, std::span<T> output, ScanKind kind) {
   if (peer.is_tbb()) {
     peer.in_arena([&] { tbb_scan(input.data(), output.data(), input.size(), kind); });
   } else {
-    scan_in_parts(peer, parts, input.data(), output.data(), input.size(), kind);
+    scan_in_parts(peer, input.data(), output.data(), input.size(), kind);
   }
 }
 
-template void peer_scan(const CpuPeer&, std::size_t, std::span<const std::uint32_t>, std::span<std::uint32_t>,
-                        ScanKind);
-template void peer_scan(const CpuPeer&, std::size_t, std::span<const std::uint64_t>, std::span<std::uint64_t>,
-                        ScanKind);
-template void peer_scan(const CpuPeer&, std::size_t, std::span<const float>, std::span<float>, ScanKind);
+template void peer_scan(const CpuPeer&, std::span<const std::uint32_t>, std::span<std::uint32_t>, ScanKind);
+template void peer_scan(const CpuPeer&, std::span<const std::uint64_t>, std::span<std::uint64_t>, ScanKind);
+template void peer_scan(const CpuPeer&, std::span<const float>, std::span<float>, ScanKind);
 
 }  // namespace weft::workloads::scan

@@ -3,7 +3,7 @@
 // The flags that the scan's tests and its command share, some of them with compact and repeats.
 
 #include "interface/arguments.hpp"
-#include "interface/errors.hpp"
+#include "interface/chosen.hpp"
 #include "scan/bench/passes.hpp"
 
 #include <string>
@@ -31,11 +31,11 @@ inline unsigned block_size_of(const Arguments& arguments) {
 }
 
 inline Method method_named(const std::string& name) {
-  if (name == "tuned") return Method::tuned;
-  if (name == "naive") return Method::naive;
-  if (name == "doubling") return Method::doubling;
-  if (name == "work-efficient") return Method::work_efficient;
-  throw InputError("--algorithm must be tuned, work-efficient, naive or doubling, not '" + name + "'");
+  return chosen<Method>("--algorithm", name,
+                        {{"tuned", Method::tuned},
+                         {"work-efficient", Method::work_efficient},
+                         {"naive", Method::naive},
+                         {"doubling", Method::doubling}});
 }
 
 }  // namespace weft::workloads::scan

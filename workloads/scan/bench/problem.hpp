@@ -34,9 +34,6 @@ struct InputRecipe {
   }
 };
 
-/// The bytes of a poisoned output: NaN as floats.
-inline constexpr int poison_byte = 0xFF;
-
 /// What a right output is. Integers are exact, and so are floats until a sum of ones passes the last whole float.
 struct Criterion {
   kernels::ScanKind kind = kernels::ScanKind::exclusive;

@@ -3,6 +3,7 @@
 #include "files/array.hpp"
 #include "files/output_file.hpp"
 #include "files/table.hpp"
+#include "interface/chosen.hpp"
 #include "interface/errors.hpp"
 #include "search/batches.hpp"
 #include "search/bench/instances.hpp"
@@ -69,11 +70,9 @@ void search_files(const Arguments& arguments, const Context& context, std::ostre
 }  // namespace
 
 Version version_named(std::string_view algorithm) {
-  if (algorithm == "pruned") return Version::pruned;
-  if (algorithm == "streams") return Version::streams;
-  if (algorithm == "batched") return Version::batched;
-  if (algorithm == "managed") return Version::managed;
-  throw InputError("--algorithm must be pruned, streams, batched or managed, not '" + std::string(algorithm) + "'");
+  using enum Version;
+  return chosen<Version>("--algorithm", algorithm,
+                         {{"pruned", pruned}, {"streams", streams}, {"batched", batched}, {"managed", managed}});
 }
 
 std::vector<int> parse_devices(std::string_view list, int gpu_count) {

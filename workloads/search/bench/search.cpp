@@ -3,7 +3,6 @@
 #include "search/bench/command.hpp"
 #include "search/bench/instances.hpp"
 #include "search/bench/search_benchmark.hpp"
-#include "support/cpu_peer.hpp"
 #include "support/ranks.hpp"
 
 #include <weft/detail/launcher.hpp>
@@ -20,41 +19,29 @@ constexpr std::uint64_t quick_cpu_exhaustive_points = 2'000'000;
 constexpr std::uint64_t quick_dense_points = 2'000'000;
 constexpr std::uint64_t quick_cuda_exhaustive_points = instance_points / 13;
 
-class CpuBenchmark final : public SearchBenchmark {
- public:
-  CpuBenchmark(const Case& setup, const Instance& instance)
-      : SearchBenchmark(setup, instance, make_cpu_searcher(version_named(setup.algorithm))),
-        threads_(setup.threads),
-        points_per_thread_(setup.quick ? quick_cpu_exhaustive_points : cpu_exhaustive_points) {}
+std::vector<std::uint64_t> find_on(const CpuPeer& peer, const Problem* problem, Range range) {
+  std::vector<std::uint64_t> hits;
+  std::mutex mutex;
+  peer.for_ranges(range.end - range.begin, [&](std::size_t begin, std::size_t end) {
+    std::vector<std::uint64_t> found;
+    find_plainly(*problem, {range.begin + begin, range.begin + end}, found);
+    if (found.empty()) return;
+    const std::scoped_lock lock(mutex);
+    hits.insert(hits.end(), found.begin(), found.end());
+  });
+  std::ranges::sort(hits);
+  return hits;
+}
 
-  std::vector<Reference> references(Variant variant) override {
-    const CpuPeer peer(variant, threads_);
-    const std::uint64_t most_points = points_per_thread_ * (variant == Variant::serial ? 1 : threads_);
-    return {
-        reference(peer.running("naive search"), most_points, [this, peer](Range range) { return find(peer, range); })};
-  }
-
- private:
-  [[nodiscard]] std::vector<std::uint64_t> find(const CpuPeer& peer, Range range) const {
-    std::vector<std::uint64_t> hits;
-    std::mutex mutex;
-    peer.for_ranges(range.end - range.begin, [&](std::size_t begin, std::size_t end) {
-      std::vector<std::uint64_t> found;
-      find_plainly(problem(), {range.begin + begin, range.begin + end}, found);
-      if (found.empty()) return;
-      const std::scoped_lock lock(mutex);
-      hits.insert(hits.end(), found.begin(), found.end());
-    });
-    std::ranges::sort(hits);
-    return hits;
-  }
-
-  std::size_t threads_;
-  std::uint64_t points_per_thread_;
-};
-
-auto cpu_rows_of(Instance (*instance)()) {
-  return [instance](const Case& setup, Context&) { return std::make_unique<CpuBenchmark>(setup, instance()); };
+Parts on_cpu(Fixture& fixture, Instance (*instance)()) {
+  const Row row(fixture, instance());
+  Parts parts = row.parts(fixture, make_cpu_searcher(version_named(fixture.wanted.algorithm)));
+  parts.on_peer = [=, points = fixture.wanted.quick ? quick_cpu_exhaustive_points
+                                                    : cpu_exhaustive_points](const CpuPeer& peer) {
+    return std::vector{row.reference(peer.running("naive search"), points * peer.threads(),
+                                     std::bind_front(find_on, peer, &row.instance->problem))};
+  };
+  return parts;
 }
 
 bool run_on_cpu(const Arguments& arguments, Context& context, std::ostream& out) {
@@ -79,14 +66,14 @@ void add_to(Registry& registry) {
       .name = "search",
       .summary = "Grid search of the built-in instance, by branch and bound",
       .size_unit = "points",
-      .cpu = {{{"pruned"}}, {instance_points}, {instance_points}, cpu_rows_of(built_in_instance)},
+      .cpu = {{{"pruned"}}, {instance_points}, {instance_points}, maker(on_cpu, built_in_instance)},
       .cuda = {{{"pruned"}}, {instance_points}, {instance_points}},
   });
   registry.tests.push_back({
       .name = "search_dense",
       .summary = "Grid search with ten dense random constraints",
       .size_unit = "points",
-      .cpu = {{{"pruned"}}, {instance_points}, {quick_dense_points}, cpu_rows_of(dense_instance)},
+      .cpu = {{{"pruned"}}, {instance_points}, {quick_dense_points}, maker(on_cpu, dense_instance)},
       .cuda = {{{"pruned"}}, {instance_points}, {instance_points}},
   });
   registry.tests.push_back({
@@ -96,7 +83,7 @@ void add_to(Registry& registry) {
       .cpu = {{{"streams"}, {"batched", true}},
               {cpu_exhaustive_points},
               {quick_cpu_exhaustive_points},
-              cpu_rows_of(built_in_instance)},
+              maker(on_cpu, built_in_instance)},
       .cuda = {{{"streams"}, {"batched", true}, {"managed", true}}, {instance_points}, {quick_cuda_exhaustive_points}},
   });
   registry.commands.push_back({

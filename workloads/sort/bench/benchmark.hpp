@@ -2,14 +2,8 @@
 
 // What the CPU's and CUDA's benchmarks share.
 
-#include "interface/benchmark.hpp"
-#include "interface/errors.hpp"
 #include "sort/bench/problem.hpp"
-
-#include <memory>
-#include <optional>
-#include <span>
-#include <string>
+#include "support/fixture.hpp"
 
 namespace weft::workloads::sorting {
 
@@ -23,7 +17,6 @@ struct Setup {
 
   std::size_t size;
   std::size_t value_count;
-  std::size_t threads;
   bool is_split;
   unsigned block_size;
   KeyRecipe recipe;
@@ -46,6 +39,6 @@ struct Setup {
   static std::size_t padded(std::size_t count) { return (count + 63) / 64 * 64; }
 };
 
-[[nodiscard]] std::optional<std::string> fault_in(const Findings& findings);
+[[nodiscard]] Fault fault_in(const Findings& findings);
 
 }  // namespace weft::workloads::sorting

@@ -1,6 +1,7 @@
 #include "sort/bench/command.hpp"
 
 #include "files/array.hpp"
+#include "interface/chosen.hpp"
 #include "interface/errors.hpp"
 #include "sort/cpu_sort.hpp"
 #include "support/free_memory.hpp"
@@ -74,10 +75,7 @@ void sort_on_cpu(TaskSystem& tasks, const kernels::SortJob& job, bool is_split) 
 }  // namespace
 
 bool names_split(const std::string& algorithm) {
-  if (algorithm != "tuned" && algorithm != "split") {
-    throw InputError("sort has no algorithm '" + algorithm + "': it has tuned and split");
-  }
-  return algorithm == "split";
+  return chosen<bool>("--algorithm", algorithm, {{"tuned", false}, {"split", true}});
 }
 
 void sort_files(const Arguments& arguments, const Sorter& sorter) {

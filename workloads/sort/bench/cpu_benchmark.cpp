@@ -1,11 +1,9 @@
-#include "interface/registry.hpp"
+#include "interface/chosen.hpp"
 #include "scan/bench/options.hpp"
 #include "sort/bench/benchmark.hpp"
 #include "sort/bench/command.hpp"
 #include "sort/bench/cpu_references.hpp"
 #include "sort/cpu_sort.hpp"
-#include "support/benchmark_parts.hpp"
-#include "support/free_memory.hpp"
 
 #include <weft/kernels/detail/textbook.hpp>
 
@@ -14,67 +12,39 @@
 namespace weft::workloads::sorting {
 namespace {
 
-class CpuBenchmark final : public Benchmark {
- public:
-  explicit CpuBenchmark(const Setup& setup) : setup_(setup) {
-    // Input, output, scratch, and the split's flags and the reference's two copies.
-    require_memory(setup.size, (setup.value_count == 0 ? 6 : 11) * sizeof(std::uint32_t));
-    memory_.resize(setup.words());
-    job_ = setup.job_in(memory_);
-    const std::span<std::uint32_t> keys = Setup::writable(job_.keys);
-    for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = setup.recipe.key(i);
-    const std::span<std::uint32_t> values = Setup::writable(job_.values);
-    std::iota(values.begin(), values.end(), 0U);
-    scratch_ = host_scratch(plan(setup.threads).scratch_bytes);
-  }
+Parts on_cpu(Fixture& fixture, unsigned key_bits) {
+  const Setup setup(fixture.wanted, key_bits);
+  // Input, output, scratch, and the split's flags and the reference's two copies.
+  require_memory(setup.size, (setup.value_count == 0 ? 6 : 11) * sizeof(std::uint32_t));
+  const kernels::SortJob job = setup.job_in(fixture.array<std::uint32_t>(setup.words()));
+  for (std::size_t i = 0; i < setup.size; ++i) Setup::writable(job.keys)[i] = setup.recipe.key(i);
+  std::iota(Setup::writable(job.values).begin(), Setup::writable(job.values).end(), 0U);
+  for (const auto written : {job.sorted_keys, job.sorted_values}) fixture.add_output(std::as_writable_bytes(written));
 
-  void poison(Context& /*context*/) override {
-    for (const auto written : {job_.sorted_keys, job_.sorted_values}) {
-      std::ranges::fill(std::as_writable_bytes(written), std::byte{poison_byte});
-    }
-  }
-
-  Sample run(Context& context) override {
-    TaskSystem& tasks = context.tasks;
-    const std::size_t threads = threads_under(tasks.variant());
-    return time_launch(tasks, [&] { return launch_plan(tasks, job_, plan(threads), scratch_, {}); });
-  }
-
-  std::optional<std::string> check(Context& /*context*/) override {
+  const auto plan = [=](std::size_t threads) {
+    return setup.is_split ? kernels::plan_split_sort(job, threads) : kernels::plan_sort(job, threads);
+  };
+  const std::size_t threads = fixture.wanted.threads;
+  const Scratch scratch = host_scratch(plan(threads).scratch_bytes);  // Fewer threads never need more.
+  const auto launch = [=](Context& context) {
+    return launch_plan(context.tasks, job, plan(context.tasks.variant() == Variant::serial ? 1 : threads), scratch, {});
+  };
+  const auto check = [=](Context&) {
     Findings findings;
-    for (std::size_t i = 0; i < setup_.size; ++i) findings.examine(job_, i);
+    for (std::size_t i = 0; i < setup.size; ++i) findings.examine(job, i);
     return fault_in(findings);
-  }
-
-  std::vector<Reference> references(Variant variant) override {
-    const CpuPeer peer(variant, setup_.threads);
-    const std::string name = variant == Variant::serial ? "std::sort" : peer.with("parallel_sort");
-    return {{name, [this, peer, variant] { return Sample{.ms = peer_sort_ms(peer, threads_under(variant), job_)}; }}};
-  }
-
-  [[nodiscard]] Work work() const override { return setup_.work(); }
-
- private:
-  [[nodiscard]] std::size_t threads_under(Variant variant) const {
-    return variant == Variant::serial ? 1 : setup_.threads;
-  }
-
-  /// Fewer threads never need more scratch.
-  [[nodiscard]] kernels::SortPlan plan(std::size_t threads) const {
-    return setup_.is_split ? kernels::plan_split_sort(job_, threads) : kernels::plan_sort(job_, threads);
-  }
-
-  Setup setup_;
-  std::vector<std::uint32_t> memory_;
-  kernels::SortJob job_;
-  Scratch scratch_;
-};
+  };
+  const auto on_peer = [=](const CpuPeer& peer) -> std::vector<Reference> {
+    return {
+        {peer.is_serial() ? "std::sort" : peer.with("parallel_sort"), [=] { return Sample{peer_sort_ms(peer, job)}; }}};
+  };
+  return {.run = timed_launch(launch), .check = check, .on_peer = on_peer, .work = setup.work()};
+}
 
 kernels::KeyType type_of_keys(const std::string& name) {
-  if (name.empty() || name == "uint32") return kernels::KeyType::uint32;
-  if (name == "int32") return kernels::KeyType::int32;
-  if (name == "float") return kernels::KeyType::float32;
-  throw InputError("sort has no type '" + name + "'");
+  using enum kernels::KeyType;
+  return chosen<kernels::KeyType>("--type", name.empty() ? "uint32" : name,
+                                  {{"uint32", uint32}, {"int32", int32}, {"float", float32}});
 }
 
 Test described(std::string name, std::string summary, unsigned key_bits) {
@@ -87,9 +57,7 @@ Test described(std::string name, std::string summary, unsigned key_bits) {
   const std::vector<Algorithm> algorithms{{.name = "tuned"}, {.name = "split", .is_textbook = true}};
   test.cpu = {.algorithms = algorithms, .sizes = {1 << 24}, .quick_sizes = {1 << 17}};
   test.cuda = {.algorithms = algorithms, .sizes = {1'000'000, 40'000'000, 1 << 28}, .quick_sizes = {1 << 22}};
-  test.cpu.make = [key_bits](const Case& input, Context&) {
-    return std::make_unique<CpuBenchmark>(Setup(input, key_bits));
-  };
+  test.cpu.make = maker(on_cpu, key_bits);
   return test;
 }
 
@@ -98,7 +66,6 @@ Test described(std::string name, std::string summary, unsigned key_bits) {
 Setup::Setup(const Case& input, unsigned key_bits)
     : size(input.size),
       value_count(input.arguments.has("--pairs") ? size : 0),
-      threads(input.threads),
       is_split(names_split(input.algorithm)),
       block_size(scan::block_size_of(input.arguments)),
       recipe{type_of_keys(input.type), key_bits, input.fill == Fill::ones, input.seed} {
@@ -108,7 +75,7 @@ Setup::Setup(const Case& input, unsigned key_bits)
   if (size >> 48 != 0) throw Unavailable("no memory holds " + std::to_string(size) + " keys");
 }
 
-std::optional<std::string> fault_in(const Findings& findings) {
+Fault fault_in(const Findings& findings) {
   if (findings.first_misplaced != Findings::none) {
     return "element " + std::to_string(findings.first_misplaced) + " is out of place";
   }

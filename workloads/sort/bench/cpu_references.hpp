@@ -12,9 +12,10 @@
 
 namespace weft::workloads::sorting {
 
-/// `std::sort` on so many parts, which are then merged in pairs, to and fro between `items` and `spare`.
+/// `std::sort` on a part for each thread, which are then merged in pairs, to and fro between `items` and `spare`.
 template <class T>
-void merge_sort(const CpuPeer& peer, std::size_t parts, std::vector<T>& items, std::vector<T>& spare) {
+void merge_sort(const CpuPeer& peer, std::vector<T>& items, std::vector<T>& spare) {
+  const std::size_t parts = peer.threads();
   const auto start = [&](std::vector<T>& array, std::size_t part) {
     return array.data() + array.size() * std::min(part, parts) / parts;
   };
@@ -35,28 +36,28 @@ void merge_sort(const CpuPeer& peer, std::size_t parts, std::vector<T>& items, s
 
 /// Times oneTBB's `parallel_sort`, or else `merge_sort`.
 template <class T>
-double timed_sort(const CpuPeer& peer, std::size_t parts, std::vector<T>& items) {
+double timed_sort(const CpuPeer& peer, std::vector<T>& items) {
   if (peer.is_tbb()) {
     return wall_ms([&] { peer.in_arena([&] { tbb::parallel_sort(items.data(), items.data() + items.size()); }); });
   }
-  std::vector<T> spare(parts > 1 ? items.size() : 0);
-  return wall_ms([&] { merge_sort(peer, parts, items, spare); });
+  std::vector<T> spare(peer.threads() > 1 ? items.size() : 0);
+  return wall_ms([&] { merge_sort(peer, items, spare); });
 }
 
 /// Does the job, and returns the time of the sort alone. That works in place on unsigned integers, which compare
 /// fastest: the keys' ranks, with each value below its rank if there are values.
-inline double peer_sort_ms(const CpuPeer& peer, std::size_t parts, const kernels::SortJob& job) {
+inline double peer_sort_ms(const CpuPeer& peer, const kernels::SortJob& job) {
   const std::size_t size = job.keys.size();
   if (job.values.empty()) {
     std::vector<std::uint32_t> ranks(size);
     for (std::size_t i = 0; i < size; ++i) ranks[i] = rank_of(job.keys[i], job.type);
-    const double ms = timed_sort(peer, parts, ranks);
+    const double ms = timed_sort(peer, ranks);
     for (std::size_t i = 0; i < size; ++i) job.sorted_keys[i] = key_of(ranks[i], job.type);
     return ms;
   }
   std::vector<std::uint64_t> pairs(size);
   for (std::size_t i = 0; i < size; ++i) pairs[i] = std::uint64_t{rank_of(job.keys[i], job.type)} << 32 | job.values[i];
-  const double ms = timed_sort(peer, parts, pairs);
+  const double ms = timed_sort(peer, pairs);
   for (std::size_t i = 0; i < size; ++i) {
     job.sorted_keys[i] = key_of(static_cast<std::uint32_t>(pairs[i] >> 32), job.type);
     job.sorted_values[i] = static_cast<std::uint32_t>(pairs[i]);

@@ -41,8 +41,6 @@ constexpr std::uint32_t key_of(std::uint32_t rank, kernels::KeyType type) {
   return type == kernels::KeyType::float32 && rank >> 31 == 0 ? ~rank : rank - 0x80000000;
 }
 
-inline constexpr int poison_byte = 0xFF;
-
 /// What is wrong with some of the output. Keys that are in order and the input's own are the one right result; a sum of
 /// hashes shows the second, and values prove it.
 struct Findings {

@@ -111,7 +111,7 @@ void add_to(Registry& registry) {
       .options = {{"--steps", "How often the stencil is applied, with no barrier between steps", "1"},
                   block,
                   {"--block-size", "The size of a GPU block; for the stencil, the same as --block"}},
-      .cpu = {{{"tuned"}, {"naive", true}}, {128, 512}, {128}, make_cpu_benchmark},
+      .cpu = {{{"tuned"}, {"naive", true}}, {128, 512}, {128}, cpu_maker()},
       .cuda = {{{"tuned"}, {"naive", true}, {"shared", true}}, {128, 512}, {256}},
   });
   registry.commands.push_back({

@@ -2,14 +2,14 @@
 
 #include "files/array.hpp"
 #include "interface/registry.hpp"
+#include "support/fixture.hpp"
 
 #include <functional>
-#include <memory>
 
 namespace weft::workloads::stencil_workload {
 
-[[nodiscard]] std::unique_ptr<Benchmark> make_cpu_benchmark(const Case& wanted, Context& context);
-[[nodiscard]] std::unique_ptr<Benchmark> make_cuda_benchmark(const Case& wanted, Context& context);
+[[nodiscard]] MakeBenchmark cpu_maker();
+[[nodiscard]] MakeBenchmark cuda_maker();
 
 /// `--block`, or its other name `--block-size`. An InputError unless it is 1, 2, 4 or 8.
 [[nodiscard]] unsigned block_of(const Arguments& arguments);

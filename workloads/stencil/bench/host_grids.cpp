@@ -1,7 +1,7 @@
 #include "stencil/bench/host_grids.hpp"
 
+#include "files/array.hpp"
 #include "interface/errors.hpp"
-#include "support/free_memory.hpp"
 #include "support/seeded_value.hpp"
 
 #include <fmt/format.h>
@@ -32,59 +32,49 @@ std::size_t steps_of(const Arguments& arguments) {
 }  // namespace
 
 template <class T>
-HostGrids<T>::HostGrids(const Case& wanted, TaskSystem& tasks)
-    : side_(wanted.size), count_(steps_of<T>(wanted.arguments)) {
-  if (side_ > largest_side) {
-    throw InputError(fmt::format("--size is the grid's side, and at most {} for stencil, not {}", largest_side, side_));
+HostGrids<T> HostGrids<T>::in(Fixture& fixture) {
+  const Case& wanted = fixture.wanted;
+  const std::size_t side = wanted.size;
+  const std::size_t count = steps_of<T>(wanted.arguments);
+  if (side > largest_side) {
+    throw InputError(fmt::format("--size is the grid's side, and at most {} for stencil, not {}", largest_side, side));
   }
-  require_memory(side_ * side_ * side_, (count_ > 1 ? 4 : 3) * sizeof(T));
-  for (Array* grid : {&input_, &output_, &expected_}) *grid = Array(type_of<T>, {side_, side_, side_});
+  require_memory(side * side * side, (count > 1 ? 4 : 3) * sizeof(T));
+  const T scale = count > unscaled_steps ? small_scale : 1;
+  const auto input = fixture.input(side * side * side, [&](std::size_t i) -> T {
+    return scale * (wanted.fill == Fill::ones ? 1 : seeded_value(wanted.seed, i));
+  });
+  const Steps<T> steps(input, fixture.output<T>(input.size()), {side, side, side}, count);
 
-  const std::span<T> input = input_.values<T>();
-  const T scale = count_ > unscaled_steps ? small_scale : 1;
-  const auto fill = [&](Range plane) {
-    for (const std::size_t i : plane) input[i] = scale * (wanted.fill == Fill::ones ? 1 : seeded_value(wanted.seed, i));
-  };
-  tasks.run(planes(), fill, {.name = "stencil fill", .writes = {input}});
-
-  // The output serves as the spare grid.
-  Steps<T> plain(input, expected_.values<T>(), {side_, side_, side_}, count_);
-  plain.spare = {std::shared_ptr<void>(), output_.values<T>().data()};
-  for (std::size_t step = 0; step < plain.count; ++step) kernels::stencil_plain(plain.whole(step), 0, side_);
+  Steps<T> plain(input, fixture.array<T>(input.size()), {side, side, side}, count);
+  plain.spare = {std::shared_ptr<void>(), steps.output.data()};
+  for (std::size_t step = 0; step < plain.count; ++step) kernels::stencil_plain(plain.whole(step), 0, side);
+  return {steps, plain.output};
 }
 
 template <class T>
-void HostGrids<T>::poison(TaskSystem& tasks) {
-  const std::span<T> output = output_.values<T>();
-  const auto fill = [&](Range plane) {
-    std::ranges::fill(output.subspan(plane.first, plane.size()), std::numeric_limits<T>::quiet_NaN());
+Fault HostGrids<T>::check(TaskSystem& tasks) const {
+  const T* const found = steps.output.data();
+  const std::size_t none = expected.size();
+  const auto first_wrong = [&](Range part) {
+    const std::size_t i = std::mismatch(found + part.first, found + part.last, &expected[part.first]).first - found;
+    return i == part.last ? none : i;
   };
-  tasks.run(planes(), fill, {.name = "stencil poison", .writes = {output}});
-}
-
-template <class T>
-std::optional<std::string> HostGrids<T>::check(TaskSystem& tasks) const {
-  const T* const found = output_.values<T>().data();
-  const T* const expected = expected_.values<T>().data();
-  const std::size_t none = output_.size();
-  const auto first_wrong = [&](Range plane) {
-    const std::size_t i = std::mismatch(found + plane.first, found + plane.last, expected + plane.first).first - found;
-    return i == plane.last ? none : i;
-  };
-  const std::size_t i = tasks.reduce(planes(), none, first_wrong, std::ranges::min,
-                                     {.name = "stencil check", .reads = {output_.bytes(), expected_.bytes()}});
+  const std::size_t i = tasks.reduce(blocks(none), none, first_wrong, std::ranges::min,
+                                     {.name = "stencil check", .reads = {steps.output, expected}});
   if (i == none) return std::nullopt;
-  return fmt::format("cell [{}][{}][{}] is {}, not {}", i / side_ / side_, i / side_ % side_, i % side_, found[i],
+  const std::size_t side = steps.sides[0];
+  return fmt::format("cell [{}][{}][{}] is {}, not {}", i / side / side, i / side % side, i % side, found[i],
                      expected[i]);
 }
 
 template <class T>
 Work HostGrids<T>::work() const {
-  const auto cells = static_cast<double>(input_.size() * count_);
+  const auto cells = static_cast<double>(expected.size() * steps.count);
   return {.bytes = 2 * sizeof(T) * cells, .flops = 6 * cells};
 }
 
-template class HostGrids<float>;
-template class HostGrids<double>;
+template struct HostGrids<float>;
+template struct HostGrids<double>;
 
 }  // namespace weft::workloads::stencil_workload

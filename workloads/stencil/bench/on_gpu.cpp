@@ -1,5 +1,6 @@
 #include "stencil/bench/on_gpu.hpp"
 
+#include "interface/chosen.hpp"
 #include "interface/errors.hpp"
 #include "stencil/bench/command.hpp"
 #include "stencil/bench/on_ranks.hpp"
@@ -99,15 +100,14 @@ bool run_on_gpu(const Arguments& arguments, Context& context, std::ostream& /*ou
 }  // namespace
 
 CudaMethod cuda_method_of(const std::string& algorithm, const Arguments& arguments) {
-  const unsigned block = block_of(arguments);
-  if (algorithm == "tuned") return {kernels::StencilKernel::tuned, block};
-  if (algorithm == "naive") return {kernels::StencilKernel::naive, block};
-  if (algorithm == "shared") return {kernels::StencilKernel::shared, block};
-  throw InputError("--algorithm must be tuned, naive or shared, not '" + algorithm + "'");
+  using enum kernels::StencilKernel;
+  return {chosen<kernels::StencilKernel>("--algorithm", algorithm,
+                                         {{"tuned", tuned}, {"naive", naive}, {"shared", shared}}),
+          block_of(arguments)};
 }
 
 void add_cuda_to(Registry& registry) {
-  registry.test("stencil").cuda.make = make_cuda_benchmark;
+  registry.test("stencil").cuda.make = cuda_maker();
   registry.command("stencil").cuda = run_on_gpu;
 }
 

@@ -31,7 +31,8 @@ using PointSink = std::function<void(std::span<const double>)>;
 /// bound. If `sink` throws, the search stops and the launch fails.
 ///
 /// It never blocks, and copies `axes` and `constraints`. The launch is one task that runs the search's batches as
-/// nested launches, so it holds a thread until it ends. Once it has begun, only cancelling a group around it stops it.
+/// nested launches, so it holds a thread until it ends. Once it has begun, only its timeout or cancelling a group
+/// around it stops it.
 ///
 /// Throws `std::invalid_argument` unless there are 1 to 16 axes, 1 to 64 constraints and at most 2^63 points, and all
 /// numbers are finite. A tolerance may be infinite, but not negative. `sink` is not empty.

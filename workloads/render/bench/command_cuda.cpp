@@ -1,10 +1,7 @@
-#include "interface/registry.hpp"
-#include "render/bench/benchmarks.hpp"
 #include "render/bench/command.hpp"
 #include "render/bench/gpu_frame.hpp"
 
 namespace weft::workloads::render {
-namespace {
 
 Slot gpu_slot(const Scenery& scenery, const Plan& plan, Context& context) {
   cuda::Device& gpu = *context.gpu;
@@ -21,17 +18,6 @@ Slot gpu_slot(const Scenery& scenery, const Plan& plan, Context& context) {
     return frame.read_back(gpu, *host, after);
   };
   return slot;
-}
-
-}  // namespace
-
-void add_cuda_to(Registry& registry) {
-  for (const SceneTest& drawn : scene_tests()) {
-    registry.test(drawn.name).cuda.make = [drawn](const Case& wanted, Context& context) {
-      return make_gpu_benchmark(make_input(drawn, wanted), context);
-    };
-  }
-  registry.command("render").cuda = render_with(gpu_slot);
 }
 
 }  // namespace weft::workloads::render

@@ -1,16 +1,11 @@
-#include "interface/registry.hpp"
 #include "scan/bench/command.hpp"
-#include "scan/bench/cuda_benchmark.hpp"
-#include "scan/bench/host_benchmark.hpp"
+#include "scan/bench/cuda_launches.hpp"
 #include "support/launch_and_sync.hpp"
+
+#include <weft/workloads/scan_cuda.hpp>
 
 namespace weft::workloads::scan {
 namespace {
-
-template <template <class> class Typed>
-auto maker(Rival rival) {
-  return [rival](const Case& input, Context& context) { return make_typed<Typed>(input, rival, context); };
-}
 
 template <class T>
 void scan_on_gpu(Context& context, Method method, kernels::ScanKind kind, std::span<T> values) {
@@ -34,15 +29,10 @@ void scan_on_gpu(Context& context, Method method, kernels::ScanKind kind, std::s
 
 }  // namespace
 
-void add_cuda_to(Registry& registry) {
-  registry.test("scan").cuda.make = maker<CudaBenchmark>(Rival::library);
-  registry.test("scan_passes").cuda.make = maker<CudaBenchmark>(Rival::same_passes);
-  registry.test("scan_host").cuda.make = maker<HostBenchmark>(Rival::library);
-  registry.command("scan").cuda = [](const Arguments& arguments, Context& context, std::ostream&) {
-    return run_command(arguments, [&](Method method, kernels::ScanKind kind, auto values) {
-      scan_on_gpu(context, method, kind, values);
-    });
-  };
+bool run_on_gpu(const Arguments& arguments, Context& context, std::ostream& /*out*/) {
+  return run_command(arguments, [&](Method method, kernels::ScanKind kind, auto values) {
+    scan_on_gpu(context, method, kind, values);
+  });
 }
 
 }  // namespace weft::workloads::scan

@@ -1,4 +1,4 @@
-#include "saxpy/bench/saxpy.hpp"
+#include "saxpy/bench/command.hpp"
 
 #include "files/array.hpp"
 #include "interface/errors.hpp"
@@ -39,25 +39,8 @@ Command::Run on_files(Launch (*launch)(Context&, float a, const Operands&)) {
   };
 }
 
-void add_to(Registry& registry) {
-  registry.tests.push_back({
-      .name = "saxpy",
-      .summary = "result = a·x + y on floats",
-      .size_unit = "elements",
-      .takes_fill = true,
-      .options = {{"--passes", "How often a·x is added; the tiled algorithm does them all tile by tile", "1"},
-                  {"--block-size", "Threads in a CUDA block, 16 to 1024", "1024"}},
-      .cpu = {{{"stream"}, {"scalar", true}, {"ispc"}, {"tiled"}}, {20'000'000}, {2'000'000}, make_cpu_benchmark},
-      .cuda = {{{"tuned"}}, {std::uint64_t{1} << 28}, {std::uint64_t{1} << 26}},
-  });
-  registry.tests.push_back({
-      .name = "saxpy_host",
-      .summary = "saxpy on the GPU, from and to pageable host memory",
-      .size_unit = "elements",
-      .takes_fill = true,
-      .cuda = {{{"overlapped"}}, {100'000'000}, {8'000'000}},
-  });
-  registry.commands.push_back({
+Command saxpy_command() {
+  return {
       .name = "saxpy",
       .summary = "Compute a·x + y on the vectors in two files",
       .example = "weft saxpy -a 2 --x x.npy --y y.txt -o result.npy",
@@ -74,7 +57,7 @@ void add_to(Registry& registry) {
       .cpu = on_files([](Context& context, float a, const Operands& all) {
         return saxpy(context.tasks, a, all.x, all.y, all.result);
       }),
-  });
+  };
 }
 
 }  // namespace weft::workloads::axpy

@@ -1,11 +1,11 @@
 #include "compaction/bench/command.hpp"
-#include "compaction/bench/cuda_benchmark.hpp"
-#include "interface/registry.hpp"
+#include "compaction/bench/launches.hpp"
+#include "scan/bench/options.hpp"
 
+#include <weft/kernels/scan_cuda.hpp>
 #include <weft/workloads/compact_cuda.hpp>
 
 namespace weft::workloads::compaction {
-namespace {
 
 std::size_t select_on_gpu(Context& context, FileJob& job) {
   cuda::Device& gpu = *context.gpu;
@@ -33,20 +33,6 @@ std::size_t select_on_gpu(Context& context, FileJob& job) {
     gpu.download(to.span().first(bytes), job.output.bytes().first(bytes), {.name = name + " download"});
   });
   return *count.data();
-}
-
-void add_cuda_paths(Registry& registry, Rule rule, std::string_view name) {
-  registry.test(name).cuda.make = [rule](const Case& input, Context& context) {
-    return std::make_unique<CudaBenchmark>(input, rule, context);
-  };
-  registry.command(name).cuda = command_running(rule, select_on_gpu);
-}
-
-}  // namespace
-
-void add_cuda_to(Registry& registry) {
-  add_cuda_paths(registry, Rule::non_zeros, "compact");
-  add_cuda_paths(registry, Rule::repeats, "repeats");
 }
 
 }  // namespace weft::workloads::compaction

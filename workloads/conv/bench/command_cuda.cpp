@@ -7,7 +7,6 @@
 #include <weft/kernels/detail/textbook_cuda.hpp>
 
 namespace weft::workloads::conv {
-namespace {
 
 void convolve_through_gpu(Context& context, Method method, const ConvOperands& on_host) {
   cuda::Device& gpu = *context.gpu;
@@ -25,20 +24,9 @@ void convolve_through_gpu(Context& context, Method method, const ConvOperands& o
   });
 }
 
-}  // namespace
-
 Launch launch(cuda::Device& gpu, Method method, const ConvOperands& operands, const LaunchOptions& options,
               std::source_location where) {
   return launch(gpu, method == Method::naive ? kernels::convolve_naive : kernels::convolve, operands, options, where);
-}
-
-void add_cuda_to(Registry& registry) {
-  for (const Kind& kind : kinds) {
-    registry.test(kind.name).cuda.make = [kind](const Case& wanted, Context& context) {
-      return make_device_benchmark(kind, wanted, context);
-    };
-  }
-  registry.command("conv").cuda = command_with(convolve_through_gpu);
 }
 
 }  // namespace weft::workloads::conv
