@@ -108,7 +108,7 @@ using MakeBenchmark = decltype(Path::make);
 /// A `Path::make` that calls `set_up(fixture, values...)`.
 template <class AnyFixture, class... Parameters, class... Values>
 [[nodiscard]] MakeBenchmark maker(Parts (*set_up)(AnyFixture&, Parameters...), Values... values) {
-  return [=](const Case& wanted, Context& context) {
+  return [set_up, ... values = std::move(values)](const Case& wanted, Context& context) {
     AnyFixture fixture(wanted, context);
     return fixture.assemble(set_up(fixture, values...));
   };
