@@ -130,7 +130,7 @@ Scenery snow(std::uint64_t seed, std::size_t thinning) {
   return scenery;
 }
 
-Circle tinted(Circle circle, std::size_t hue, float brightness) {
+Circle tinted(const Circle& plain, std::size_t hue, float brightness) {
   constexpr std::array<std::array<float, 3>, 7> hues{{{1, 0.25F, 0.2F},
                                                       {1, 0.8F, 0.2F},
                                                       {0.2F, 0.6F, 1},
@@ -139,6 +139,7 @@ Circle tinted(Circle circle, std::size_t hue, float brightness) {
                                                       {0.3F, 0.9F, 0.9F},
                                                       {1, 0.55F, 0.15F}}};
   const auto [red, green, blue] = hues.at(hue % hues.size());
+  Circle circle = plain;
   circle.red = red * brightness;
   circle.green = green * brightness;
   circle.blue = blue * brightness;
