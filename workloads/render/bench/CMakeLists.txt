@@ -1,8 +1,9 @@
 find_package(PNG REQUIRED)
 target_link_libraries(weft_benchmarks PRIVATE PNG::PNG)
 
-# Only its header is needed to build.
-find_file(WEFT_SDL_HEADER SDL2/SDL.h)
+# Only its header is needed to build. A compiler with a system root of its own does not see the one in /usr/include.
+find_file(WEFT_SDL_HEADER SDL2/SDL.h PATHS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} NO_DEFAULT_PATH
+          NO_CMAKE_FIND_ROOT_PATH)
 set(window window_absent.cpp)
 if(WEFT_SDL_HEADER)
   set(window window_sdl.cpp)
