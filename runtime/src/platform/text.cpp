@@ -1,56 +1,35 @@
 #include "platform/text.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cstdint>
+#include <locale>
 
 namespace weft::detail {
 namespace {
 
-/// Reads UTF-8 through the C library, whatever the locale.
-class Decoder {
- public:
-  Decoder() = default;
-  Decoder(const Decoder&) = delete;
-  Decoder& operator=(const Decoder&) = delete;
-  ~Decoder() {
-    if (is_open()) iconv_close(converter_);
-  }
-
-  /// The length of the printable character that `text` begins with, or zero.
-  std::size_t printable_length(std::string_view text) {
-    if (const auto byte = static_cast<unsigned char>(text[0]); byte < 0x80) return byte >= ' ' && byte != 0x7f ? 1 : 0;
-    if (!is_open()) converter_ = iconv_open("WCHAR_T", "UTF-8");
-    if (!is_open()) return 0;
-    std::array<char, 4> bytes{};
-    std::size_t left = text.copy(bytes.data(), bytes.size());
-    char* in = bytes.data();
-    char32_t code = 0;
-    char* out = reinterpret_cast<char*>(&code);
-    std::size_t room = sizeof(code);
-    iconv(converter_, &in, &left, &out, &room);
-    return code >= 0xa0 && code <= 0x10ffff ? in - bytes.data() : 0;  // Below 0xa0 are more control characters.
-  }
-
- private:
-  [[nodiscard]] bool is_open() const {
-    return converter_ != nullptr && reinterpret_cast<std::intptr_t>(converter_) != -1;
-  }
-
-  iconv_t converter_ = nullptr;
-};
+/// The length of the printable character that `text` begins with, or zero.
+std::size_t printable_length(std::string_view text) {
+  std::array<char8_t, 4> bytes{};
+  const char8_t* const end = std::copy_n(text.begin(), std::min(text.size(), bytes.size()), bytes.data());
+  std::mbstate_t state{};
+  const char8_t* next = nullptr;
+  char32_t code = 0;
+  char32_t* after_code = nullptr;
+  std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic())
+      .in(state, bytes.data(), end, next, &code, &code + 1, after_code);
+  const bool is_control = code < ' ' || (code >= 0x7f && code < 0xa0);
+  const bool is_surrogate = code >= 0xd800 && code < 0xe000;  // GCC 12 lets these through.
+  return is_control || is_surrogate ? 0 : next - bytes.data();
+}
 
 }  // namespace
 
 std::string printable(std::string_view text, std::size_t limit) {
-  Decoder decoder;
   std::string result;
   while (!text.empty()) {
     if (result.size() >= limit) return result + "...";
-    const std::size_t length = decoder.printable_length(text);
+    const std::size_t length = printable_length(text);
     result += length != 0 ? text.substr(0, length) : "\uFFFD";
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
