@@ -187,7 +187,10 @@ TEST(Borrowing, RunsTasksOnTheHostsThreadsAndStartsNone) {
 TEST(Borrowing, AJobReturnsWhenThereIsNoWorkAndIsHarmlessLater) {
   std::vector<std::function<void()>> jobs;
   std::mutex mutex;
-  const auto keep = [&](std::function<void()> job) { std::scoped_lock{mutex}, jobs.push_back(std::move(job)); };
+  const auto keep = [&](std::function<void()> job) {
+    const std::scoped_lock lock(mutex);
+    jobs.push_back(std::move(job));
+  };
   {
     TaskSystem system({.threads = 2, .executor = keep});
     const Launch first = system.launch(1, nothing);
