@@ -151,6 +151,27 @@ TEST_P(OutOfMemory, AnEventReleasesAllItsDependents) {
   });
 }
 
+// Slow loops are dealt out in slices, and under `spawn` no thread can be started for the others.
+TEST_P(OutOfMemory, AWaitRunsEverySliceOfItsPrerequisites) {
+  with_each_refused([&](std::optional<TaskSystem>& system) {
+    const Event gate = system->event();
+    Dependencies all;
+    for (int i = 0; i < 8; ++i) {
+      all.push_back(try_to_make(2, [&](auto task) {
+        const auto slow = [task](std::size_t) {
+          std::this_thread::sleep_for(std::chrono::microseconds(100));
+          task();
+        };
+        return system->launch(2, slow, {.after = {gate}, .priority = Priority::high});
+      }));
+    }
+    const Launch last = system->launch(0, nothing, {.after = all});
+    refuse();
+    gate.set();
+    system->wait(last);
+  });
+}
+
 TEST_P(OutOfMemory, FailuresStillArrive) {
   with_each_refused([&](std::optional<TaskSystem>& system) {
     const Event gate = system->event();

@@ -31,6 +31,7 @@ bool is_on_stack(const Lane& lane, const Node& launch) noexcept {
 bool is_needed(const Lane& lane, Node* launch, const Watcher& watcher) noexcept {
   if (launch == nullptr || is_on_stack(lane, *launch)) return false;
   if (launch == &watcher.target) return true;
+  if (launch == watcher.unwatched.node && launch->weak().id == watcher.unwatched.id) return true;
   if (launch->watches == nullptr) return false;
   const NodeLock lock(*launch);
   return lock && is_needed_by(*launch, watcher);

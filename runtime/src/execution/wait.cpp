@@ -131,12 +131,14 @@ class Wait : public Goal, public Watcher {
       lane_.core.unfinished_walks += is_unfinished ? 1 : -1;
   }
 
-  /// Looks for a ready prerequisite with no memory, along one path that is another each time.
+  /// Looks for a ready prerequisite with no memory, along one path that is another each time. A running one may have
+  /// tasks left that no other thread will come for.
   [[gnu::cold]] Work descend() noexcept {
     Shuffle choices(++lane_.turn);
     for (WeakNode weak = target.weak(); weak.node != nullptr;) {
       const NodeLock lock(weak);
       if (lock && lock.phase() == Phase::ready) return {.launch = weak};
+      if (lock && lock.phase() == Phase::running) unwatched = weak;
       const Node& node = *std::exchange(weak, {}).node;
       std::uint32_t seen = 0;
       const auto choose = [&](WeakNode other) { weak = choices.draw() % ++seen == 0 ? other : weak; };

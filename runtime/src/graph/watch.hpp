@@ -15,6 +15,7 @@ struct Watcher {
   Latch& latch;
   Node& target;
   std::atomic<Watch*> inbox{nullptr};  ///< Watched nodes that have become ready. Anyone pushes; the waiter takes all.
+  WeakNode unwatched{};  ///< The waiter's alone: a running launch that it needs, but had no memory to watch.
 };
 
 /// Says that a wait needs a node. It stays linked until the node ends.

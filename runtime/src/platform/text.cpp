@@ -11,7 +11,7 @@ namespace {
 /// The length of the printable character that `text` begins with, or zero.
 std::size_t printable_length(std::string_view text) {
   std::array<char8_t, 4> bytes{};
-  const char8_t* const end = std::copy_n(text.begin(), std::min(text.size(), bytes.size()), bytes.data());
+  const char8_t* const end = bytes.data() + text.copy(reinterpret_cast<char*>(bytes.data()), bytes.size());
   std::mbstate_t state{};
   const char8_t* next = nullptr;
   char32_t code = 0;
