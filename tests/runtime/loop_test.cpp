@@ -179,8 +179,10 @@ TEST_P(Loops, ReduceValuesThatOnlyMoveAndPassOnAFailure) {
 TEST_P(Loops, ReduceFloatsToTheBitsThatOneThreadGives) {
   std::mt19937 random(5);
   std::vector<float> values(300'007);
-  for (float& value : values)
-    value = std::ldexp(static_cast<float>(random() % 2001) - 1000, static_cast<int>(random() % 20));
+  for (float& value : values) {
+    const auto exponent = static_cast<int>(random() % 20);
+    value = std::ldexp(static_cast<float>(random() % 2001) - 1000, exponent);
+  }
   const auto part = [&](Range range) {
     return std::accumulate(&values[range.first], &values[range.last - 1] + 1, 0.0F);
   };
