@@ -10,6 +10,7 @@ namespace {
 
 /// The length of the printable character that `text` begins with, or zero.
 std::size_t printable_length(std::string_view text) {
+  if (text[0] >= ' ' && text[0] <= '~') return 1;  // A trace passes every launch's name through here.
   std::array<char8_t, 4> bytes{};
   const char8_t* const end = bytes.data() + text.copy(reinterpret_cast<char*>(bytes.data()), bytes.size());
   std::mbstate_t state{};
