@@ -172,6 +172,71 @@ TEST_P(OutOfMemory, AWaitRunsEverySliceOfItsPrerequisites) {
   });
 }
 
+// Nearly every path back from the last launch ends at an event that is not set yet.
+TEST_P(OutOfMemory, AWaitFindsTheOneReadyPrerequisiteAmongManyThatAreBlocked) {
+  with_each_refused([&](std::optional<TaskSystem>& system) {
+    const Event gate = system->event();
+    Launch last = gate;
+    for (int i = 0; i < 60; ++i) {
+      const Event go = system->event();
+      last = system->launch(1, [go](std::size_t) { go.set(); }, {.after = {last}});
+      last = try_to_make(1, [&](auto task) { return system->launch(1, task, {.after = {last, go}}); });
+    }
+    refuse();
+    gate.set();
+    system->wait(last);
+  });
+}
+
+TEST_P(OutOfMemory, AWaitLeavesThePredecessorsOfATimedLaunchToOthers) {
+  with_each_refused([&](std::optional<TaskSystem>& system) {
+    const Event gate = system->event();
+    Launch timed;
+    std::atomic<int> run_by_the_wait{0};
+    const auto outlast = [&, waiter = std::this_thread::get_id()](std::size_t) {
+      if (std::this_thread::get_id() == waiter && timed.status() == Status::pending) ++run_by_the_wait;
+      await([&] { return timed.status() != Status::pending; });
+    };
+    const Launch before = system->launch(8, outlast, {.after = {gate}});
+    timed = system->launch(1, nothing, {.after = {before}, .timeout = std::chrono::milliseconds(5)});
+    refuse();
+    gate.set();
+    bool has_timed_out = false;
+    try {
+      system->wait(timed);
+    } catch (const TimedOut&) {
+      has_timed_out = true;
+    }
+    system.reset();
+    is_spared = true;
+    EXPECT_TRUE(has_timed_out);
+    EXPECT_EQ(run_by_the_wait, 0);
+    is_spared = false;
+  });
+}
+
+// The waited group is cancelled once the wait has been refused memory, and so while it looks into the cycle.
+TEST_P(OutOfMemory, AWaitBehindACycleStillEndsWithItsGroup) {
+  Launch outside;
+  const Launch cycle = tasks().group([&](const Launch& self) {
+    on_new_thread([&] { outside = tasks().launch(1, nothing, {.after = {self}}); });
+    tasks().launch(1, nothing, {.after = {outside}});
+  });
+  const Launch behind = tasks().group([&] { tasks().launch(1, nothing, {.after = {outside}}); });
+  refuses_all_after = true;
+  std::jthread canceller([&] {
+    await([] { return allocations_allowed < 0; });
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    tasks().cancel(behind);
+  });
+  allocations_allowed = 0;
+  EXPECT_THROW(tasks().wait(behind), Cancelled);
+  canceller.join();
+  allocations_allowed = PTRDIFF_MAX;
+  tasks().cancel(cycle);
+  EXPECT_THROW(tasks().wait(outside), Cancelled);
+}
+
 TEST_P(OutOfMemory, FailuresStillArrive) {
   with_each_refused([&](std::optional<TaskSystem>& system) {
     const Event gate = system->event();

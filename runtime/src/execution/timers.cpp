@@ -77,7 +77,7 @@ std::string timeout_message(Lane& lane, WeakNode late, Timeout timeout) {
   return own.empty() ? own : own + " timed out after " + duration_text(timeout) + ": " + text;
 }
 
-void expire(Lane& lane, WeakNode late, Timeout timeout) noexcept {
+void expire(Lane& lane, WeakNode late, Timeout timeout, const std::exception_ptr& nameless) noexcept {
   const Busy busy(lane);
   Launch kept;
   if (const NodeLock lock{late}) kept = Handles::share(*late.node);
@@ -86,7 +86,7 @@ void expire(Lane& lane, WeakNode late, Timeout timeout) noexcept {
   try {
     error = std::make_exception_ptr(TimedOut(timeout_message(lane, late, timeout)));
   } catch (const std::bad_alloc&) {
-    error = std::current_exception();
+    error = nameless;
   }
   FailureRef cause;
   if (const NodeLock lock{late}) cause = lane.core.graph.failures.make(error, late.node);
@@ -99,7 +99,10 @@ void Timers::prepare(Timeout timeout) {
   if (std::isnan(timeout.count())) throw std::invalid_argument("this timeout is not a number");
   if (has_room_ || timeout >= never) return;
   const std::scoped_lock lock(lock_);
-  if (!thread_.is_started()) thread_ = Thread(ThreadTraits::of_service(), "weft-timer", [this] { serve(); });
+  if (!thread_.is_started()) {
+    nameless_ = std::make_exception_ptr(TimedOut("a launch timed out"));
+    thread_ = Thread(ThreadTraits::of_service(), "weft-timer", [this] { serve(); });
+  }
   if (!has_room_) make_room();
 }
 
@@ -151,7 +154,7 @@ void Timers::serve() noexcept {
     const Timer timer = heap_.back();
     heap_.pop_back();
     lock.unlock();
-    expire(lane, timer.node, timer.timeout);
+    expire(lane, timer.node, timer.timeout, nameless_);
     lock.lock();
   }
 }

@@ -7,6 +7,7 @@
 #include "platform/thread.hpp"
 
 #include <chrono>
+#include <exception>
 #include <vector>
 
 namespace weft::detail {
@@ -38,7 +39,8 @@ class Timers {
   void serve() noexcept;
 
   Core& core_;
-  Racy<bool> has_room_;  ///< For all threads that may be between `prepare` and `arm`.
+  Racy<bool> has_room_;          ///< For all threads that may be between `prepare` and `arm`.
+  std::exception_ptr nameless_;  ///< For when there is no memory for a message. Fixed before the thread starts.
   Parker parker_;
   SpinLock lock_;  ///< For all below.
   std::vector<Timer> heap_;

@@ -11,7 +11,10 @@
 
 #include "execution/core.hpp"
 #include "execution/help.hpp"
+#include "execution/node_sample.hpp"
+#include "execution/stealing.hpp"
 #include "execution/wait_scratch.hpp"
+#include "graph/node_pool.hpp"
 #include "platform/jitter.hpp"
 #include "platform/stack.hpp"
 
@@ -131,20 +134,46 @@ class Wait : public Goal, public Watcher {
       lane_.core.unfinished_walks += is_unfinished ? 1 : -1;
   }
 
-  /// Looks for a ready prerequisite with no memory, along one path that is another each time. A running one may have
-  /// tasks left that no other thread will come for.
-  [[gnu::cold]] Work descend() noexcept {
+  /// Looks for work among the prerequisites with no memory, level by level. Of a wide level it takes a sample, which is
+  /// another each time.
+  [[gnu::cold, gnu::noinline]] Work descend() noexcept {
     Shuffle choices(++lane_.turn);
-    for (WeakNode weak = target.weak(); weak.node != nullptr;) {
-      const NodeLock lock(weak);
-      if (lock && lock.phase() == Phase::ready) return {.launch = weak};
-      if (lock && lock.phase() == Phase::running) unwatched = weak;
-      const Node& node = *std::exchange(weak, {}).node;
-      std::uint32_t seen = 0;
-      const auto choose = [&](WeakNode other) { weak = choices.draw() % ++seen == 0 ? other : weak; };
-      if (lock && lock.phase() == Phase::waiting) for_each_prerequisite(node, choose);
+    NodeSample next(choices);
+    next.offer(target.weak());
+    // At most one level for each node there is, since a longer path has gone round a cycle of groups.
+    for (Node* counted = next_node(nullptr); counted != nullptr && !next.empty(); counted = next_node(counted)) {
+      for (const WeakNode weak : next.take()) {
+        if (const Work work = weak.node != nullptr ? look_at(weak, next) : Work{}) return work;
+      }
     }
     return {};
+  }
+
+  [[nodiscard]] Work look_at(WeakNode weak, NodeSample& prerequisites) noexcept {
+    const Node& node = *weak.node;
+    {
+      const NodeLock lock(weak);
+      if (!lock) return {};
+      if (lock.phase() == Phase::ready) return {.launch = weak};
+      if (node.pending.load(relaxed) != 0) {
+        for_each_prerequisite(node, [&](WeakNode other) {
+          if (node.kind == Kind::group || follows(node, other)) prerequisites.offer(other);
+        });
+        return {};
+      }
+    }
+    // It is running, and may have tasks left that no other thread will come for.
+    unwatched = weak;
+    const Work work = steal_chunk(lane_, scope);
+    unwatched = {};
+    return work;
+  }
+
+  /// For an edge of a locked node.
+  [[nodiscard]] bool follows(const Node& node, WeakNode predecessor) noexcept {
+    if (!may_time_out(node, *predecessor.node)) return true;
+    has_deadline = true;
+    return false;
   }
 
   void begin_walk() {
@@ -176,11 +205,7 @@ class Wait : public Goal, public Watcher {
       note(watch);
     } else if (lock.phase() == Phase::waiting) {
       for_each_predecessor(node, [&](WeakNode predecessor) {
-        if (may_time_out(node, *predecessor.node)) {
-          has_deadline = true;
-        } else {
-          scratch.unvisited.push_back(predecessor);
-        }
+        if (follows(node, predecessor)) scratch.unvisited.push_back(predecessor);
       });
     }
   }

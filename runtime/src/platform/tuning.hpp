@@ -152,6 +152,9 @@ inline constexpr std::size_t groups_per_block = 32;
 inline constexpr std::size_t most_members_kept = 64;
 /// A thread's frames are allocated this many at a time, which is deeper than most programs nest.
 inline constexpr std::size_t frames_per_block = 64;
+/// A wait that has no memory keeps this many prerequisites in view, on its stack. Where more lie side by side, it may
+/// need many tries to find the one that can run.
+inline constexpr std::size_t sampled_prerequisites = 32;
 /// Waits nested less deeply than this do not ask how much stack is left, which is slow the first time.
 inline constexpr unsigned waits_before_stack_check = 8;
 
