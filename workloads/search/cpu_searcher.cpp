@@ -31,8 +31,10 @@ class CpuBufferSearcher final : public Searcher {
   Launch search(const Context& context, const Plan& plan, const Batch& batch, std::size_t slot,
                 const Dependencies& after) override {
     Tally& tally = slots_[slot].tally = {};
-    return launch_parts(context.tasks, plan, batch.points,
-                        [&plan, &tally, buffer = hits(slot)](Range part) { plan.find(part, buffer, tally); },
+    const auto find = [&tasks = context.tasks, &plan, &tally, buffer = hits(slot)](Range part) {
+      plan.find(part, buffer, tally, [&] { throw_if_stopped(tasks); });
+    };
+    return launch_parts(context.tasks, plan, batch.points, find,
                         {.name = launch_name("search", batch), .after = after});
   }
 

@@ -49,6 +49,7 @@ void search::require_sink(const PointSink& sink) { require(sink != nullptr, "the
 void search::pass_points(const Worker& worker, const Problem& problem, const PointSink& sink) {
   const auto pass = [&](std::span<const std::uint64_t> hits) {
     for (const std::uint64_t hit : hits) {
+      throw_if_stopped(worker.context.tasks);
       const kernels::search::Point point = point_at(problem, hit);
       sink(std::span(point).first(problem.variable_count));
     }

@@ -4,6 +4,7 @@
 #include "search/findings.hpp"
 
 #include <weft/kernels/detail/search.hpp>
+#include <weft/this_task.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -75,6 +76,11 @@ struct Worker {
 /// Such as "search batch 7".
 [[nodiscard]] inline std::string launch_name(const char* step, const Batch& batch) {
   return step + (" batch " + std::to_string(batch.number));
+}
+
+/// For a long task. A `run` throws what its group was stopped with, and nothing for a stop in another TaskSystem.
+inline void throw_if_stopped(TaskSystem& tasks) {
+  if (this_task::stop_requested()) tasks.run(1, [](std::size_t) {});
 }
 
 [[nodiscard]] std::unique_ptr<Searcher> make_cpu_searcher(Version version, Capacity capacity = {});

@@ -15,6 +15,8 @@ namespace {
 // Smaller parts cost more to hand out than to search.
 constexpr std::uint64_t least_pruned_part = 64;
 constexpr std::uint64_t least_exhaustive_part = 8192;
+// These take about a millisecond.
+constexpr unsigned steps_per_check = 1U << 14U;
 
 /// A team of one thread. It gathers hits before it takes room for them, since threads share the tally's cache line.
 class LoneThread {
@@ -22,7 +24,8 @@ class LoneThread {
   static constexpr unsigned size = 1;
   static unsigned lane() { return 0; }
 
-  LoneThread(std::span<std::uint64_t> hits, Tally& tally) : hits_(hits), tally_(tally) {}
+  LoneThread(std::span<std::uint64_t> hits, Tally& tally, const std::function<void()>& check)
+      : hits_(hits), tally_(tally), check_(check) {}
 
   static Interval narrow(const Bounds& bounds, unsigned level, const Point& r, Interval interval) {
     constexpr unsigned block = 8;
@@ -46,6 +49,10 @@ class LoneThread {
     return count_ < gathered_.size() || flush();
   }
 
+  void step() {
+    if (++steps_ % steps_per_check == 0 && check_) check_();
+  }
+
   // Relaxed: whoever reads the buffer has first waited for the threads that filled it.
   bool flush() {
     const std::size_t count = std::exchange(count_, 0);
@@ -65,6 +72,8 @@ class LoneThread {
  private:
   std::span<std::uint64_t> hits_;
   Tally& tally_;
+  const std::function<void()>& check_;
+  unsigned steps_ = 0;
   std::array<std::uint64_t, 128> gathered_{};
   std::size_t count_ = 0;
 };
@@ -180,10 +189,10 @@ double Plan::estimate_work(Range range, unsigned probes) const {
   return sum / probes;
 }
 
-void Plan::find(Range range, std::span<std::uint64_t> hits, Tally& tally) const {
+void Plan::find(Range range, std::span<std::uint64_t> hits, Tally& tally, const std::function<void()>& check) const {
   if (range.begin >= range.end) return;
   if (std::atomic_ref(tally.first_dropped).load(std::memory_order_relaxed) < range.begin) return;
-  LoneThread thread(hits, tally);
+  LoneThread thread(hits, tally, check);
   if (method_ == Method::pruned) {
     walk(*tables_, range, thread);
   } else {

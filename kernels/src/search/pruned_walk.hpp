@@ -6,6 +6,7 @@
 //   size, lane()                  how many they are, and which this is
 //   narrow(bounds, level, r, i)   interval i cut down by every bound, the same in all lanes
 //   offer(is_hit, number)         false in all lanes once any lane's hit was dropped
+//   step()                        it has come to another node, or to more of a leaf's points
 
 #include "search/tables.hpp"
 
@@ -44,6 +45,7 @@ WEFT_SEARCH_INLINE bool try_leaves(const Problem& problem, const Point& r, std::
   Point x;
   for (unsigned j = 0; j < last; ++j) x[j] = problem.axes[j].start + unfused_product(r[j], problem.axes[j].step);
   for (std::uint64_t first = indices.begin; first < indices.end; first += Team::size) {
+    team.step();
     const std::uint64_t index = first + Team::lane();
     x[last] = value_at(problem.axes[last], index);
     if (!team.offer(index < indices.end && matches(problem, x), base + index)) return false;
@@ -60,6 +62,7 @@ WEFT_SEARCH_INLINE void walk(const Tables& tables, Range range, Team& team) {
   Point r{};
   bases[0] = 0;
   for (unsigned level = 0;; ++level) {
+    team.step();
     untried[level] = feasible_indices<Team>(tables, level, r, bases[level], range);
     if (level == last && untried[level].begin < untried[level].end) {
       if (!try_leaves(tables.problem, r, bases[level], untried[level], team)) return;

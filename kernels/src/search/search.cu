@@ -52,6 +52,8 @@ struct Warp {
     return __any_sync(all_lanes, is_dropped) == 0;
   }
 
+  __device__ static void step() {}
+
   HitBuffer buffer;
 };
 

@@ -1,5 +1,6 @@
 #include "interface/errors.hpp"
 #include "search/bench/instances.hpp"
+#include "search/grid_search.hpp"
 #include "support/variants.hpp"
 #include "workloads/search/search_checks.hpp"
 
@@ -64,6 +65,53 @@ TEST(Search, ATimeoutEndsOneThatHasBegun) {
     EXPECT_THROW(tasks.wait(search), TimedOut);
     EXPECT_NO_THROW(tasks.sync());
   }
+}
+
+// No even sum is odd, which the bounds cannot see. So the batch has no hit, and would take years.
+TEST(Search, ATimeoutEndsABatchThatFindsNothing) {
+  const std::vector<GridAxis> axes(16, {0, 1, 15});
+  const std::vector<GridConstraint> odd{{std::vector<double>(16, 2), 225, 0}};
+  const auto problem = workloads::search::problem_from(axes, odd);
+  const workloads::search::Plan plan(problem, workloads::search::Method::pruned);
+  const workloads::search::Batch whole{0, {0, *point_count(problem)}};
+  const auto searcher = make_cpu_searcher(Version::pruned);
+  for (const Variant variant : all_variants) {
+    TaskSystem tasks({.variant = variant, .threads = 2});
+    const auto search = [&] { static_cast<void>(searcher->search({tasks}, plan, whole, 0, {})); };
+    EXPECT_THROW(tasks.wait(tasks.group(search, {.timeout = std::chrono::milliseconds(50)})), TimedOut);
+    EXPECT_NO_THROW(tasks.sync());
+  }
+}
+
+TEST(Search, TheSinkGetsNoPointAfterACancel) {
+  const std::vector<GridAxis> axes{{0, 1, 100'000}};
+  const std::vector<GridConstraint> all{{{1}, 0, 1e9}};
+  for (const Variant variant : all_variants) {
+    TaskSystem tasks({.variant = variant, .threads = 2});
+    int calls = 0;
+    const Launch request = tasks.group([&](const Launch& group) {
+      grid_search(tasks, axes, all, [&tasks, &calls, group](auto) {
+        if (++calls == 3) tasks.cancel(group);
+      });
+    });
+    EXPECT_THROW(tasks.wait(request), Cancelled);
+    EXPECT_NO_THROW(tasks.sync());
+    EXPECT_EQ(calls, 3);
+  }
+}
+
+TEST(Search, ACancelInAnotherTaskSystemLosesNoPoint) {
+  const std::vector<GridAxis> axes{{0, 1, 1000}};
+  const std::vector<GridConstraint> all{{{1}, 0, 1e9}};
+  TaskSystem outer({.variant = Variant::serial});
+  TaskSystem inner({.variant = Variant::serial});
+  int calls = 0;
+  const Launch request = outer.group([&](const Launch& group) {
+    outer.cancel(group);
+    inner.wait(grid_search(inner, axes, all, [&](auto) { ++calls; }));
+  });
+  EXPECT_THROW(outer.wait(request), Cancelled);
+  EXPECT_EQ(calls, 1000);
 }
 
 TEST(Search, ThePublicFunctionRefusesBadProblems) {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -42,7 +43,9 @@ class Plan {
   [[nodiscard]] double estimate_work(Range range, unsigned probes) const;
 
   /// Offers the hits in `range` to the buffer, and stops early once one is dropped. Threads may share a buffer.
-  void find(Range range, std::span<std::uint64_t> hits, Tally& tally) const;
+  /// A pruned search, whose length the range does not foretell, calls `check` now and then, which may end it by
+  /// throwing.
+  void find(Range range, std::span<std::uint64_t> hits, Tally& tally, const std::function<void()>& check = {}) const;
   /// Sets a byte for each point of the non-empty `range`: 1 for a hit, else 0. Only for an exhaustive plan.
   void flag(Range range, std::span<std::uint8_t> flags) const;
 
