@@ -2,6 +2,7 @@
 
 #include "runtime/fixture.hpp"
 #include "runtime/random_regions.hpp"
+#include "support/unbacked_cells.hpp"
 
 #include <set>
 
@@ -104,14 +105,14 @@ TEST(AccessMap, FindsEveryLastConflictAndNothingThatDoesNotConflict) {
 
 TEST_F(AccessMaps, TakeLogarithmicStepsForScattersGathersAndWideReads) {
   const auto costs = [&](std::size_t count) {
-    const std::vector<int> cells(2 * count);
+    const std::span cells = unbacked_cells(2 * count);
     map.forget(cells);
-    const auto cell = [&](std::size_t i) { return Region::of(cells[i]); };
+    const auto cell = [&](std::size_t i) { return Region(cells.subspan(i, 1)); };
     const std::vector<std::function<std::size_t(std::size_t)>> phases{
         [&](std::size_t i) { return write(cell(2 * i)); },
         [&](std::size_t /*i*/) { return read(cells); },
         [&](std::size_t i) { return write(cell(i * 7919 % cells.size())); },
-        [&](std::size_t i) { return read(std::span(cells).subspan(i, count)); },
+        [&](std::size_t i) { return read(cells.subspan(i, count)); },
         [&](std::size_t i) { return write(cell(i)) + read(cells); },
         [&](std::size_t /*i*/) { return write(cells); },
         [&](std::size_t i) { return read(cell(i)); }};

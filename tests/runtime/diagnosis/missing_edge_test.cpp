@@ -3,6 +3,7 @@
 #include "runtime/stand_in_gpu.hpp"
 #include "support/file_size_limit.hpp"
 #include "support/scratch_folder.hpp"
+#include "support/unbacked_cells.hpp"
 
 #include <bitset>
 #include <random>
@@ -84,14 +85,14 @@ TEST_P(MissingEdges, AreFoundBetweenTilesThatOverlapAndAmongManyReaders) {
 // Under `serial` this thread takes all the steps.
 TEST(DependencyCheck, TakesLogarithmicStepsForEachLaunchOfACorrectProgram) {
   const auto steps_of_each = [](std::size_t count, bool is_chain) {
-    const std::vector<int> cells(count);
+    const std::span cells = unbacked_cells(count);
     TaskSystem tasks({.variant = Variant::serial, .check_deps = true});
     Launch barrier;
     const auto phase = [&](bool writes, bool is_wide) {
       std::vector<Launch> all;
       for (std::size_t i = 0; i < count; ++i) {
         LaunchOptions options{.after = {all.empty() || !(is_chain || (writes && is_wide)) ? barrier : all.back()}};
-        (writes ? options.writes : options.reads).push_back(is_wide ? Region(cells) : Region::of(cells[i * 7 % count]));
+        (writes ? options.writes : options.reads).emplace_back(is_wide ? cells : cells.subspan(i * 7 % count, 1));
         all.push_back(tasks.launch(1, nothing, options));
       }
       barrier = tasks.launch(0, nothing, {.after = all});
