@@ -28,8 +28,17 @@ function(weft_add_test target)
     set(label LABELS workloads)
     add_dependencies(weft_workload_tests ${target})
   endif()
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES TIMEOUT 120 ${label})
+  if(WEFT_SANITIZE)
+    # A sanitized program takes longer to start than most of its tests to run, so they share eight processes.
+    foreach(shard RANGE 7)
+      add_test(NAME ${target}.${shard} COMMAND ${target})
+      set_tests_properties(${target}.${shard} PROPERTIES TIMEOUT 300 ${label}
+                           ENVIRONMENT "GTEST_TOTAL_SHARDS=8;GTEST_SHARD_INDEX=${shard}")
+    endforeach()
+  else()
+    gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                         PROPERTIES TIMEOUT 120 ${label})
+  endif()
 endfunction()
 
 add_subdirectory(runtime)
