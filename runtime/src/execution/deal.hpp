@@ -69,10 +69,13 @@ class Deal {
     claimed_in(use, own).store(generation_, relaxed);
     state_ = dealt.root != nullptr ? State::tallied : State::left_open;
     if (state_ == State::tallied) expected_ += dealt.count;
-    loop = dealt;
-    loop.deal = this;
-    origin = its_origin;
-    origin.team_stride = stride * static_cast<std::uint32_t>(threads);
+    Loop shared = dealt;
+    shared.deal = this;
+    Origin from = its_origin;
+    from.team_stride = stride * static_cast<std::uint32_t>(threads);
+    // When a loop repeats, these stay in every thread's cache.
+    if (loop != shared) loop = shared;
+    if (origin != from) origin = from;
     stride_ = stride;
     first_home_ = static_cast<std::uint32_t>(home % stride);
     ripe_at_ = now + tuning::slice_grace;
@@ -156,7 +159,7 @@ class Deal {
     return index < use.threads() ? slots_[index].claimed_in[0] : slots_[use.slices() - 1 - index].claimed_in[1];
   }
 
-  std::atomic<std::uint64_t> ticket_{0};
+  alignas(line_pair) std::atomic<std::uint64_t> ticket_{0};
   Racy<Nanoseconds> ripe_at_;
   Racy<std::uint32_t> stride_{1};  ///< The team is the threads whose home is `first_home_` and a multiple of this.
   Racy<std::uint32_t> first_home_;

@@ -43,6 +43,8 @@ struct Loop {
   Racy<std::uint8_t> fewest_batches;  ///< For each thread, however cheap the tasks.
   Racy<FloatMode> mode;
 
+  bool operator==(const Loop&) const = default;
+
   /// Assigning a temporary would store each field twice.
   [[gnu::always_inline]] void assign(RunRange tasks, void* body, std::size_t size, Frame* its_root, Node* its_node,
                                      Priority rank, FloatMode its_mode) noexcept {
@@ -65,6 +67,8 @@ struct Origin {
   Racy<const Frame*> taken_from;       ///< The root of the innermost loop that this thread came into by a theft.
   Racy<std::uint32_t> thefts;          ///< How many lead here.
   Racy<std::uint32_t> team_stride{1};  ///< See Deal.
+
+  bool operator==(const Origin&) const = default;
 
   /// For tasks that are inside no other loop.
   void start(Node* its_launch, Group* its_group) noexcept {
