@@ -176,6 +176,18 @@ TEST_P(Loops, ReduceValuesThatOnlyMoveAndPassOnAFailure) {
   EXPECT_THROW(static_cast<void>(tasks().reduce(blocks(999), 0, fail, std::plus())), Boom);
 }
 
+TEST_P(Loops, ReducePlainValuesThatHaveNoDefault) {
+  struct Length {
+    explicit Length(std::size_t its_value) : value(its_value) {}
+    std::size_t value;
+  };
+  const auto size = [](Range range) { return Length(range.size()); };
+  const auto add = [](Length sum, Length more) { return Length(sum.value + more.value); };
+  for (const std::size_t count : {0, 1, 999, 3'000'000}) {
+    EXPECT_EQ(tasks().reduce(blocks(count), Length(1), size, add).value, count + 1);
+  }
+}
+
 TEST_P(Loops, ReduceFloatsToTheBitsThatOneThreadGives) {
   std::mt19937 random(5);
   std::vector<float> values(300'007);

@@ -16,6 +16,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -77,8 +78,9 @@ class TaskSystem {
                          const LaunchOptions& options = detail::no_options,
                          std::source_location where = std::source_location::current()) {
     const detail::Reduction split(blocks);
-    std::vector<std::optional<T>> sums(split.groups.parts());
-    const auto fold_group = [&](std::size_t group) {
+    const std::size_t count = split.groups.parts();
+    const auto room = std::make_unique_for_overwrite<detail::PartialSum<T>[]>(count);
+    const auto fold_group = [split, sums = room.get(), &part, &combine](std::size_t group) {
       const Range own = split.groups.indices(group, group + 1);
       T sum = part(split.blocks.indices(own.first, own.first + 1));
       for (const std::size_t block : Range{own.first + 1, own.last}) {
@@ -87,8 +89,8 @@ class TaskSystem {
       }
       sums[group].emplace(std::move(sum));
     };
-    run(sums.size(), fold_group, options, where);
-    for (std::optional<T>& sum : sums) initial = combine(std::move(initial), std::move(*sum));
+    run(count, fold_group, options, where);
+    for (auto& sum : std::span(room.get(), count)) initial = combine(std::move(initial), std::move(*sum));
     return initial;
   }
 

@@ -125,7 +125,7 @@ inline constexpr std::size_t tallest_tile = 64;
 /// These three and `index_alignment` decide the order of a reduction's sums, so changing them changes float results.
 /// The most bounds the partial results that it keeps.
 inline constexpr std::size_t fewest_reduction_parts = 128;
-inline constexpr std::size_t most_reduction_parts = 4096;
+inline constexpr std::size_t most_reduction_parts = 1024;
 inline constexpr std::size_t indices_per_reduction_part = 1024;
 
 // Flows.

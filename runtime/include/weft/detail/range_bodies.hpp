@@ -6,6 +6,9 @@
 #include <weft/ranges.hpp>
 
 #include <cstddef>
+#include <memory>
+#include <optional>
+#include <type_traits>
 #include <utility>
 
 namespace weft::detail {
@@ -22,6 +25,21 @@ struct Reduction {
   Blocks blocks;
   Blocks groups;
 };
+
+/// An `optional` for a value that needs no destructor, and so no flag. Clearing the flags would take each cache line
+/// from the core that is about to write it.
+template <class T>
+union Uninitialised {
+  Uninitialised() noexcept {}  // NOLINT(modernize-use-equals-default): that would be deleted for some T.
+
+  void emplace(T&& source) { std::construct_at(std::addressof(value), std::move(source)); }
+  [[nodiscard]] T& operator*() noexcept { return value; }
+
+  T value;
+};
+
+template <class T>
+using PartialSum = std::conditional_t<std::is_trivially_destructible_v<T>, Uninitialised<T>, std::optional<T>>;
 
 /// `Body` is a reference where the body is borrowed.
 template <class Body>
