@@ -55,6 +55,22 @@ TEST_P(DeviceEdges, KeepAChainOnOneStreamWithNoTripThroughTheHost) {
   EXPECT_EQ(gpu.counts().marker_waits, 0);
 }
 
+TEST_P(DeviceEdges, EndABacklogBeforeALongKernelInFewQueries) {
+  constexpr std::size_t length = 100;
+  gpu.hide_progress(true);
+  std::atomic<std::size_t> ran{0};
+  Launch last;
+  for (std::size_t i = 0; i < length; ++i) last = gpu.kernel([&] { ++ran; }, {.after = {last}});
+  const Launch slow = long_kernel({.after = {last}});
+  drive_until([&] { return ran == length && gpu.counts().records == length + 1; });
+  gpu.hide_progress(false);
+  tasks().wait(last);
+  EXPECT_EQ(slow.status(), Status::pending);
+  EXPECT_LT(gpu.counts().markers_found_passed, length / 2);
+  release = true;
+  tasks().wait(slow);
+}
+
 TEST_P(DeviceEdges, JoinBranchesOnTheDevice) {
   int root = 0;
   int left = 0;

@@ -133,7 +133,9 @@ class StandInGpu::Api : public detail::DeviceApi {
   Code query(Marker marker) noexcept override {
     const std::scoped_lock lock(mutex_);
     if (is_faulted_) return running_kernels_ == 0 ? faulted : not_ready;
-    return static_cast<Place*>(marker)->has_passed() ? success : not_ready;
+    if (hides_progress || !static_cast<Place*>(marker)->has_passed()) return not_ready;
+    ++counts_.markers_found_passed;
+    return success;
   }
   Code elapsed(Marker from, Marker to, std::chrono::nanoseconds& time) noexcept override {
     time = *static_cast<Place*>(to)->time - *static_cast<Place*>(from)->time;
@@ -180,6 +182,7 @@ class StandInGpu::Api : public detail::DeviceApi {
   }
 
   bool has_loops = true;
+  std::atomic<bool> hides_progress{false};
 
   Code take_last_error() noexcept override { return std::exchange(last_error, success); }
   [[nodiscard]] std::exception_ptr error(Code code, const std::string& context) const override {
@@ -272,6 +275,8 @@ StandInGpu::Stream StandInGpu::foreign_stream() {
 Priority StandInGpu::priority_of(Stream stream) { return static_cast<Api::Queue*>(stream)->priority; }
 
 void StandInGpu::leave_loops_to_the_host() { api_.has_loops = false; }
+
+void StandInGpu::hide_progress(bool is_hidden) { api_.hides_progress = is_hidden; }
 
 void StandInGpu::set_last_error() { last_error = refused; }
 

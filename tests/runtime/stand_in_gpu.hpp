@@ -28,6 +28,7 @@ class StandInGpu {
     std::size_t markers = 0;
     std::size_t records = 0;
     std::size_t marker_waits = 0;
+    std::size_t markers_found_passed = 0;
     std::size_t captures = 0;
     std::size_t longest_queue = 0;
   };
@@ -57,6 +58,8 @@ class StandInGpu {
   [[nodiscard]] static Priority priority_of(Stream stream);
   /// Acts as a toolkit with no conditional nodes.
   void leave_loops_to_the_host();
+  /// While it is hidden, no marker seems to have passed.
+  void hide_progress(bool is_hidden);
 
   static void enqueue(Stream stream, Kernel kernel);
   /// Leaves an error for this thread, as a refused kernel launch does.

@@ -89,8 +89,8 @@ class DeviceQueue : public Service, public Accelerator {
     DeviceApi::Marker start_marker = nullptr;  ///< Only when tracing, like the time at which it was recorded.
     Clock::time_point started{};
     bool is_enqueued = false;
-    bool is_marked = false;      ///< The marker has been recorded. Under the mutex.
-    std::uint64_t position = 0;  ///< On its stream.
+    std::atomic<bool> is_marked{false};  ///< The marker has been recorded. Written under the mutex.
+    std::uint64_t position = 0;          ///< On its stream.
     /// Only to prefetch, so they may be stale: the latest launch after this one, and what enqueueing this one touches.
     std::atomic<const GpuLaunch*> follower{nullptr};
     std::array<std::atomic<const void*>, 2> parts{};
@@ -110,6 +110,7 @@ class DeviceQueue : public Service, public Accelerator {
     bool is_taken = false;         ///< A callback is using it.
     std::uint64_t alike_from = 0;  ///< The position at which its latest run of alike launches began.
     bool must_mark = false;        ///< For that callback's launch.
+    bool had_caught_up = false;    ///< All that was marked had passed, when the watcher last found that any had.
     LaunchList waiting_room{};     ///< Launches that found it full.
     LaunchList branches{};         ///< Dependents of its launches that got no stream, and try again when it moves on.
   };
@@ -120,6 +121,7 @@ class DeviceQueue : public Service, public Accelerator {
     const GpuLaunch* first;  ///< Marked or not.
     const GpuLaunch* oldest;
     const GpuLaunch* newest;
+    bool had_caught_up;
     const GpuLaunch* passed = nullptr;
   };
 
@@ -148,6 +150,8 @@ class DeviceQueue : public Service, public Accelerator {
   void watch() noexcept;
   void keep_turnstile(Lane& lane, Clock::time_point now) noexcept;
   [[nodiscard]] bool poll(Lane& lane);
+  [[nodiscard]] const GpuLaunch* find_passed(const Watched& watched, DeviceApi::Code& fault) noexcept;
+  void look_at_streams() noexcept;
   void retry_stopped() noexcept;
   void retire_oldest(Stream& stream);
   void fail_in_flight(DeviceApi::Code fault);
@@ -176,7 +180,8 @@ class DeviceQueue : public Service, public Accelerator {
   std::atomic<bool> stopping_{false};
   /// A hint for the pace of polls: threads that enqueue at once overwrite each other's.
   alignas(line_pair) std::atomic<bool> is_enqueueing_{false};
-  alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next five.
+  alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next six.
+  std::uint32_t chained_then_ = 0;                   ///< When `watched_` was filled.
   LaunchList passed_;
   LaunchList to_retry_;
   DeviceClock clock_;

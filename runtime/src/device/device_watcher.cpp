@@ -86,18 +86,51 @@ void DeviceQueue::keep_turnstile(Lane& lane, Clock::time_point now) noexcept {
   overtakers_ *= 2;
 }
 
-// Only this thread retires launches, so it can query them without the mutex.
-bool DeviceQueue::poll(Lane& lane) {
-  DeviceApi::Code fault = DeviceApi::success;
+// Only this thread retires launches, so it can query them without the mutex. Where the device is the slower side, the
+// strides grow, so that a watcher which has fallen behind is soon level again, and not only once all has ended.
+const DeviceQueue::GpuLaunch* DeviceQueue::find_passed(const Watched& watched, DeviceApi::Code& fault) noexcept {
   const auto has_passed = [&](const GpuLaunch* launch) {
     const DeviceApi::Code code = api_->query(launch->marker);
     if (code != DeviceApi::success && code != DeviceApi::not_ready) fault = code;
     return code == DeviceApi::success;
   };
+  if (watched.had_caught_up && watched.newest != watched.oldest && has_passed(watched.newest)) return watched.newest;
+  const GpuLaunch* passed = nullptr;
+  std::size_t stride = 1;
+  for (const GpuLaunch* next = watched.oldest; passed != watched.newest && has_passed(next);) {
+    passed = next;
+    for (std::size_t left = stride; left != 0 && next != watched.newest;) {
+      next = next->next;
+      if (next->is_marked.load(std::memory_order_acquire)) --left;
+    }
+    stride *= tuning::poll_stride_growth;
+  }
+  return passed;
+}
+
+// Under the mutex.
+void DeviceQueue::look_at_streams() noexcept {
+  chained_then_ = chained_.load(relaxed);
+  watched_.clear();
+  for (Stream& stream : streams_) {
+    if (stream.newest_marked == nullptr) continue;
+    const GpuLaunch* oldest_marked = stream.oldest;
+    while (!oldest_marked->is_marked.load(relaxed)) oldest_marked = oldest_marked->next;
+    watched_.push_back({&stream, stream.oldest, oldest_marked, stream.newest_marked, stream.had_caught_up});
+  }
+}
+
+bool DeviceQueue::poll(Lane& lane) {
+  // After a pause, most of what was enqueued meanwhile has passed too.
+  if (chained_.load(relaxed) - chained_then_ >= tuning::shortest_burst) {
+    const std::scoped_lock lock(mutex_);
+    look_at_streams();
+  }
+  DeviceApi::Code fault = DeviceApi::success;
   bool any_passed = false;
   for (Watched& watched : watched_) {
-    if (!has_passed(watched.oldest)) continue;
-    watched.passed = watched.newest != watched.oldest && has_passed(watched.newest) ? watched.newest : watched.oldest;
+    watched.passed = find_passed(watched, fault);
+    if (watched.passed == nullptr) continue;
     any_passed = true;
     // The enqueueing thread has their lines, and would wait at the mutex through every miss.
     for (const GpuLaunch* launch = watched.first; launch != watched.passed; launch = launch->next) {
@@ -112,7 +145,9 @@ bool DeviceQueue::poll(Lane& lane) {
   {
     const std::scoped_lock lock(mutex_);
     for (const Watched& watched : watched_) {
-      while (watched.passed != nullptr && watched.passed->stream.load() != nullptr) retire_oldest(*watched.stream);
+      if (watched.passed == nullptr) continue;
+      watched.stream->had_caught_up = watched.passed == watched.newest;
+      while (watched.passed->stream.load() != nullptr) retire_oldest(*watched.stream);
     }
     if (fault != DeviceApi::success) fail_in_flight(fault);
 
@@ -127,13 +162,7 @@ bool DeviceQueue::poll(Lane& lane) {
     has_stopped = has_stopped_.exchange(false);  // After that store, which may have wiped out the news of it.
     if (has_stopped) retry_stopped();
 
-    watched_.clear();
-    for (Stream& stream : streams_) {
-      if (stream.newest_marked == nullptr) continue;
-      const GpuLaunch* oldest_marked = stream.oldest;
-      while (!oldest_marked->is_marked) oldest_marked = oldest_marked->next;
-      watched_.push_back({&stream, stream.oldest, oldest_marked, stream.newest_marked});
-    }
+    look_at_streams();
   }
   while (!passed_.empty()) release_hold(lane, *passed_.pop_front().node);
   while (!to_retry_.empty()) release_hold(lane, *Handles::node(to_retry_.pop_front().enqueue));
@@ -151,6 +180,7 @@ void DeviceQueue::retry_stopped() noexcept {
 
 void DeviceQueue::retire_oldest(Stream& stream) {
   GpuLaunch& launch = *std::exchange(stream.oldest, stream.oldest->next);
+  prefetch_for_write(launch.node, sizeof(Node));
   --stream.in_flight;
   if (stream.newest_marked == &launch) stream.newest_marked = nullptr;
   launch.stream.store(nullptr);

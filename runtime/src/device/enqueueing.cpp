@@ -260,7 +260,7 @@ void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream, bool is_mar
   {
     const std::scoped_lock lock(mutex_);
     const bool is_oldest = stream.in_flight++ == 0;
-    launch.is_marked = is_marked;
+    launch.is_marked.store(is_marked, relaxed);
     is_news = is_marked && std::exchange(stream.newest_marked, &launch) == nullptr;
     launch.position = stream.enqueued++;
     if (!run_goes_on) stream.alike_from = stream.enqueued;
@@ -281,7 +281,7 @@ void DeviceQueue::let_go_of_predecessors(GpuLaunch& launch) noexcept {
     if (Stream* stream = predecessor.stream.load(); stream != nullptr && !predecessor.is_marked) {
       const OnDevice on_device(*api_);
       if (api_->record(predecessor.marker, stream->handle) != DeviceApi::success) api_->synchronize(stream->handle);
-      predecessor.is_marked = true;
+      predecessor.is_marked.store(true);
       stream->alike_from = stream->enqueued;
       stream->newest_marked = &predecessor;
       tell_watcher();

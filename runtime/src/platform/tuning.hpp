@@ -183,6 +183,8 @@ inline constexpr nanoseconds burst_window = 20us;
 inline constexpr int pause_per_poll = 16;
 inline constexpr nanoseconds shortest_burst_pause = 100us;
 inline constexpr nanoseconds longest_burst_pause = 1ms;
+/// While the markers of a stream have passed, each that a poll tries lies this many times further on than the last.
+inline constexpr std::size_t poll_stride_growth = 4;
 /// The watcher's naps are a share of the time since anything happened, so that noticing late costs a kernel a few
 /// percent whatever its length. A wake-up can cost 100 µs of CPU time in a virtual machine.
 inline constexpr int poll_nap_share = 32;
