@@ -113,6 +113,8 @@ class CudaApi : public DeviceApi {
 
 std::unique_ptr<DeviceApi> make_cuda_api(int ordinal) { return std::make_unique<CudaApi>(ordinal); }
 
+cudaError_t (*const take_own_error)() = &cudaGetLastError;
+
 void leave_error(cudaError_t code) noexcept { callers_error = code; }
 
 cudaError_t take_launch_error() noexcept {

@@ -24,7 +24,9 @@ class DeviceQueue;
 /// Each copy of the CUDA runtime keeps its own last error, and nvcc links a program with a copy that is not weft's.
 /// This asks the caller's. It is null in a program that links none.
 [[gnu::weakref("cudaGetLastError"), maybe_unused]] static cudaError_t take_callers_error();
-/// Makes that the error of the launch whose callback this thread is in.
+/// The one that weft asks anyway. A call costs a hundredth of a kernel's launch.
+extern cudaError_t (*const take_own_error)();
+/// Makes the caller's the error of the launch whose callback this thread is in.
 void leave_error(cudaError_t code) noexcept;
 }  // namespace detail
 
@@ -48,7 +50,8 @@ class Device {
   Launch launch(Enqueue&& enqueue, const LaunchOptions& options = {},
                 std::source_location where = std::source_location::current()) {
     auto task = [body = std::forward<Enqueue>(enqueue)](std::size_t) mutable {
-      cudaError_t (*const take_error)() = &detail::take_callers_error;
+      cudaError_t (*take_error)() = &detail::take_callers_error;
+      if (take_error == detail::take_own_error) take_error = nullptr;
       if (take_error != nullptr) take_error();
       static_cast<void>(body(static_cast<cudaStream_t>(detail::current_stream())));
       if (const cudaError_t code = take_error != nullptr ? take_error() : cudaSuccess) detail::leave_error(code);
