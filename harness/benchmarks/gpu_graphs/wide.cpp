@@ -52,11 +52,12 @@ class WideGraph final : public Benchmark {
 
   Sample run(Context& context) override {
     return measure([&] {
-      std::vector<Launch> wrote(expected_.size());
+      std::vector<Launch> two_steps(events_.size());
+      const auto wrote = [&](std::uint32_t value) -> Launch& { return two_steps[value % two_steps.size()]; };
       launch_and_sync(context.tasks, [&] {
         for (const Cell& cell : cells_) {
           const auto [a, b, c] = cell.inputs;
-          wrote[cell.output] = context.gpu->launch(cell, {.name = "cell", .after = {wrote[a], wrote[b], wrote[c]}});
+          wrote(cell.output) = context.gpu->launch(cell, {.name = "cell", .after = {wrote(a), wrote(b), wrote(c)}});
         }
       });
     });
