@@ -118,21 +118,19 @@ Submission::Submission(Lane& lane, Blueprint& blueprint, std::optional<Timeout> 
     blueprint.has_timeout = true;
   }
   if (builder_ == nullptr) return;
-  std::vector<Launch>& after = builder_->after;
+  BorrowedLaunches& after = builder_->after;
   after.clear();
   if (builder_->order != nullptr) builder_->order->find_conflicts(footprint_, after);
-  if (needs_edge(lane, builder_->start)) after.push_back(builder_->start);
-  if (!after.empty()) {
-    after.insert(after.end(), blueprint.after.begin(), blueprint.after.end());
-    blueprint.after = after;
+  if (needs_edge(lane, builder_->start)) after.add(builder_->start);
+  if (!after.all().empty()) {
+    for (const Launch& launch : blueprint.after) after.add(launch);
+    blueprint.after = after.all();
   }
   frame_.builder = nullptr;
 }
 
 Submission::~Submission() {
-  if (builder_ == nullptr) return;
-  builder_->after.clear();
-  frame_.builder = builder_;
+  if (builder_ != nullptr) frame_.builder = builder_;
 }
 
 void Submission::arm(const Launch& launch) noexcept {
@@ -143,7 +141,7 @@ void Submission::record(const Launch& launch) noexcept {
   DataOrder* flow = order();
   if (flow == nullptr) return;
   // A flow comes back to each of its launches, however few edges they have.
-  if (builder_->after.size() <= 1) lane_.recent_nodes.add(Handles::node(launch));
+  if (builder_->after.all().size() <= 1) lane_.recent_nodes.add(Handles::node(launch));
   flow->record(footprint_, launch);
 }
 

@@ -16,25 +16,45 @@
 
 namespace weft::detail {
 
+/// Handles that others keep alive, which spares two atomics each.
+class BorrowedLaunches {
+ public:
+  BorrowedLaunches() = default;
+  BorrowedLaunches(const BorrowedLaunches&) = delete;
+  BorrowedLaunches& operator=(const BorrowedLaunches&) = delete;
+  ~BorrowedLaunches() { clear(); }
+
+  void add(const Launch& launch) { Handles::point(all_.emplace_back(), Handles::node(launch)); }
+  void clear() noexcept {
+    for (Launch& launch : all_) Handles::point(launch, nullptr);
+    all_.clear();
+  }
+  [[nodiscard]] std::span<const Launch> all() const noexcept { return all_; }
+
+ private:
+  std::vector<Launch> all_;
+};
+
 /// Orders the launches of a build by their regions.
 class DataOrder {
  public:
   virtual ~DataOrder() = default;
-  /// Sets `after` to the earlier launches that one with this footprint must come after.
-  virtual void find_conflicts(Footprint footprint, std::vector<Launch>& after) = 0;
+  /// Adds the earlier launches that one with this footprint must come after. They last until the next call of either.
+  virtual void find_conflicts(Footprint footprint, BorrowedLaunches& after) = 0;
   virtual void record(Footprint footprint, const Launch& launch) noexcept = 0;
 };
 
 struct Builder {
   Launch start{};  ///< Stands for the group's predecessors.
   DataOrder* order = nullptr;
-  std::vector<Launch> after{};  ///< Kept from call to call for its memory.
+  BorrowedLaunches after{};  ///< Kept from call to call for its memory.
 };
 
 /// One call of the user's, from its options to its launch. While it lasts, launches on this frame get no more edges.
 class Submission {
  public:
-  /// Adds the builder's edges to `blueprint`. If this throws, nothing was launched.
+  /// Adds the builder's edges to `blueprint`, which must be in the graph before the next call. If this throws, nothing
+  /// was launched.
   Submission(Lane& lane, Blueprint& blueprint, std::optional<Timeout> timeout);
   Submission(const Submission&) = delete;
   Submission& operator=(const Submission&) = delete;

@@ -1,6 +1,7 @@
 #include "flow/flow.hpp"
 
 #include "execution/service.hpp"
+#include "flow/local_launch.hpp"
 #include "graph/access_map.hpp"
 
 namespace weft::detail {
@@ -9,40 +10,48 @@ namespace {
 /// The regions of one build, whose tokens are its launches.
 class Flow : public DataOrder {
  public:
-  using Token = Launch;
+  using Token = LocalLaunch;
 
-  explicit Flow(Lane& lane) noexcept : lane_(lane) {}
+  explicit Flow(Lane& lane) : lane_(lane) {}
 
-  [[nodiscard]] static std::uintptr_t key(const Launch& launch) noexcept {
-    return reinterpret_cast<std::uintptr_t>(Handles::node(launch));
+  [[nodiscard]] static std::uintptr_t key(const Token& token) noexcept {
+    return reinterpret_cast<std::uintptr_t>(token.get());
   }
-  static void prefetch(const Launch& launch) noexcept { prefetch_for_write(Handles::node(launch)); }
+  static void prefetch(const Token& token) noexcept { prefetch_for_write(node_of(token)); }
   /// A failure is never over, so what conflicts with it is skipped however late it is launched. Observers need all.
-  [[nodiscard]] bool is_over(const Launch& launch) const noexcept {
-    const Node* node = Handles::node(launch);
-    return node == nullptr || (lane_.observers == nullptr && node->phase() == Phase::done);
+  [[nodiscard]] bool is_over(const Token& token) const noexcept {
+    const Node* node = node_of(token);
+    if (node == nullptr) return true;
+    if (lane_.observers != nullptr || node->phase() != Phase::done) return false;
+    *token.get() = {};  // While its line is here.
+    return true;
   }
   /// In the flow's own group: cancelling a group inside must not fail a join that others need.
-  [[nodiscard]] Launch join(std::span<const Launch> launches) {
-    Accelerator* gpu = common_gpu(launches);
-    if (gpu == nullptr) return add_join(lane_, *group, launches);
+  [[nodiscard, gnu::noinline]] Token join(std::span<const Token> tokens) {
+    BorrowedLaunches launches;
+    borrow(tokens, launches);
+    Accelerator* gpu = common_gpu(launches.all());
+    if (gpu == nullptr) return {tokens_, add_join(lane_, *group, launches.all())};
     static const std::string name = "join in a flow";
     auto nothing = [](std::size_t) {};
-    return gpu->launch(
-        lane_,
-        {.closure = stored<decltype(nothing)>(nothing), .name = name, .where = group->node->where, .after = launches});
+    return {tokens_, gpu->launch(lane_, {.closure = stored<decltype(nothing)>(nothing),
+                                         .name = name,
+                                         .where = group->node->where,
+                                         .after = launches.all()})};
   }
 
-  void find_conflicts(Footprint footprint, std::vector<Launch>& after) override {
+  [[gnu::flatten]] void find_conflicts(Footprint footprint, BorrowedLaunches& after) override {
     if (is_broken_) throw std::bad_alloc();
-    accesses_.find_conflicts(footprint, after);
+    accesses_.find_conflicts(footprint, found_);
+    borrow(found_, after);
   }
 
-  void record(Footprint footprint, const Launch& launch) noexcept override {
+  [[gnu::flatten]] void record(Footprint footprint, const Launch& launch) noexcept override {
     try {
-      if (!is_broken_)
-        accesses_.record(footprint,
-                         Handles::node(launch)->kind == Kind::group ? with_events(footprint, launch) : launch);
+      if (is_broken_ || (footprint.reads.empty() && footprint.writes.empty())) return;
+      Token token(tokens_, launch);
+      if (Handles::node(launch)->kind == Kind::group) token = with_events(footprint, token);
+      accesses_.record(footprint, token);
     } catch (const std::bad_alloc&) {
       is_broken_ = true;
     }
@@ -51,6 +60,15 @@ class Flow : public DataOrder {
   Group* group = nullptr;
 
  private:
+  [[nodiscard]] static const Node* node_of(const Token& token) noexcept {
+    return token.get() != nullptr ? Handles::node(*token.get()) : nullptr;
+  }
+  static void borrow(std::span<const Token> tokens, BorrowedLaunches& launches) {
+    for (const Token& token : tokens) {
+      if (node_of(token) != nullptr) launches.add(*token.get());
+    }
+  }
+
   /// The GPU that can join these with an empty launch, which keeps their edges on the device. That launch shares
   /// their failures with its group, so all must be in the flow's own.
   [[nodiscard]] Accelerator* common_gpu(std::span<const Launch> launches) const noexcept {
@@ -66,19 +84,21 @@ class Flow : public DataOrder {
   }
 
   /// A group takes the place of its members in the map, but does not wait for the events among them.
-  [[nodiscard]] Launch with_events(Footprint footprint, const Launch& inner) {
-    std::vector<Launch> others;
-    accesses_.find_conflicts(footprint, others);
-    std::erase_if(others, [](const Launch& other) {
-      return Handles::node(other)->kind != Kind::event && Handles::node(other)->kind != Kind::join;
+  [[nodiscard, gnu::noinline]] Token with_events(Footprint footprint, const Token& inner) {
+    accesses_.find_conflicts(footprint, found_);
+    std::erase_if(found_, [](const Token& other) {
+      const Node* node = node_of(other);
+      return node == nullptr || (node->kind != Kind::event && node->kind != Kind::join);
     });
-    if (others.empty()) return inner;
-    others.push_back(inner);
-    return join(others);
+    if (found_.empty()) return inner;
+    found_.push_back(inner);
+    return join(found_);
   }
 
   Lane& lane_;
+  Token::Pool tokens_;
   AccessMap<Flow> accesses_{*this};
+  std::vector<Token> found_;
   bool is_broken_ = false;  ///< A launch is missing from the map, so no later one can be ordered.
 };
 

@@ -54,35 +54,13 @@ class AccessLine {
 
   /// Adds the accesses that one of `range` must come after. Some may be there twice.
   void add_conflicts(Interval range, bool writes, Tokens& found) {
-    const auto add = [&](const Token& token) {
-      Order::prefetch(token);
-      if (!order_.is_over(token)) found.push_back(token);
-    };
-    const auto add_own = [&](Stretch& one) {
-      add(one.writer);
-      if (writes) std::ranges::for_each(shortened(one.readers, tuning::most_unjoined), add);
-    };
-    if (Stretch* same = exactly(range)) return add_own(*same);
-    const auto add_subtree = [&](Stretch& top) {
-      if (!writes) return static_cast<void>(std::ranges::for_each(writers_under(top), add));
-      for_all(&top, [&](Stretch& one) {
-        add_own(one);
-        std::ranges::for_each(one.tags, add);
-      });
-    };
-    if (const Stretch* first = around(range.begin).stretch) range.begin = first->begin;
-    for_range(root_.get(), range, writes, {}, add_own, add_subtree);
+    Stretch* same = exactly(range);
+    same != nullptr ? add_own(*same, writes, found) : add_conflicts_in_tree(range, writes, found);
   }
 
   void add_read(Interval range, const Token& token) {
-    if (Stretch* same = exactly(range)) return add_reader(*same, token);
-    cut(range.begin);
-    cut(range.end);
-    const auto tag = [&](Stretch& top) {
-      is_tagged_ = true;
-      add_to(top.tags, token);
-    };
-    for_range(root_.get(), range, false, {}, [&](Stretch& one) { add_reader(one, token); }, tag);
+    Stretch* same = exactly(range);
+    same != nullptr ? add_reader(*same, token) : add_read_in_tree(range, token);
   }
 
   /// With a default token it forgets the range.
@@ -126,7 +104,7 @@ class AccessLine {
 
   struct Recent {
     Stretch* stretch = nullptr;
-    std::uint64_t removals = 0;
+    std::uint64_t removals = 0;  ///< It is valid while `removals_` is the same.
   };
 
   struct Place {
@@ -140,8 +118,11 @@ class AccessLine {
     bool last = false;
   };
 
+  /// The top bits of its multiples spread evenly spaced addresses evenly.
+  static constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+
   [[nodiscard]] static std::uint64_t scrambled(std::uint64_t bits) noexcept {
-    bits *= 0x9e3779b97f4a7c15;
+    bits *= golden_ratio;
     bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93;
     return bits ^ bits >> 32;
   }
@@ -166,13 +147,57 @@ class AccessLine {
   /// stretch can be used without its ancestors, and a hash table finds it.
   [[nodiscard]] Stretch* exactly(Interval range) {
     if (is_tagged_ || !root_) return nullptr;
-    if (recent_.size() < 2 * size_) recent_.assign(std::bit_ceil(4 * size_), {});
-    Recent& recent = recent_[scrambled(range.begin) & (recent_.size() - 1)];
-    if (recent.stretch == nullptr || recent.removals != removals_ || recent.stretch->begin != range.begin) {
-      recent = {around(range.begin).stretch, removals_};
+    if (recent_.size() < 2 * size_) [[unlikely]] {
+      grow_recent();
     }
-    Stretch* found = recent.stretch;
-    return found != nullptr && found->begin == range.begin && found->end == range.end ? found : nullptr;
+    Recent& recent = recent_[range.begin * golden_ratio >> recent_shift_];
+    if (recent.removals != removals_ || recent.stretch->begin != range.begin) [[unlikely]] {
+      Stretch* stretch = around(range.begin).stretch;
+      if (stretch == nullptr || stretch->begin != range.begin) return nullptr;
+      recent = {stretch, removals_};
+    }
+    return recent.stretch->end == range.end ? recent.stretch : nullptr;
+  }
+  [[gnu::noinline]] void grow_recent() {
+    recent_.assign(std::bit_ceil(4 * size_), {});
+    recent_shift_ = std::countl_zero(std::uint64_t{recent_.size() - 1});
+  }
+
+  void add_unless_over(const Token& token, Tokens& found) {
+    Order::prefetch(token);
+    if (!order_.is_over(token)) found.push_back(token);
+  }
+  void add_own(Stretch& stretch, bool writes, Tokens& found) {
+    add_unless_over(stretch.writer, found);
+    if (!writes || stretch.readers.empty()) return;
+    for (const Token& reader : shortened(stretch.readers, tuning::most_unjoined)) add_unless_over(reader, found);
+  }
+
+  [[gnu::noinline]] void add_conflicts_in_tree(Interval range, bool writes, Tokens& found) {
+    const auto add = [&](const Token& token) { add_unless_over(token, found); };
+    const auto add_one = [&](Stretch& one) { add_own(one, writes, found); };
+    const auto add_subtree = [&](Stretch& top) {
+      if (!writes) return static_cast<void>(std::ranges::for_each(writers_under(top), add));
+      for_all(&top, [&](Stretch& one) {
+        add_one(one);
+        std::ranges::for_each(one.tags, add);
+      });
+    };
+    if (Stretch* first = around(range.begin).stretch) {
+      if (!is_tagged_ && range.end <= first->end) return add_one(*first);
+      range.begin = first->begin;
+    }
+    for_range(root_.get(), range, writes, {}, add_one, add_subtree);
+  }
+
+  [[gnu::noinline]] void add_read_in_tree(Interval range, const Token& token) {
+    cut(range.begin);
+    cut(range.end);
+    const auto tag = [&](Stretch& top) {
+      is_tagged_ = true;
+      add_to(top.tags, token);
+    };
+    for_range(root_.get(), range, false, {}, [&](Stretch& one) { add_reader(one, token); }, tag);
   }
 
   /// For tags and summaries.
@@ -185,13 +210,14 @@ class AccessLine {
   /// They are joined only once something is to come after them, which for most data is never.
   void add_reader(Stretch& stretch, const Token& token) {
     Tokens& readers = stretch.readers;
-    if (readers.size() == readers.capacity()) {
-      if (readers.size() >= tuning::most_unjoined) drop_what_is_over(readers);
-      readers.reserve(std::max(2 * readers.size(), tuning::most_in_summary));
-    }
+    if (readers.size() == readers.capacity()) make_room(readers);
     readers.push_back(token);
   }
-  const Tokens& shortened(Tokens& tokens, std::size_t most) {
+  [[gnu::noinline]] void make_room(Tokens& readers) {
+    if (readers.size() >= tuning::most_unjoined) drop_what_is_over(readers);
+    readers.reserve(std::max(2 * readers.size(), tuning::most_in_summary));
+  }
+  [[gnu::noinline]] const Tokens& shortened(Tokens& tokens, std::size_t most) {
     if (tokens.size() <= most) return tokens;
     drop_what_is_over(tokens);
     if (2 * tokens.size() > most) tokens.assign(1, order_.join(tokens));
@@ -204,6 +230,9 @@ class AccessLine {
   /// Hands the tags down one level.
   void untag(Stretch& stretch) {
     count_step();
+    if (!stretch.tags.empty()) hand_tags_down(stretch);
+  }
+  [[gnu::noinline]] void hand_tags_down(Stretch& stretch) {
     for (const Token& token : stretch.tags) {
       add_reader(stretch, token);
       if (stretch.left) add_to(stretch.left->tags, token);
@@ -298,7 +327,7 @@ class AccessLine {
   }
 
   /// Returns a stretch for just `range`, with no tag or summary above it.
-  [[nodiscard]] Stretch& merge_into_one(Interval range) {
+  [[nodiscard, gnu::noinline]] Stretch& merge_into_one(Interval range) {
     cut(range.begin);
     cut(range.end);
     if (end_of_stretch(range.begin) != range.end) {
@@ -365,7 +394,8 @@ class AccessLine {
   Tree root_;
   bool is_tagged_ = false;  ///< There may be tags or summaries.
   std::vector<Recent> recent_;
-  std::uint64_t removals_ = 0;
+  int recent_shift_ = 0;
+  std::uint64_t removals_ = 1;
 };
 
 }  // namespace weft::detail

@@ -75,8 +75,7 @@ class AccessMap {
     found.clear();
     for (const Region& region : footprint.reads) add_conflicts(Shape(region), false, found);
     for (const Region& region : footprint.writes) add_conflicts(Shape(region), true, found);
-    std::ranges::sort(found, {}, &Order::key);
-    found.erase(std::ranges::unique(found, {}, &Order::key).begin(), found.end());
+    if (may_have_repeats(found)) drop_repeats(found);
   }
 
   void record(Footprint footprint, const Token& token) {
@@ -141,7 +140,29 @@ class AccessMap {
     }
   }
 
+  /// Most lists are short and have none, which is quicker to see than to sort them.
+  [[nodiscard]] static bool may_have_repeats(const Tokens& tokens) noexcept {
+    if (tokens.size() > tuning::most_in_summary) return true;
+    for (auto one = tokens.begin(); one != tokens.end(); ++one) {
+      for (auto other = tokens.begin(); other != one; ++other) {
+        if (Order::key(*one) == Order::key(*other)) return true;
+      }
+    }
+    return false;
+  }
+  [[gnu::noinline]] static void drop_repeats(Tokens& tokens) {
+    std::ranges::sort(tokens, {}, &Order::key);
+    tokens.erase(std::ranges::unique(tokens, {}, &Order::key).begin(), tokens.end());
+  }
+
+  /// Whether the line alone has a say in it.
+  [[nodiscard]] bool is_plain(const Shape& shape) const noexcept { return shape.rows == 1 && planes_.empty(); }
+
   void add_conflicts(const Shape& shape, bool writes, Tokens& found) {
+    is_plain(shape) ? line_.add_conflicts(shape.row(0), writes, found) : add_conflicts_anywhere(shape, writes, found);
+  }
+
+  [[gnu::noinline]] void add_conflicts_anywhere(Shape shape, bool writes, Tokens& found) {
     for (std::size_t row = 0; row < shape.rows && !line_.empty();) {
       line_.add_conflicts(shape.row(row), writes, found);
       if (shape.rows == 1) break;
@@ -209,6 +230,11 @@ class AccessMap {
   }
 
   void add(const Shape& shape, bool writes, const Token& token) {
+    if (!is_plain(shape)) return add_anywhere(shape, writes, token);
+    writes ? line_.add_write(shape.row(0), token) : line_.add_read(shape.row(0), token);
+  }
+
+  [[gnu::noinline]] void add_anywhere(Shape shape, bool writes, const Token& token) {
     if (shape.rows > 1) {
       return for_each_rectangle(shape, [&](Rectangle area) { add(planes_[shape.stride], area, writes, token); });
     }
@@ -220,7 +246,7 @@ class AccessMap {
     }
   }
 
-  void sweep() {
+  [[gnu::noinline]] void sweep() {
     line_.sweep();
     for (auto& [stride, plane] : planes_) {
       for (auto& [row, band] : plane) band.columns.sweep();

@@ -285,6 +285,8 @@ struct Handles {
     launch.node_ = &node;
     return launch;
   }
+  /// Changes a handle, and no count.
+  static void point(Launch& launch, Node* node) noexcept { launch.node_ = node; }
   [[nodiscard]] static Launch share(Node& node) noexcept {
     retain(node);
     return adopt(node);
