@@ -38,6 +38,7 @@ weft_add_library(runtime
   src/execution/running.cpp
   src/execution/spares.cpp
   src/execution/stealing.cpp
+  src/execution/stragglers.cpp
   src/execution/sync.cpp
   src/execution/timers.cpp
   src/execution/wait.cpp

@@ -34,7 +34,7 @@ TEST_P(Loops, RunEachIndexOnceWhateverTheyCostLastTime) {
         if (i == costly) work_for(cost);
         ++calls[i];
       };
-      for (int round = 0; round < 5; ++round, expected += 2) {
+      for (int round = 0; round < 7; ++round, expected += 2) {
         tasks().run(count, call);
         tasks().wait(tasks().launch(count, call));
       }
@@ -224,6 +224,21 @@ TEST_P(SharedLoops, AreStolenFromThoughTheSameLoopWasTrivialBefore) {
     });
   }
   EXPECT_EQ(arrived, threads());
+}
+
+TEST_P(SharedLoops, RunSlowTasksOneByOneThoughTheSameLoopWasTrivialBefore) {
+  std::atomic<bool> has_third_begun{false};
+  bool is_slow = false;
+  for (int round = 0; round <= 300; ++round) {
+    is_slow = round == 300;
+    tasks().run(20 * threads(), [&](std::size_t i) {
+      if (!is_slow) return;
+      work_for(20us);
+      if (i == 1) await([&] { return has_third_begun.load(); });
+      if (i == 2) has_third_begun = true;
+    });
+  }
+  EXPECT_TRUE(has_third_begun);
 }
 
 TEST_P(SharedLoops, LeaveNoSliceWithAThreadThatIsAway) {

@@ -10,13 +10,23 @@
 namespace weft::detail {
 
 /// Chooses how many indices a thread claims at once, from how long its batches take. The first is a single index, so
-/// slow tasks always go one by one. tuning.hpp has the limits.
+/// slow tasks go one by one. tuning.hpp has the limits.
+///
+/// A loop that is known to be short would be over before its batches had grown. If its first is quick, the next is a
+/// thread's whole share. Where that is hundreds of indices, the first is a vector of them.
 class BatchSize {
  public:
-  BatchSize(std::size_t count, std::size_t threads, std::size_t fewest_batches) noexcept {
+  BatchSize(std::size_t count, std::size_t threads, std::size_t fewest_batches, bool is_known_short) noexcept
+      : is_known_short_(is_known_short) {
     if (count < std::max(2 * threads, tuning::fewest_batched)) return;
     fine_ = std::max<std::size_t>(count / (tuning::fine_batches * threads), 1);
     coarse_ = std::max<std::size_t>(count / (fewest_batches * threads), 1);
+  }
+
+  /// The size of the first batch, which begins at `start`. A long second one should begin on a whole vector.
+  [[nodiscard]] std::size_t first(std::size_t start) const noexcept {
+    const bool has_vectors = is_known_short_ && coarse_ >= tuning::index_alignment * tuning::index_alignment;
+    return has_vectors ? tuning::index_alignment - start % tuning::index_alignment : 1;
   }
 
   /// Whether the tasks have been cheap enough to run with no look at the stop between them.
@@ -49,15 +59,21 @@ class BatchSize {
     const auto fitting = [&](Nanoseconds time, std::size_t most) {
       return std::min(static_cast<float>(time.count()) * rate, static_cast<float>(most));
     };
-    const float wanted = std::max({fitting(tuning::long_batch, fine_), fitting(tuning::short_batch, coarse_), 1.0F});
-    const std::size_t before =
-        std::exchange(size_, std::min(static_cast<std::size_t>(wanted), tuning::batch_growth * size_));
-    // Batches that are far too short to matter can stand some staleness.
-    const bool is_steady = size_ == before && elapsed < tuning::short_batch;
-    until_timed_ = is_steady ? tuning::batch_timing_period : 1;
-    // A small batch's time is mostly that of claiming and timing it.
-    const float least_rate = 1 / static_cast<float>(tuning::watched_task.count());
-    runs_unwatched_ = size_ >= tuning::index_alignment && (rate > least_rate || before < tuning::index_alignment);
+    if (std::exchange(is_known_short_, false) && elapsed < tuning::short_batch) {
+      size_ = static_cast<std::size_t>(fitting(tuning::trusted_batch, coarse_));
+      until_timed_ = size_ == coarse_ ? tuning::batch_timing_period : 1;
+      runs_unwatched_ = size_ >= tuning::index_alignment;
+    } else {
+      const float wanted = std::max({fitting(tuning::long_batch, fine_), fitting(tuning::short_batch, coarse_), 1.0F});
+      const std::size_t before =
+          std::exchange(size_, std::min(static_cast<std::size_t>(wanted), tuning::batch_growth * size_));
+      // Batches that are far too short to matter can stand some staleness.
+      const bool is_steady = size_ == before && elapsed < tuning::short_batch;
+      until_timed_ = is_steady ? tuning::batch_timing_period : 1;
+      // A small batch's time is mostly that of claiming and timing it.
+      const float least_rate = 1 / static_cast<float>(tuning::watched_task.count());
+      runs_unwatched_ = size_ >= tuning::index_alignment && (rate > least_rate || before < tuning::index_alignment);
+    }
     since_ = now;
     timed_indices_ = 0;
   }
@@ -67,6 +83,7 @@ class BatchSize {
   std::size_t coarse_ = 1;
   std::size_t timed_indices_ = 0;
   Nanoseconds since_{};
+  bool is_known_short_;
   bool runs_unwatched_ = false;
   unsigned until_timed_ = 0;  ///< Zero if nothing is timed.
 };

@@ -3,6 +3,7 @@
 #include "execution/deadlocks.hpp"
 #include "execution/lanes.hpp"
 #include "execution/loop_history.hpp"
+#include "execution/stragglers.hpp"
 #include "execution/timers.hpp"
 #include "execution/watchdog_link.hpp"
 #include "graph/task_graph.hpp"
@@ -61,6 +62,7 @@ class Core : public std::enable_shared_from_this<Core> {
   Spares spares{*this};
   Timers timers{*this};
   LoopHistory loop_history;
+  Stragglers stragglers;
   WatchdogLink watchdog;
 
   /// Loops under way of high and of low priority, so that nobody need look for them while there are none.

@@ -57,7 +57,7 @@ class Deal {
   }
 
   /// Lets other threads in, and returns the owner's slice. Sequentially consistent, so that ParkingLot::announce may
-  /// follow. A loop with a root stays in use until `end_tally`.
+  /// follow. `dealt` names this Deal. A loop with a root stays in use until `end_tally`.
   [[nodiscard]] Range open(const Loop& dealt, const Origin& its_origin, std::size_t home, Start start,
                            Nanoseconds now) noexcept {
     const std::size_t threads = std::min(dealt.count.get(), team_size(its_origin, home));
@@ -68,17 +68,18 @@ class Deal {
     const std::size_t own = home / stride < threads ? home / stride : 0;
     claimed_in(use, own).store(generation_, relaxed);
     state_ = dealt.root != nullptr ? State::tallied : State::left_open;
-    if (state_ == State::tallied) expected_ += dealt.count;
-    Loop shared = dealt;
-    shared.deal = this;
+    if (state_ == State::tallied) {
+      expected_ += dealt.count;
+      is_in_series_ = FastClock::is_recent(ended_at_, now, tuning::borrowed_spin);
+    }
     Origin from = its_origin;
     from.team_stride = stride * static_cast<std::uint32_t>(threads);
-    // When a loop repeats, these stay in every thread's cache.
-    if (loop != shared) loop = shared;
-    if (origin != from) origin = from;
-    stride_ = stride;
-    first_home_ = static_cast<std::uint32_t>(home % stride);
+    const Team team{stride, static_cast<std::uint32_t>(home % stride)};
+    // From one loop to the next, these two mostly stay in every thread's cache.
+    if (origin_ != from) origin_ = from;
+    if (team_.get() != team) team_ = team;
     ripe_at_ = now + tuning::slice_grace;
+    loop_ = dealt;
     ticket_.store(use.bits);
     return slice(dealt.count, use, own);
   }
@@ -89,11 +90,24 @@ class Deal {
     for (const Slot& slot : slots_) sum += slot.finished.load();
     return sum == expected_;
   }
-  void end_tally() noexcept { state_ = State::free; }
+  void end_tally(Nanoseconds now) noexcept {
+    state_ = State::free;
+    is_in_series_ = false;
+    ended_at_ = now;
+  }
+  /// When the thread of `home` last finished tasks of a loop that `leaves_homes_out`.
+  [[nodiscard]] Nanoseconds last_report(std::size_t home) const noexcept { return slots_[home].reported_at; }
 
   // Anyone's.
 
   [[nodiscard]] Ticket ticket() const noexcept { return {ticket_.load()}; }
+  [[nodiscard]] const Loop& loop() const noexcept { return loop_; }
+  [[nodiscard]] const Origin& origin() const noexcept { return origin_; }
+  [[nodiscard]] std::size_t homes() const noexcept { return slots_.size(); }
+  /// Whether the loop could have had any thread, and has too few tasks for all.
+  [[nodiscard]] bool leaves_homes_out() const noexcept { return team_.get().stride == 1 && loop_.count < homes(); }
+  /// Whether it is in use for a `run` that began right after the one before, and so is likely to have a successor.
+  [[nodiscard]] bool is_in_series() const noexcept { return is_in_series_; }
   /// How long those who have finished their slices leave the others' alone.
   [[nodiscard]] Nanoseconds grace() const noexcept {
     return ticket().is_folded() ? tuning::folded_grace : tuning::slice_grace;
@@ -106,9 +120,9 @@ class Deal {
   /// The next slice that belongs to the thread of `home`, or else an index that no use has.
   [[nodiscard]] std::size_t home_slice(Ticket use, std::size_t home) const noexcept {
     std::size_t place = home;
-    if (const std::uint32_t stride = stride_; stride != 1) {
+    if (const Team team = team_; team.stride != 1) {
       const auto short_home = static_cast<std::uint32_t>(home);
-      place = short_home % stride == first_home_ ? short_home / stride : SIZE_MAX;
+      place = short_home % team.stride == team.first ? short_home / team.stride : SIZE_MAX;
     }
     if (place >= use.threads()) return SIZE_MAX;
     if (is_unclaimed(use, place)) return place;
@@ -131,7 +145,9 @@ class Deal {
   void close(Ticket use) noexcept { ticket_.compare_exchange_strong(use.bits, 0); }
   /// Sequentially consistent, so that Latch::notify may follow.
   void add_finished(std::size_t home, std::size_t count) noexcept {
-    slots_[home < slots_.size() ? home : 0].finished.fetch_add(count);
+    Slot& slot = slots_[home < slots_.size() ? home : 0];
+    if (leaves_homes_out()) slot.reported_at = FastClock::now();
+    slot.finished.fetch_add(count);
   }
 
   [[nodiscard]] static Range slice(std::size_t count, Ticket use, std::size_t index) noexcept {
@@ -144,15 +160,21 @@ class Deal {
     return {start(index), index + 1 == use.slices() ? count : start(index + 1)};
   }
 
-  alignas(line_pair) Loop loop;
-  Origin origin;
-
  private:
+  /// The threads whose home is `first` and a multiple of `stride`.
+  struct alignas(8) Team {
+    std::uint32_t stride = 1;
+    std::uint32_t first = 0;
+
+    bool operator==(const Team&) const = default;
+  };
+
   /// The owner reads only the second line, so the first stays in its thread's cache.
   struct Slot {
     alignas(line_pair) mutable std::array<std::atomic<std::uint64_t>, 2> claimed_in{};
-    alignas(line_pair) std::atomic<std::size_t> finished{
-        0};  ///< Tasks that this slot's threads have run, in all tallied uses.
+    /// Tasks that this slot's threads have run, in all tallied uses.
+    alignas(line_pair) std::atomic<std::size_t> finished{0};
+    Racy<Nanoseconds> reported_at;
   };
 
   [[nodiscard]] std::atomic<std::uint64_t>& claimed_in(Ticket use, std::size_t index) const noexcept {
@@ -160,14 +182,18 @@ class Deal {
   }
 
   alignas(line_pair) std::atomic<std::uint64_t> ticket_{0};
-  Racy<Nanoseconds> ripe_at_;
-  Racy<std::uint32_t> stride_{1};  ///< The team is the threads whose home is `first_home_` and a multiple of this.
-  Racy<std::uint32_t> first_home_;
-  alignas(line_pair) std::vector<Slot> slots_;
+  Loop loop_;
+  static_assert(sizeof ticket_ + sizeof loop_ <= cache_line, "one miss must bring a thread both");
+  alignas(line_pair) Origin origin_;
+  Racy<Team> team_;
+  std::vector<Slot> slots_;
+  alignas(line_pair) Racy<Nanoseconds> ripe_at_;
 
-  alignas(line_pair) std::uint64_t generation_ = 0;  ///< The owner's alone, like the next two.
+  alignas(line_pair) std::uint64_t generation_ = 0;  ///< The owner's alone, like the next three.
   std::size_t expected_ = 0;
+  Nanoseconds ended_at_{};
   enum class State : std::uint8_t { free, tallied, left_open } state_ = State::free;
+  Racy<bool> is_in_series_;
 };
 
 }  // namespace weft::detail

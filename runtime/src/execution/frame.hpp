@@ -41,9 +41,8 @@ struct Loop {
   Racy<Deal*> deal;   ///< Null unless it was dealt out in slices.
   Racy<Priority> priority;
   Racy<std::uint8_t> fewest_batches;  ///< For each thread, however cheap the tasks.
+  Racy<bool> is_known_short;          ///< See LoopHistory. A chunk that is stolen does not rely on it.
   Racy<FloatMode> mode;
-
-  bool operator==(const Loop&) const = default;
 
   /// Assigning a temporary would store each field twice.
   [[gnu::always_inline]] void assign(RunRange tasks, void* body, std::size_t size, Frame* its_root, Node* its_node,
@@ -54,6 +53,7 @@ struct Loop {
     root = its_root;
     node = its_node;
     deal = nullptr;
+    is_known_short = false;
     priority = rank;
     mode = its_mode;
     fewest_batches = its_root != nullptr ? tuning::batches_if_short : tuning::fine_batches;
@@ -195,9 +195,12 @@ class FrameStack {
     frame.end = end;
     frame.left.store(count);
   }
-  /// Must come before an offer on a dry stack. Thieves stay away until `time`, so that a short loop never leaves this
-  /// core's cache.
-  void admit_thieves_at(Nanoseconds time) noexcept { ripe_at_ = time; }
+  /// Must come before an offer on a dry stack. Thieves stay away for `delay`, so that a short loop never leaves this
+  /// core's cache. They poll the time, and so half of that will do where it spares a write.
+  void admit_thieves_after(Nanoseconds delay) noexcept {
+    const Nanoseconds time = FastClock::now() + delay;
+    if (const Nanoseconds set = ripe_at_; set > time || set < time - delay / 2) ripe_at_ = time;
+  }
   void admit_thieves() noexcept {
     if (ripe_at_.get() == Nanoseconds{}) ripe_at_ = Nanoseconds(1);
   }

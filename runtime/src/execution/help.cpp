@@ -49,13 +49,21 @@ class Idling {
 
   /// The thread has found work, or is leaving.
   void end() noexcept {
+    if (is_receiving_) stop_receiving();
     if (is_idle_ || is_searching_ || !was_working_) [[unlikely]] {
       turn_to_work();
     }
   }
 
+  /// The thread has run a launch. Others that end one at about the same time may have a successor to spare, and would
+  /// have queued it by the end of a look for work.
+  void expect_delivery() noexcept {
+    if (!lane_.task_cost.is_cheap() && !lane_.core.scheduler->has_own_ready(lane_)) start_receiving();
+  }
+
   /// The thread has found no work.
   [[gnu::noinline]] void pause() noexcept {
+    if (lane_.lingers_until != Nanoseconds{} && linger()) return;
     const Nanoseconds now = FastClock::now();
     if (!std::exchange(is_idle_, true)) {
       if (was_working_) lane_.spin.earn(now - lane_.active_since);
@@ -75,8 +83,10 @@ class Idling {
     if (goal_.has_deadline) stop_searching();
     const bool is_news_due = goal_.rest == Goal::Rest::naps && core.is_news_due(now);
     if (goal_.rest == Goal::Rest::returns) {
-      // Work that is too young to steal would only call it back.
-      is_leaving_ = idle >= tuning::borrowed_spin && !has_work(lane_, anything);
+      // The next loop of a series, or work that is too young to steal, would only call it back.
+      if (lane_.last_deal != nullptr && idle < lane_.spin.get() && lane_.last_deal->is_in_series()) wanted_at_ = now;
+      is_leaving_ =
+          std::min(idle, std::chrono::abs(now - wanted_at_)) >= tuning::borrowed_spin && !has_work(lane_, anything);
     } else if (goal_.rest != Goal::Rest::spins && idle >= lane_.spin.get() && !is_news_due) {
       lane_.spin.spend(idle);
       stop_receiving();
@@ -88,12 +98,7 @@ class Idling {
       core.lot.begin_search();
       is_searching_ = true;
     }
-    // A thread that may lose its core at any moment should not be given anything.
-    if (!is_receiving_ && goal_.scope.epoch_limit != no_epoch && goal_.scope.follows_edges &&
-        !core.settings.spin.yields) {
-      lane_.mailbox.open(goal_.scope.epoch_limit);
-      is_receiving_ = true;
-    }
+    start_receiving();
     core.settings.spin.pause();
     for (int left = core.settings.spin.yields ? 0 : tuning::glances_per_look; left != 0 && !has_news(); --left)
       cpu_relax();
@@ -106,6 +111,26 @@ class Idling {
 
   [[nodiscard]] bool has_news() noexcept {
     return lane_.mailbox.delivered() != nullptr || has_next_slice(lane_) || goal_.is_reached() || goal_.has_own_work();
+  }
+
+  /// Says whether there is news. With sleepers about it must count as a searcher instead, or they would be woken.
+  [[nodiscard]] bool linger() noexcept {
+    const Nanoseconds until = std::exchange(lane_.lingers_until, {});
+    const Core& core = lane_.core;
+    if (core.settings.spin.yields || lane_.spin.get() < tuning::linger || core.lot.has_sleepers()) return false;
+    while (!has_news()) {
+      if (FastClock::has_come(until, FastClock::now())) return false;
+    }
+    return true;
+  }
+
+  void start_receiving() noexcept {
+    const Scope& scope = goal_.scope;
+    // A thread that may lose its core at any moment should not be given anything.
+    if (is_receiving_ || scope.epoch_limit == no_epoch || !scope.follows_edges || lane_.core.settings.spin.yields)
+      return;
+    lane_.mailbox.open(scope.epoch_limit);
+    is_receiving_ = true;
   }
 
   void stop_receiving() noexcept {
@@ -125,7 +150,6 @@ class Idling {
 
   [[gnu::noinline]] void turn_to_work() noexcept {
     Core& core = lane_.core;
-    stop_receiving();
     lane_.active_since = FastClock::now();
     was_working_ = true;
     if (std::exchange(is_idle_, false)) lane_.spin.spend(lane_.active_since - idle_since_);
@@ -141,12 +165,15 @@ class Idling {
     Sleeper& sleeper = lane_.sleeper;
     sleeper.takes = takes();
     sleeper.awaits = goal_.epoch;
+    sleeper.rank = lane_.home;
     jitter();
     lot.enlist(sleeper, is_searching_);
     jitter();
     const bool is_woken = goal_.is_reached() || sees_work() || park();
     lot.delist(sleeper);
     is_searching_ = sleeper.takes_anything();
+    // It replaces a straggler, which may step in for one more loop. Asleep after that, it would never get its turn.
+    if (lane_.home != sleeper.rank) lane_.spin.earn(tuning::most_budgets_earned * lane_.core.settings.spin.budget);
     if (is_woken) {
       lane_.core.deadlocks.leave(blocked_);  // What woke it may have closed a cycle.
     } else {
@@ -193,6 +220,7 @@ class Idling {
   Goal& goal_;
   Deadlocks::Blocked blocked_;
   Nanoseconds idle_since_{};
+  Nanoseconds wanted_at_{};
   Nanoseconds nap_{};
   const bool is_outermost_;
   const bool is_alone_;  ///< It is in no task, and there are no workers.
@@ -220,6 +248,7 @@ std::exception_ptr help_until(Lane& lane, Goal& goal) noexcept {
     if (work) {
       idling.end();
       run_work(lane, work, goal.scope);
+      if (work.launch.node != nullptr) idling.expect_delivery();
     } else {
       idling.pause();
     }

@@ -48,8 +48,8 @@ struct Lane {
   Core& core;
   std::atomic<Lane*> next{this};  ///< The lanes of a Core form a ring.
   const std::size_t number;
-  std::size_t home = 0;   ///< Its slice of every Deal. Workers count from 1.
-  Racy<bool> is_service;  ///< Its thread ends launches from outside, and runs no tasks.
+  Racy<std::size_t> home;  ///< Its slice of every Deal. Workers count from 1, and may change theirs.
+  Racy<bool> is_service;   ///< Its thread ends launches from outside, and runs no tasks.
   bool is_spare = false;
   Racy<ThreadId> thread;  ///< Empty while no thread has the lane.
   const std::unique_ptr<Scheduler::PerLane> for_scheduler;
@@ -71,9 +71,10 @@ struct Lane {
   Credit credit{*this};
   SpinAllowance spin;
   Nanoseconds active_since{};
-  Nanoseconds slice_ended{};   ///< When it last finished a home slice.
-  Nanoseconds steals_after{};  ///< The end of the grace that follows.
-  Deal* last_deal = nullptr;   ///< Of that slice. The next is likely to come from there.
+  Nanoseconds slice_ended{};    ///< When it last finished a home slice.
+  Nanoseconds steals_after{};   ///< The end of the grace that follows.
+  Nanoseconds lingers_until{};  ///< The end of the lingering that follows a short one.
+  Deal* last_deal = nullptr;    ///< Of that slice. The next is likely to come from there.
   Lane* last_victim = this;
   bool follows_deal = false;      ///< Its last chunk was of a dealt loop.
   std::uint32_t turn = 0;         ///< Counts its searches for work.

@@ -70,7 +70,7 @@ Lanes::~Lanes() {
 
 Lane& Lanes::add(std::size_t home) {
   Lane& lane = *all_.emplace_back(std::make_unique<Lane>(core_, all_.size()));
-  lane.sleeper.rank = lane.home = home;
+  lane.home = home;
   lane.is_spare = home > core_.scheduler->traits.workers;
   if (all_.size() > 1) {
     lane.next.store(all_.front().get());

@@ -29,8 +29,8 @@ class LoopHistory {
 
   [[nodiscard]] Start start_of(Key key) const noexcept { return entry_of(key).start; }
 
-  /// False also for a loop that is not on record.
-  [[nodiscard]] bool was_short(Key key) const noexcept { return entry_of(key).was_short; }
+  /// How many of its last runs in a row were too short to fold, up to `tuning::runs_before_trusting`.
+  [[nodiscard]] unsigned short_runs(Key key) const noexcept { return entry_of(key).short_runs; }
 
   void note(Key key, const LoopTimes& times) noexcept {
     Entry entry = entry_of(key);
@@ -46,7 +46,11 @@ class LoopHistory {
       entry.doubts = 0;
       entry.start = best;
     }
-    entry.was_short = times.whole < tuning::worth_folding;
+    if (times.whole >= tuning::worth_folding) {
+      entry.short_runs = 0;
+    } else if (entry.short_runs < tuning::runs_before_trusting) {
+      ++entry.short_runs;
+    }
     if (entry != before) entries_[key >> 56] = entry;
   }
 
@@ -56,7 +60,7 @@ class LoopHistory {
     std::uint16_t doubts = 0;  ///< Runs in a row that have called for another start.
     Start start = Start::alone;
     std::uint8_t mistakes = 0;  ///< Tries alone, since the last that went well.
-    bool was_short = false;
+    std::uint8_t short_runs = 0;
 
     bool operator==(const Entry&) const = default;
   };

@@ -44,20 +44,21 @@ namespace {
 /// One thread's work on the chunk in its top frame.
 class ChunkRun {
  public:
-  /// Offers all but the first index to thieves, who must wait for `delay` if they have nothing older here.
+  /// Offers all but the first batch to thieves, who must wait for `delay` if they have nothing older here.
   [[gnu::always_inline]] ChunkRun(Lane& lane, Frame& frame, Range chunk, Nanoseconds delay) noexcept
       : lane_(lane),
         frame_(frame),
-        size_(frame.loop.count, lane.core.settings.threads, frame.loop.fewest_batches),
-        batch_{chunk.first, chunk.first + 1} {
-    if (chunk.size() == 1) return;
+        size_(frame.loop.count, lane.core.settings.threads, frame.loop.fewest_batches, frame.loop.is_known_short),
+        batch_{chunk.first, chunk.first + std::min(size_.first(chunk.first), chunk.size())} {
+    const std::size_t rest = chunk.last - batch_.last;
+    if (rest == 0) return;
     if (lane.frames.is_dry()) {
-      delay == Nanoseconds{} ? lane.frames.admit_thieves() : lane.frames.admit_thieves_at(FastClock::now() + delay);
+      delay == Nanoseconds{} ? lane.frames.admit_thieves() : lane.frames.admit_thieves_after(delay);
     }
-    FrameStack::offer(frame, chunk.size() - 1, chunk.last);
+    FrameStack::offer(frame, rest, chunk.last);
     jitter();
     if (frame.loop.root == nullptr || lane.shares_runs) {
-      lane.core.lot.announce(*frame.origin->group.get(), chunk.size() - 1);
+      lane.core.lot.announce(*frame.origin->group.get(), rest);
     }
     size_.start();
   }
@@ -75,6 +76,7 @@ class ChunkRun {
         break;
       }
       run_batch(lane_, frame_, batch_, watch, !size_.runs_unwatched() || batch_.size() == 1);
+      if (frame_.left.load(std::memory_order_acquire) == 0) break;  // Spares a look at the clock.
       const std::size_t size = size_.after(batch_.size(), batch_.last);
       if ((is_preemptible && is_outranked(lane_, frame_.loop.priority)) || !claim(size)) break;
     }
@@ -145,6 +147,7 @@ enum class Role : std::uint8_t { opener, at_home, thief };
 bool run_in_next_frame(Lane& lane, Range chunk, Role role, const Scope& scope) noexcept {
   const bool is_stolen = role == Role::thief;
   Frame& frame = lane.frames.next();
+  if (is_stolen) frame.loop.is_known_short = false;
   frame.origin = &frame.own_origin;
   if (!lane.is_in_task()) lane.credit.switch_to(frame.own_origin.group);
   lane.frames.push(frame, chunk.first);
@@ -171,6 +174,7 @@ bool run_in_next_frame(Lane& lane, Range chunk, Role role, const Scope& scope) n
     lane.slice_ended = FastClock::now();
     lane.steals_after = lane.slice_ended + grace;
     lane.last_deal = deal;
+    if (frame.loop.is_known_short) lane.lingers_until = lane.slice_ended + tuning::linger;
   }
   return is_last;
 }
@@ -187,17 +191,18 @@ Beginning try_deal(Lane& lane, const Loop& loop, const Origin& origin, LoopHisto
   const Start start = core.loop_history.start_of(key);
   if (start == Start::alone) return {};
   const auto deal = std::ranges::find_if(lane.deals, &Deal::is_free);
-  const std::size_t team =
-      deal != lane.deals.end() ? std::min(deal->team_size(origin, lane.home), loop.count.get()) : 0;
+  const std::size_t home = lane.home;
+  const std::size_t team = deal != lane.deals.end() ? std::min(deal->team_size(origin, home), loop.count.get()) : 0;
   if (team < 2) return {.is_typical = false};
   // A short loop would be over before a sleeper came, but it is probably one of many.
   if (core.lot.wake_beyond(Deal::spare_threads(core.settings.threads, team * origin.team_stride)) &&
       start == Start::dealt)
     return {.is_typical = false};
   Frame& own = lane.frames.next();
-  const Range slice = deal->open(loop, origin, lane.home, start, FastClock::now());
-  own.loop = deal->loop;
-  own.own_origin = deal->origin;
+  own.loop = loop;
+  own.loop.deal = &*deal;
+  const Range slice = deal->open(own.loop, origin, home, start, FastClock::now());
+  own.own_origin = deal->origin();
   jitter();
   core.lot.announce(*origin.group.get(), loop.count - 1);
   return {slice};
@@ -249,7 +254,9 @@ class Joining : public Goal {
 /// For a loop that is outermost or large, and so may be worth dealing.
 [[gnu::noinline]] void run_wide_root(Lane& lane, Frame& root) noexcept {
   const LoopHistory::Key key = LoopHistory::key_of(root.loop, root.where);
-  if (!lane.core.loop_history.was_short(key)) root.loop.fewest_batches = tuning::batches_if_long;
+  const unsigned short_runs = lane.core.loop_history.short_runs(key);
+  if (short_runs == 0) root.loop.fewest_batches = tuning::batches_if_long;
+  root.loop.is_known_short = short_runs == tuning::runs_before_trusting;
   const bool is_long = lane.core.loop_history.start_of(key) >= Start::folded;
   const auto [slice, is_typical] = try_deal(lane, root.loop, root.origin_of_chunks(), key);
   Nanoseconds start{};
@@ -263,14 +270,16 @@ class Joining : public Goal {
     const Nanoseconds first_end = lane.slice_ended;
     join_thieves(lane, root);
     times = {first_end - start, lane.slice_ended - first_end};
-    deal.end_tally();
+    if (is_long && deal.leaves_homes_out()) lane.core.stragglers.replace(lane, deal, key, start);
+    times.whole = FastClock::now() - start;
+    deal.end_tally(start + times.whole);
   } else {
     // A loop that is known to be long, but had no team, need not wait for thieves.
     ChunkRun run(lane, root, {0, root.loop.count}, is_long ? tuning::fork_delay : tuning::slice_grace);
     start = FastClock::now();  // After the offer, which may have woken a thread.
     if (run.run(false) != root.loop.count) join_thieves(lane, root);
+    times.whole = FastClock::now() - start;
   }
-  times.whole = FastClock::now() - start;
   if (is_typical) lane.core.loop_history.note(key, times);
 }
 

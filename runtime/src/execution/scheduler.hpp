@@ -59,6 +59,8 @@ class Scheduler {
   /// that a later call would take.
   [[nodiscard]] virtual WeakNode take(Lane& lane, Priority priority, std::uint64_t epoch_limit) noexcept = 0;
   [[nodiscard]] virtual bool has_ready(Lane& lane, Priority priority, std::uint64_t epoch_limit) noexcept = 0;
+  /// A hint that `take` would find a launch without looking at other lanes.
+  [[nodiscard]] virtual bool has_own_ready(Lane& /*lane*/) noexcept { return true; }
 
   /// Whether a thread of the scheduler's that is not busy is going to take up ready work.
   [[nodiscard]] virtual bool has_idle_thread(Lane& /*lane*/) noexcept { return false; }

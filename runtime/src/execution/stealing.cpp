@@ -53,8 +53,8 @@ Frame* find_frame(const Lane& lane, const Scope& scope, const Lane& victim) noex
 
 Work take_slice(Lane& lane, const Scope& scope, Deal& deal, Deal::Ticket use, std::size_t index) noexcept {
   Frame& own = lane.frames.next();
-  own.loop = deal.loop;
-  own.own_origin = deal.origin;
+  own.loop = deal.loop();
+  own.own_origin = deal.origin();
   __builtin_prefetch(own.loop.closure);
   if (!may_take(lane, scope, own.loop, own.own_origin)) return {};
   lane.begin_work();
@@ -70,7 +70,7 @@ Work take_home_slice(Lane& lane, const Scope& scope, Deal& deal) noexcept {
   Work work = take_slice(lane, scope, deal, use, index);
   work.is_home_slice = true;
   // So that a sleeping pool wakes as a tree.
-  if (work) lane.core.lot.wake_beyond(Deal::spare_threads(lane.core.settings.threads, deal.origin.team_stride));
+  if (work) lane.core.lot.wake_beyond(Deal::spare_threads(lane.core.settings.threads, deal.origin().team_stride));
   return work;
 }
 
@@ -84,7 +84,7 @@ Work take_home_slice(Lane& lane, const Scope& scope, Lane& dealer) noexcept {
 Work take_any_slice(Lane& lane, const Scope& scope, Lane& dealer, Nanoseconds now) noexcept {
   for (Deal& deal : dealer.deals) {
     const Deal::Ticket use = deal.ticket();
-    if (!use || !deal.is_ripe(now) || !may_take(lane, scope, deal.loop, deal.origin)) continue;
+    if (!use || !deal.is_ripe(now) || !may_take(lane, scope, deal.loop(), deal.origin())) continue;
     for (std::size_t step = 1; step <= use.slices(); ++step) {
       const std::size_t index = (lane.home + step) % use.slices();
       if (const Work work = deal.is_unclaimed(use, index) ? take_slice(lane, scope, deal, use, index) : Work{})
@@ -179,7 +179,7 @@ bool has_chunk(Lane& lane, const Scope& scope) noexcept {
   if (lane.core.scheduler->traits.keeps_order) return false;
   return lane.find_lane([&](const Lane& other) {
     const auto has_slice = [&](const Deal& deal) {
-      return deal.any_unclaimed(deal.ticket()) && may_take(lane, scope, deal.loop, deal.origin);
+      return deal.any_unclaimed(deal.ticket()) && may_take(lane, scope, deal.loop(), deal.origin());
     };
     return std::ranges::any_of(other.deals, has_slice) || find_frame(lane, scope, other) != nullptr;
   });

@@ -77,6 +77,9 @@ inline constexpr nanoseconds folded_grace = 2us;
 /// Any thief takes all that is left of a loop that its thread is deep inside, up to this many: in a recursion most
 /// tasks are leaves, and worth less than a theft.
 inline constexpr std::size_t most_taken_whole = 8;
+/// A slice of a short loop is soon followed by the loop's end, and that often by the next loop. A thread watches for
+/// just those this long, since turning idle and back would add a tenth to each.
+inline constexpr nanoseconds linger = 3us;
 /// A loop that takes this long, which is what dealing costs, is dealt out from then on.
 inline constexpr nanoseconds worth_dealing = 3500ns;
 /// From this length on, a second slice for each thread costs a percent or two.
@@ -87,6 +90,10 @@ inline constexpr unsigned runs_before_undealing = 16;
 inline constexpr unsigned most_runs_before_undealing = 4096;
 /// Past this, the owner would spend longer on collecting the slices than their threads save.
 inline constexpr std::size_t most_slices = 256;
+/// A thread that ends a loop more than this share after its team's mean is late. It is replaced after this many such
+/// loops in a row, since fewer may have been interrupted.
+inline constexpr int late_share = 8;
+inline constexpr unsigned runs_before_replacing = 3;
 /// A recursion has loops of a few tasks whose cost nothing predicts, so a nested loop is dealt only from this size.
 inline constexpr std::size_t fewest_nested_dealt = 16;
 /// A thread can deal a loop and one inside it.
@@ -103,6 +110,10 @@ inline constexpr nanoseconds short_batch = 1500ns;
 /// since its cheap tasks may be followed by slow ones, and a batch is not stolen from.
 inline constexpr std::uint8_t batches_if_short = 1;
 inline constexpr std::uint8_t batches_if_long = 16;
+/// A `run` that was short this often in a row is trusted to be so again. Its first batch takes mostly cache misses, and
+/// the second may take this long at that pace.
+inline constexpr std::uint8_t runs_before_trusting = 4;
+inline constexpr nanoseconds trusted_batch = 200us;
 /// Tasks that take this long gain nothing from vectors, so even in a batch each looks for a stop.
 inline constexpr nanoseconds watched_task = 8ns;
 /// In a shorter loop, reading the clock costs more than batches save.

@@ -52,7 +52,7 @@ class SpawnScheduler : public OnDemand {
   };
 
   void call_thread(Place& place) override {
-    Starter& starter = starters_[place.lane.home - 1];
+    Starter& starter = starters_[place.rank - 1];
     const std::scoped_lock lock(starter.mutex);
     if (is_stopping_.load()) return;
     starter.threads.start(core.settings.task_threads, "weft-spawn", [&place] {

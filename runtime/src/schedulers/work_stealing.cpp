@@ -129,6 +129,8 @@ bool WorkStealing::has_ready(Lane& lane, Priority priority, std::uint64_t epoch_
   return lane.find_lane([&](const Lane& other) { return queue_of(other).queue.has(epoch_limit); });
 }
 
+bool WorkStealing::has_own_ready(Lane& lane) noexcept { return !queue_of(lane).queue.empty(); }
+
 bool WorkStealing::has_idle_thread(Lane& lane) noexcept {
   return lane.find_lane([](const Lane& other) { return other.is_worker() && !other.is_spare && !other.is_busy(); });
 }

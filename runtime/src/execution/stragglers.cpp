@@ -1,0 +1,38 @@
+#include "execution/stragglers.hpp"
+
+#include "execution/lane.hpp"
+
+#include <mutex>
+
+namespace weft::detail {
+namespace {
+
+Lane* lane_at(std::size_t home, Lane& any) noexcept {
+  return any.find_lane([&](Lane& lane) { return lane.home == home ? &lane : nullptr; });
+}
+
+}  // namespace
+
+void Stragglers::replace(Lane& lane, const Deal& deal, std::uint64_t loop, Nanoseconds start) noexcept {
+  const std::unique_lock lock(lock_, std::try_to_lock);
+  if (!lock) return;
+  const std::size_t team = deal.loop().count;
+  for (std::size_t home = 0; home < team; ++home) {
+    times_[home] = deal.last_report(home) - start;
+    if (times_[home] < Nanoseconds{}) return;  // Another thread had to run its task too.
+  }
+  const std::size_t home = lateness_.note(loop, std::span(times_).first(team));
+  if (home == 0) return;
+  const std::size_t other = team + changes_++ % (deal.homes() - team);
+  Lane* leaving = lane_at(home, lane);
+  Lane* coming = lane_at(other, lane);
+  // One that is awake may be in a team of its own, inside the loop.
+  if (leaving == nullptr || coming == nullptr || coming->is_busy()) return;
+  Parker& parker = coming->sleeper.latch.parker;
+  if (!parker.is_asleep()) return;
+  leaving->home = other;
+  coming->home = home;
+  parker.unpark();
+}
+
+}  // namespace weft::detail
