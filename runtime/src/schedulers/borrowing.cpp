@@ -5,9 +5,10 @@
 #include "schedulers/on_demand.hpp"
 #include "schedulers/variants.hpp"
 
-#include <condition_variable>
-#include <mutex>
+#include <atomic>
+#include <cstdint>
 #include <stdexcept>
+#include <vector>
 
 namespace weft::detail {
 namespace {
@@ -19,25 +20,43 @@ class UntilIdle : public Goal {
   [[nodiscard]] bool is_reached() noexcept override { return false; }
 };
 
+/// Any thread may come for any place. Each takes the home that it had last time, since its cache has that slice's data.
+class Homes {
+ public:
+  explicit Homes(std::size_t count) : homes_(count) {}
+
+  /// All may be taken while a thread is leaving. Two in one home cost only time.
+  [[nodiscard]] std::size_t take() noexcept {
+    static constinit thread_local std::size_t own = 0;
+    own %= homes_.size();
+    for (std::size_t left = homes_.size(); left != 0 && homes_[own].is_taken.exchange(true, relaxed); --left) {
+      own = (own + 1) % homes_.size();
+    }
+    return own + 1;
+  }
+  void give_back(std::size_t home) noexcept { homes_[home - 1].is_taken.store(false, relaxed); }
+
+ private:
+  struct alignas(line_pair) Home {
+    std::atomic<bool> is_taken{false};
+  };
+
+  std::vector<Home> homes_;
+};
+
 class BorrowingScheduler : public OnDemand {
  public:
   explicit BorrowingScheduler(Core& its_core)
-      : OnDemand(its_core, std::min(its_core.settings.threads, its_core.settings.cpus)) {}
+      : OnDemand(its_core, std::min(its_core.settings.threads, its_core.settings.cpus)), homes_(traits.workers) {}
 
   void stop() noexcept override {
-    std::unique_lock lock(guests_->mutex);
-    guests_->is_closed = true;
-    guests_->one_left.wait(lock, [&] { return guests_->inside == 0; });
+    for (std::uint32_t seen = *guests_ |= closed; seen != closed; seen = guests_->load()) guests_->wait(seen);
   }
 
  private:
-  /// Jobs share it, since they may outlast the scheduler.
-  struct Guests {
-    std::mutex mutex;
-    std::condition_variable one_left;
-    std::size_t inside = 0;
-    bool is_closed = false;
-  };
+  /// How many are inside, with the `closed` bit. Jobs share it, since they may outlast the scheduler.
+  using Guests = std::atomic<std::uint32_t>;
+  static constexpr std::uint32_t closed = 1U << 31;
 
   /// The place that this thread is handing to the executor, and null once the executor has called it back.
   static inline constinit thread_local const Place* being_offered = nullptr;
@@ -45,24 +64,18 @@ class BorrowingScheduler : public OnDemand {
   /// Keeps `stop` waiting for a scope, unless it is too late for that.
   class Visiting {
    public:
-    explicit Visiting(Guests& guests) noexcept : guests_(guests) {
-      const std::scoped_lock lock(guests.mutex);
-      is_in_ = !guests.is_closed;
-      if (is_in_) ++guests.inside;
-    }
+    explicit Visiting(Guests& guests) noexcept : guests_(guests), is_in_(guests++ < closed) {}
     Visiting(const Visiting&) = delete;
     Visiting& operator=(const Visiting&) = delete;
     ~Visiting() {
-      if (!is_in_) return;
-      const std::scoped_lock lock(guests_.mutex);
-      if (--guests_.inside == 0 && guests_.is_closed) guests_.one_left.notify_one();
+      if (--guests_ == closed) guests_.notify_one();
     }
 
     explicit operator bool() const noexcept { return is_in_; }
 
    private:
     Guests& guests_;
-    bool is_in_;
+    const bool is_in_;
   };
 
   // The place stops counting before the call, so that the job finds the work of any producer that it kept from waking
@@ -73,7 +86,7 @@ class BorrowingScheduler : public OnDemand {
     if (!visiting) return;
     const Place* outer = std::exchange(being_offered, &place);
     try {
-      core.settings.executor([guests = guests_, &place] { visit(*guests, place); });
+      core.settings.executor([guests = guests_, &homes = homes_, &place] { visit(*guests, homes, place); });
       if (being_offered == nullptr)
         throw std::logic_error("it called the job at once, and a launch must never run a task");
     } catch (...) {
@@ -84,7 +97,7 @@ class BorrowingScheduler : public OnDemand {
     being_offered = outer;
   }
 
-  static void visit(Guests& guests, Place& place) noexcept {
+  static void visit(Guests& guests, Homes& homes, Place& place) noexcept {
     if (being_offered == &place) {
       being_offered = nullptr;
       return;
@@ -92,10 +105,14 @@ class BorrowingScheduler : public OnDemand {
     const Visiting visiting(guests);
     if (!visiting) return;
     place.lane.core.lot.begin_search();
+    const std::size_t home = homes.take();
+    place.lane.home = home;
     UntilIdle goal;
     place.serve(goal);
+    homes.give_back(home);
   }
 
+  Homes homes_;
   const std::shared_ptr<Guests> guests_ = std::make_shared<Guests>();
 };
 
