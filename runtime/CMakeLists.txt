@@ -36,6 +36,7 @@ weft_add_library(runtime
   src/execution/observer.cpp
   src/execution/parking_lot.cpp
   src/execution/running.cpp
+  src/execution/siblings.cpp
   src/execution/spares.cpp
   src/execution/stealing.cpp
   src/execution/stragglers.cpp

@@ -23,7 +23,10 @@ using detail::System;
 Launch add(detail::Lane& lane, Kind kind, std::size_t count, detail::Closure closure, const LaunchOptions& options,
            std::source_location where) {
   Blueprint blueprint = detail::blueprint_of(kind, count, closure, options, where);
-  return detail::submit(lane, blueprint, options, [&](const Blueprint& final) { return add_launch(lane, final); });
+  return detail::submit(lane, blueprint, options, [&](const Blueprint& final) {
+    const bool is_wide = kind == Kind::tasks && final.after.size() >= detail::tuning::fewest_shared_predecessors;
+    return is_wide ? lane.siblings.add(lane, final) : add_launch(lane, final);
+  });
 }
 
 /// The lane, for a call that cannot be recorded.

@@ -104,6 +104,18 @@ TEST_P(OutOfMemory, ALaunchIsMadeWholeOrNotAtAll) {
   });
 }
 
+TEST_P(OutOfMemory, LaunchesThatShareManyPredecessorsAreEachMadeWholeOrNotAtAll) {
+  const std::string long_name(200, 'n');
+  with_each_refused([&](std::optional<TaskSystem>& system) {
+    const Event gate = system->event();
+    const LaunchOptions shared{.name = long_name, .after = std::vector<Launch>(10, gate)};
+    refuse();
+    for (int i = 0; i < 5; ++i) try_to_make(1, [&](auto task) { return system->launch(1, task, shared); });
+    gate.set();
+    system->sync();
+  });
+}
+
 // A build that throws has its members cancelled, so here a task runs once, or its flow says why not.
 TEST_P(OutOfMemory, AFlowWithATimeoutRunsInOrderOrFails) {
   with_each_refused([&](std::optional<TaskSystem>& system) {

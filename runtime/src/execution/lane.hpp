@@ -9,6 +9,7 @@
 #include "execution/parking_lot.hpp"
 #include "execution/scheduler.hpp"
 #include "execution/shuffle.hpp"
+#include "execution/siblings.hpp"
 #include "execution/spares.hpp"
 #include "graph/failure.hpp"
 #include "graph/recent_nodes.hpp"
@@ -91,6 +92,7 @@ struct Lane {
   Racy<std::size_t> chunk_first;
   Journal journal;
   RecentNodes recent_nodes;
+  Siblings siblings;
 
   [[nodiscard]] bool is_worker() const noexcept { return home != 0; }
   [[nodiscard]] bool is_in_task() const noexcept { return !frames.empty(); }

@@ -62,7 +62,9 @@ void fail_node(Node& node, Failure& failure) noexcept {
   }
   // The two halves of a GPU launch are one launch to the user.
   const bool same_launch = node.kind == Kind::device && predecessor.kind == Kind::enqueue;
-  Phase outcome = same_launch ? predecessor.outcome : Phase::skipped;
+  // A join is cancelled only with its group, whose canceller is on its way to the successors.
+  const bool same_cancel = predecessor.kind == Kind::join && predecessor.outcome == Phase::cancelled;
+  Phase outcome = same_launch || same_cancel ? predecessor.outcome : Phase::skipped;
   if (node.kind == Kind::device && predecessor.failure->is_device_fault) outcome = Phase::failed;
   const NodeLock lock(node);
   set_failure(node, *predecessor.failure, outcome);

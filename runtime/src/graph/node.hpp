@@ -54,7 +54,7 @@ enum class Kind : std::uint8_t {
   event,
   fence,    ///< Orders its successors after its predecessors, and passes no failure on.
   ended,    ///< The same, and the failure counts as reported.
-  join,     ///< Stands for many launches of a flow. A failure passes through it, but is not its group's.
+  join,     ///< Stands for many predecessors. A failure passes through it, but is not its group's.
   group,    ///< Has no edges, and ends when its members have.
   enqueue,  ///< The first half of a GPU launch: one task that calls the callback.
   device,   ///< The second half, which the handle names. It is held until the device has done the work.
@@ -84,6 +84,8 @@ class State {
 struct WeakNode {
   Node* node = nullptr;
   std::uint64_t id = 0;
+
+  bool operator==(const WeakNode&) const = default;
 };
 
 struct Edge {

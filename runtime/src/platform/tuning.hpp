@@ -64,6 +64,10 @@ inline constexpr std::uint32_t task_timing_period = 32;
 inline constexpr std::uint32_t fairness_period = 61;
 /// A chain can grow for ever, so after this many successors a worker looks whether other work waits.
 inline constexpr unsigned longest_chain = 64;
+/// A join costs about as much as this many edges. So it is made only for such a list, once enough launches have had it
+/// that more are likely to.
+inline constexpr std::size_t fewest_shared_predecessors = 8;
+inline constexpr std::size_t siblings_before_joining = 2;
 
 // Loops.
 

@@ -50,6 +50,7 @@ Launch Recorder::add(const Blueprint& blueprint, Accelerator* gpu) {
                     .after = std::move(after),
                     .reads = {blueprint.reads.begin(), blueprint.reads.end()},
                     .writes = {blueprint.writes.begin(), blueprint.writes.end()}});
+  if (blueprint.count == 0) last_join_ = handle;
   return handle;
 }
 

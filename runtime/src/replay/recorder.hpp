@@ -23,6 +23,7 @@ class Recorder : public LaunchSink {
   Lane& lane_;
   std::uint64_t id_;  ///< Stands where a Core's id would, so that every TaskSystem refuses the handles.
   std::vector<Step> steps_;
+  Launch last_join_;  ///< Kept for Siblings, since no runtime owns a step's node.
 };
 
 }  // namespace weft::detail
