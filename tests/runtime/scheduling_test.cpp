@@ -48,6 +48,7 @@ TEST_P(Threaded, LetAChainedTaskBeCancelledWhileItRuns) {
 }
 
 TEST_P(Threaded, LeaveNoCrowdOfExitingThreads) {
+  if (options().executor) GTEST_SKIP() << "a host's threads never exit, and any of them may take a job";
   static std::atomic<std::size_t> alive{0};
   struct Presence {
     Presence() { ++alive; }
