@@ -36,12 +36,13 @@ class LoopHistory {
     Entry entry = entry_of(key);
     const Start best = best_start(entry.start, times);
     const Entry before = entry;
-    // One slow run may have been interrupted. And trying a dealt loop alone moves all its data twice.
-    const unsigned patience = tuning::runs_before_undealing << 2 * entry.mistakes;
+    const unsigned patience = best == Start::alone   ? tuning::runs_before_undealing << 2 * entry.mistakes
+                              : best == Start::dealt ? tuning::runs_before_dealing
+                                                     : tuning::runs_before_folding;
     if (best == entry.start) {
       entry.doubts = 0;
       if (best == Start::alone) entry.mistakes = 0;
-    } else if (++entry.doubts >= (best == Start::alone ? patience : 2)) {
+    } else if (++entry.doubts >= patience) {
       if (best == Start::alone && patience < tuning::most_runs_before_undealing) ++entry.mistakes;
       entry.doubts = 0;
       entry.start = best;

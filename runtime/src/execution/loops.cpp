@@ -58,7 +58,8 @@ class ChunkRun {
     FrameStack::offer(frame, rest, chunk.last);
     jitter();
     if (frame.loop.root == nullptr || lane.shares_runs) {
-      lane.core.lot.announce(*frame.origin->group.get(), rest);
+      // One thief will do to find out that it is long after all.
+      lane.core.lot.announce(*frame.origin->group.get(), frame.loop.is_known_short ? 1 : rest);
     }
     size_.start();
   }
@@ -319,7 +320,7 @@ Frame& push_launch_frame(Lane& lane, Node& node) noexcept {
   return share_launch(lane, node, scope);
 }
 
-Node* run_chunk(Lane& lane, const Work& work, const Scope& scope) noexcept {
+[[gnu::noinline]] Node* run_chunk(Lane& lane, const Work& work, const Scope& scope) noexcept {
   Node* node = lane.frames.next().loop.node;
   return run_in_next_frame(lane, work.chunk, work.is_home_slice ? Role::at_home : Role::thief, scope) ? node : nullptr;
 }

@@ -88,8 +88,12 @@ inline constexpr nanoseconds linger = 3us;
 inline constexpr nanoseconds worth_dealing = 3500ns;
 /// From this length on, a second slice for each thread costs a percent or two.
 inline constexpr nanoseconds worth_folding = 30us;
+/// Each takes this many such runs in a row. One may have been interrupted, and the theft that follows slows a short
+/// loop's next runs too.
+inline constexpr unsigned runs_before_dealing = 4;
+inline constexpr unsigned runs_before_folding = 2;
 /// A dealt loop with little in a slice is tried alone again after this many runs, and after four times as many each
-/// time that this proves a mistake, up to the most.
+/// time that this proves a mistake, up to the most. A try moves all its data twice.
 inline constexpr unsigned runs_before_undealing = 16;
 inline constexpr unsigned most_runs_before_undealing = 4096;
 /// Past this, the owner would spend longer on collecting the slices than their threads save.
