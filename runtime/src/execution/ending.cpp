@@ -40,6 +40,11 @@ namespace {
   return node;
 }
 
+/// Otherwise the queues decide the order in which launches start.
+bool may_skip_queues(const Lane& lane) noexcept {
+  return lane.shuffle == nullptr && !lane.core.scheduler->traits.keeps_order;
+}
+
 Turnstile* turnstile_of(const Node& node) noexcept {
   return node.kind == Kind::enqueue && node.offload != nullptr ? node.offload->turnstile : nullptr;
 }
@@ -47,19 +52,22 @@ Turnstile* turnstile_of(const Node& node) noexcept {
 /// Ends nodes and counts their successors down, in a loop, so that a chain of any length needs no stack.
 class Cascade {
  public:
-  /// With no `scope`, it publishes every successor.
+  /// With no `scope`, it keeps no successor.
   Cascade(Lane& lane, const Scope* scope) noexcept : lane_(lane), scope_(scope) {}
 
   /// Takes a node whose count has reached zero. False if it has nothing to run, and is the caller's to end.
   [[nodiscard]] bool make_ready(Node& node) noexcept {
     if (next_ != nullptr && node.priority < next_->priority) give_up_claim(lane_, *std::exchange(next_, nullptr));
     // A failure that arrives after this look stops the tasks as it would running ones.
-    if (scope_ != nullptr && node.kind == Kind::tasks && node.count != 0 && !node.stop.load(relaxed)) [[likely]] {
+    const bool has_tasks = node.kind == Kind::tasks && node.count != 0 && !node.stop.load(relaxed);
+    if (scope_ != nullptr && has_tasks) [[likely]] {
       if (next_ == nullptr && node.group->epoch <= scope_->epoch_limit && may_keep(node)) {
         next_ = &node;
         return true;
       }
       if (next_ != nullptr && hand_over(node)) return true;
+    } else if (has_tasks && lane_.is_service && may_skip_queues(lane_) && hand_over(node)) {
+      return true;
     }
     if (Turnstile* turnstile = turnstile_of(node); turnstile != nullptr && !turnstile->admit(node)) {
       return true;
@@ -205,8 +213,7 @@ class Cascade {
 }
 
 [[gnu::flatten]] Node* end_node(Lane& lane, Node& node, const Scope& scope) noexcept {
-  const bool follows = scope.follows_edges && lane.shuffle == nullptr && !lane.core.scheduler->traits.keeps_order;
-  return Cascade(lane, follows ? &scope : nullptr).end(node);
+  return Cascade(lane, scope.follows_edges && may_skip_queues(lane) ? &scope : nullptr).end(node);
 }
 
 void put_back(Lane& lane, Node& node) noexcept {
