@@ -20,12 +20,15 @@ using detail::Handles;
 using detail::Kind;
 using detail::System;
 
-Launch add(detail::Lane& lane, Kind kind, std::size_t count, detail::Closure closure, const LaunchOptions& options,
-           std::source_location where) {
+bool is_wide(std::span<const Launch> after) noexcept {
+  return after.size() >= detail::tuning::fewest_shared_predecessors;
+}
+
+[[gnu::noinline]] Launch add(detail::Lane& lane, Kind kind, std::size_t count, detail::Closure closure,
+                             const LaunchOptions& options, std::source_location where) {
   Blueprint blueprint = detail::blueprint_of(kind, count, closure, options, where);
   return detail::submit(lane, blueprint, options, [&](const Blueprint& final) {
-    const bool is_wide = kind == Kind::tasks && final.after.size() >= detail::tuning::fewest_shared_predecessors;
-    return is_wide ? lane.siblings.add(lane, final) : add_launch(lane, final);
+    return kind == Kind::tasks && is_wide(final.after) ? lane.siblings.add(lane, final) : add_launch(lane, final);
   });
 }
 
@@ -75,7 +78,12 @@ void TaskSystem::run_closure(std::size_t count, detail::Closure closure, const L
 
 Launch TaskSystem::launch_closure(std::size_t count, detail::Closure closure, const LaunchOptions& options,
                                   std::source_location where) {
-  return add(core_->lane(), Kind::tasks, count, closure, options, where);
+  detail::Lane& lane = core_->lane();
+  if (lane.recorder == nullptr && lane.observers == nullptr && is_plain(lane, options) && !is_wide(options.after))
+      [[likely]] {
+    return add_tasks(lane, count, closure, options, where);
+  }
+  return add(lane, Kind::tasks, count, closure, options, where);
 }
 
 Launch TaskSystem::make_group(const std::function<void(const Launch&)>& build, bool is_flow,

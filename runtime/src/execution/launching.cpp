@@ -37,7 +37,7 @@ namespace {
     stop_launch(lane, node, group.stop_cause, Edges::cut_outside_group);
 }
 
-[[gnu::noinline]] void refuse_own_group(const Lane& lane, const Blueprint& blueprint, Node& group) {
+[[gnu::noinline]] void refuse_own_group(const Lane& lane, Blueprint blueprint, Node& group) {
   if (blueprint.kind == Kind::event || !lane.is_in_task() || !is_within(lane.group(), group)) return;
   throw std::invalid_argument(describe(blueprint.name, blueprint.where, blueprint.kind) + " cannot come after " +
                               describe(group) + ", which it is in");
@@ -59,7 +59,7 @@ namespace {
   const bool counts_later = blueprint.kind != Kind::event && !lane.is_in_task() && lane.observers == nullptr;
   node.group = counts_later ? core.graph.epochs.open() : blueprint.kind == Kind::event ? nullptr : &enter_group(lane);
   const std::uint64_t id = next_node_id(core.scheduler->traits.keeps_order);
-  lane.tell(&Observer::launched, WeakNode{&node, id}, blueprint);
+  if (lane.observers != nullptr) lane.tell(&Observer::launched, WeakNode{&node, id}, Blueprint(blueprint));
 
   // With neither an edge nor a hold, one count of our own takes the node down the same path as any other.
   const std::uint32_t edges = node.layout.edge_count();
@@ -101,9 +101,10 @@ Group& enter_group(Lane& lane) noexcept {
   return epoch;
 }
 
+// Its rare branches pass on copies of the blueprint, so that `add_tasks` can keep one in registers.
 [[gnu::flatten]] Launch add_launch(Lane& lane, const Blueprint& blueprint) {
   if (lane.recorder != nullptr) [[unlikely]] {
-    return lane.recorder->add(blueprint, nullptr);
+    return lane.recorder->add(Blueprint(blueprint), nullptr);
   }
   Core& core = lane.core;
   std::size_t unfinished = 0;
@@ -120,6 +121,16 @@ Group& enter_group(Lane& lane) noexcept {
   }
 
   return insert(lane, make_node(core.graph.id, blueprint, unfinished), blueprint, failed);
+}
+
+[[gnu::flatten]] Launch add_tasks(Lane& lane, std::size_t count, Closure closure, const LaunchOptions& options,
+                                  std::source_location where) {
+  return add_launch(lane, {.count = count,
+                           .closure = closure,
+                           .name = options.name,
+                           .priority = options.priority,
+                           .where = where,
+                           .after = options.after});
 }
 
 [[gnu::flatten]] Launch add_made_node(Lane& lane, Node& node, const Blueprint& blueprint) noexcept {

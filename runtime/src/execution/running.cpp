@@ -39,7 +39,7 @@ Node* claim(Core& core, WeakNode ready) noexcept {
 
 }  // namespace
 
-void run_work(Lane& lane, const Work& work, const Scope& scope) noexcept {
+[[gnu::flatten]] void run_work(Lane& lane, const Work& work, const Scope& scope) noexcept {
   const FloatMode own_mode = float_mode();
   Node* finished = nullptr;
   if (work.launch.node == nullptr) {

@@ -34,16 +34,20 @@ class Tail {
 
 Node& blank_node(std::uint64_t owner, const Blueprint& blueprint) {
   Node& node = blueprint.reserved != nullptr ? *blueprint.reserved : allocate_node();
+  // With these at hand, the bit-fields are one store. Reading a word back from the stores of its bytes would stall.
+  const Kind kind = blueprint.kind;
+  const Priority priority = blueprint.priority;
+  const FloatMode mode = float_mode();
   node.successors.store(nullptr, relaxed);
   node.watches = nullptr;
   node.owner.store(owner, relaxed);
   node.failure = nullptr;
-  node.kind = blueprint.kind;
-  node.priority = blueprint.priority;
-  node.mode = float_mode() & ((1U << float_mode_bits) - 1);
+  node.kind = kind;
+  node.priority = priority;
+  node.mode = mode & ((1U << float_mode_bits) - 1);
   node.outcome = Phase::done;
   node.is_counted = true;
-  node.is_unset = blueprint.kind == Kind::event;
+  node.is_unset = kind == Kind::event;
   node.is_abandoned = false;
   node.is_unqueued = false;
   node.has_cut_edges = false;
@@ -53,8 +57,8 @@ Node& blank_node(std::uint64_t owner, const Blueprint& blueprint) {
   node.name = "";
   node.where = blueprint.where;
   node.unfinished = blueprint.count;
-  if (blueprint.kind >= Kind::enqueue) node.offload = blueprint.offload;
-  if (blueprint.kind == Kind::group) node.inner = blueprint.inner;
+  if (kind >= Kind::enqueue) node.offload = blueprint.offload;
+  if (kind == Kind::group) node.inner = blueprint.inner;
   node.edges = nullptr;
   return node;
 }
@@ -134,7 +138,7 @@ Node& make_node(std::uint64_t owner, const Blueprint& blueprint, std::size_t edg
   free_node(node);
 }
 
-[[gnu::noinline]] void* new_closure(const Closure& closure) {
+[[gnu::noinline]] void* new_closure(Closure closure) {
   const std::align_val_t alignment{closure.type->alignment};
   void* storage = ::operator new(closure.type->size, alignment);
   try {

@@ -38,7 +38,7 @@ struct Blueprint {
 void discard_node(Node& node) noexcept;
 
 /// Moves or copies a closure to the heap, and destroys it there.
-[[nodiscard]] void* new_closure(const Closure& closure);
+[[nodiscard]] void* new_closure(Closure closure);
 void delete_closure(const ClosureType& type, void* closure) noexcept;
 
 /// Destroys the closure, if it is still there.
