@@ -46,8 +46,8 @@ double seconds_of(const Work& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// The same kernel, tiles and stores as weft's, after a blocking exchange.
-void plain_steps(const Share& share, Grids grids) {
+/// The same kernel, bands and stores as weft's, a step at a time, after a blocking exchange.
+void plain_steps(const Share& share, Grids& grids) {
   const std::size_t rows = share.sides[1];
   const std::size_t cells = share.plane_cells();
   const std::size_t band = std::clamp<std::size_t>((std::size_t{64} << 10) / sizeof(float) / share.sides[2], 1, rows);
@@ -74,26 +74,27 @@ void plain_steps(const Share& share, Grids grids) {
 }
 
 template <class Steps>
-void time_stencil(std::size_t side, const Steps& run_steps) {
+void time_stencil(std::size_t side, std::size_t halo, const Steps& run_steps) {
   int size = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   if (std::cmp_less(side, size)) throw std::invalid_argument("the side must be at least the number of ranks");
-  const Share share({side, side, side}, own_rank(), size);
+  const Share share({side, side, side}, own_rank(), size, halo);
   const Shape shape(share.sides.begin(), share.sides.end());
   Array first(ElementType::float32, shape);
   Array second(ElementType::float32, shape);
-  const auto own = first.values<float>().subspan(share.own_begin() * side * side, share.planes * side * side);
+  Grids grids{first.values<float>(), second.values<float>()};
+  const auto own = [&] { return grids[0].subspan(share.own_begin() * side * side, share.planes * side * side); };
   std::vector<double> times;
   for (int run = 0; run <= stencil_runs; ++run) {
-    for (std::size_t i = 0; i < own.size(); ++i)
-      own[i] = static_cast<float>((share.first_plane * side * side + i) % 251);
+    for (std::size_t index = share.first_plane * side * side; float& cell : own())
+      cell = static_cast<float>(index++ % 251);
     MPI_Barrier(MPI_COMM_WORLD);
-    double time = seconds_of([&] { run_steps(share, Grids{first.values<float>(), second.values<float>()}); });
+    double time = seconds_of([&] { run_steps(share, grids); });
     MPI_Allreduce(MPI_IN_PLACE, &time, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     if (run != 0) times.push_back(time);
   }
   unsigned long sum = 0;
-  for (const float cell : own) sum += std::bit_cast<std::uint32_t>(cell);
+  for (const float cell : own()) sum += std::bit_cast<std::uint32_t>(cell);
   MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UNSIGNED_LONG, MPI_SUM, MPI_COMM_WORLD);
   if (own_rank() == 0) std::printf("%.3f ms a step, checksum %lx\n", median(times) * 1e3 / steps, sum);
 }
@@ -134,7 +135,7 @@ void measure_plain(const std::string& job, std::size_t size) {
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted);
   const int count = static_cast<int>(size);
   if (job == "stencil") {
-    time_stencil(size, plain_steps);
+    time_stencil(size, 1, plain_steps);
   } else {
     time_trips(
         size, size < 4096 ? trips : 5,
@@ -152,8 +153,10 @@ void measure_weft(const std::string& job, std::size_t size) {
     mpi::Communicator world(tasks, MPI_COMM_WORLD);
     if (job == "idle") return time_idling(tasks, world, size);
     if (job == "stencil") {
-      return time_stencil(size, [&](const Share& share, Grids grids) {
-        tasks.wait(launch_share_on_cpu(ranks, share, grids, steps, stencil_workload::CpuMethod::tuned));
+      constexpr auto tuned = stencil_workload::CpuMethod::tuned;
+      const std::size_t halo = steps_per_pass({size, size, size}, sizeof(float), tuned);
+      return time_stencil(size, halo, [&](const Share& share, Grids& grids) {
+        tasks.wait(launch_share_on_cpu(ranks, share, grids, steps, tuned));
       });
     }
     time_trips(

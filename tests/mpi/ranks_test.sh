@@ -124,7 +124,7 @@ search() {
 # grid DTYPE FORTRAN SHAPE: writes grid.npy, whose values are the bytes of a list of numbers.
 grid() {
   printf '\x93NUMPY\x01\x00\x76\x00%-117s\n' "{'descr': '$1', 'fortran_order': $2, 'shape': ($3), }" >grid.npy
-  head -c $((${3//,/*} * ${1:2})) <(seq 1000000) >>grid.npy
+  head -c $((${3//,/*} * ${1:2})) <(seq 2000000) >>grid.npy
 }
 
 # same_as_alone RANKS DEVICE OUTPUT FLAGS...
@@ -138,9 +138,25 @@ same_as_alone() {
   expect cmp "$3" "results/$3"
 }
 
+# beside_cpu_rank FLAGS...: two ranks that take a step at a time get the deep halos of rank 0.
+beside_cpu_rank() {
+  local stencil=("$weft" stencil --input grid.npy --steps 6 --check-deps)
+  run "${stencil[@]}" --device cpu --algorithm naive -o o.npy
+  expect test $status = 0
+  ranks 1 "${stencil[@]}" --device cpu -o results/o.npy : -n 2 "${stencil[@]}" "$@" -o results/o.npy
+  expect test $status = 0
+  expect test ! -s err
+  expect cmp o.npy results/o.npy
+}
+
 stencil() {
   grid '|u1' False 11,512,512 # Each rank's share is more than one piece.
   same_as_alone 2 cpu o.npy --steps 4 --check-deps
+  grid '|u1' False 29,600,512 # Large enough for passes of four steps.
+  same_as_alone 3 cpu o.npy --steps 7 --check-deps
+  grid '|u1' False 10,2100,400 # Three planes are all that a neighbour has.
+  same_as_alone 3 cpu o.npy --steps 7 --check-deps
+  beside_cpu_rank --device cpu --algorithm naive
   grid '>i2' True 14,6,5
   same_as_alone 3 cpu o.txt --steps 9 --runtime serial
   grid '<f8' False 4,5,6
@@ -169,6 +185,8 @@ gpu_stencil() {
   same_as_alone 3 cuda o.npy --steps 7 --check-deps
   grid '<f8' False 4,5,6
   same_as_alone 3 cuda o.npy --steps 4
+  grid '|u1' False 29,600,512
+  beside_cpu_rank --device cuda
 }
 
 "$part"

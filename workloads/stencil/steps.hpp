@@ -5,8 +5,8 @@
 #include "support/declared.hpp"
 
 #include <weft/kernels/detail/overlap.hpp>
-
-#include <weft/kernels/stencil.hpp>
+#include <weft/kernels/detail/rounding.hpp>
+#include <weft/kernels/detail/stencil_pass.hpp>
 
 #include <algorithm>
 #include <array>
@@ -20,6 +20,9 @@ namespace weft::workloads::stencil_workload {
 
 /// Planes, rows and columns.
 using Sides = std::array<std::size_t, 3>;
+
+/// A pass computes a rim twice, which should be little beside the planes between two rims.
+[[nodiscard]] inline std::size_t fewest_planes(std::size_t steps_per_pass) { return 8 * steps_per_pass - 7; }
 
 /// A run of steps, on the host or on a device.
 template <class T>
@@ -42,33 +45,37 @@ struct Steps {
     }
   }
 
-  [[nodiscard]] std::size_t spare_cells() const { return count > 1 ? input.size() : 0; }
+  [[nodiscard]] std::size_t passes() const { return kernels::divided_up(count, per_pass); }
+  [[nodiscard]] std::size_t spare_cells() const { return passes() > 1 ? input.size() : 0; }
 
-  /// Steps write the output and the spare grid in turn, ending with the output.
-  [[nodiscard]] std::span<T> target(std::size_t step) const {
-    return (count - step) % 2 == 1 ? output : std::span(spare.get(), output.size());
+  /// Passes write the output and the spare grid in turn, ending with the output.
+  [[nodiscard]] std::span<T> target(std::size_t pass) const {
+    return (passes() - pass) % 2 == 1 ? output : std::span(spare.get(), output.size());
   }
-  [[nodiscard]] std::span<const T> source(std::size_t step) const { return step == 0 ? input : target(step - 1); }
-  [[nodiscard]] kernels::StencilSlab<T> whole(std::size_t step) const {
-    return {source(step).data(), target(step).data(), sides[0], sides[1], sides[2]};
+  [[nodiscard]] std::span<const T> source(std::size_t pass) const { return pass == 0 ? input : target(pass - 1); }
+  [[nodiscard]] kernels::StencilPass<T> whole(std::size_t pass) const {
+    return {{source(pass).data(), target(pass).data(), sides[0], sides[1], sides[2]},
+            std::min(per_pass, count - pass * per_pass)};
   }
 
-  /// A single step has nothing to overlap with, and is one slab.
+  /// A single pass has nothing to overlap with, and is one slab.
   [[nodiscard]] std::size_t slabs(std::size_t least_cells, std::size_t most) const {
-    return count == 1 ? 1 : std::clamp<std::size_t>(input.size() / least_cells, 1, std::min(sides[0], most));
+    if (passes() == 1) return 1;
+    return std::clamp<std::size_t>(std::min(input.size() / least_cells, sides[0] / fewest_planes(per_pass)), 1, most);
   }
 
   std::span<const T> input;
   std::span<T> output;
   Sides sides;
   std::size_t count;
+  std::size_t per_pass = 1;
   std::shared_ptr<T> spare;  ///< `spare_cells()` of them. Every launch keeps it.
 };
 
-/// Makes a launch of each slab in each step, with `launch_slab(slab, options)`, and returns one that ends after all,
+/// Makes a launch of each slab in each pass, with `launch_slab(slab, options)`, and returns one that ends after all,
 /// which may come from `join(options)`.
 ///
-/// A slab waits only for itself and its two neighbours in the step before. They wrote what it reads, and they alone
+/// A slab waits only for itself and its two neighbours in the pass before. They wrote what it reads, and they alone
 /// read what it overwrites.
 template <class T, class LaunchSlab, class Join>
 Launch launch_slabs(const Steps<T>& steps, std::size_t slabs, const LaunchOptions& options,
@@ -83,19 +90,20 @@ Launch launch_slabs(const Steps<T>& steps, std::size_t slabs, const LaunchOption
   };
   std::vector<Launch> before(slabs);
   std::vector<Launch> now(slabs);
-  for (std::size_t step = 0; step < steps.count; ++step, before.swap(now)) {
+  for (std::size_t pass = 0; pass < steps.passes(); ++pass, before.swap(now)) {
     for (std::size_t i = 0; i < slabs; ++i) {
-      kernels::StencilSlab<T> slab = steps.whole(step);
+      kernels::StencilPass<T> slab = steps.whole(pass);
       const std::size_t begin = slab.first_plane = planes * i / slabs;
       const std::size_t end = slab.end_plane = planes * (i + 1) / slabs;
       LaunchOptions own{
-          .name = name, .after = step == 0 ? options.after : Dependencies{before[i]}, .priority = options.priority};
-      if (step > 0 && i > 0) own.after.push_back(before[i - 1]);
-      if (step > 0 && i + 1 < slabs) own.after.push_back(before[i + 1]);
-      if (steps.count > 1) own.name += " step " + std::to_string(step) + " slab " + std::to_string(i);
-      own.reads = part(steps.source(step), std::max<std::size_t>(begin, 1) - 1, std::min(planes, end + 1));
-      own.writes = part(steps.target(step), begin, end);
-      if (slabs == 1 && step + 1 == steps.count) own = with_declarations_of(options, std::move(own));
+          .name = name, .after = pass == 0 ? options.after : Dependencies{before[i]}, .priority = options.priority};
+      if (pass > 0 && i > 0) own.after.push_back(before[i - 1]);
+      if (pass > 0 && i + 1 < slabs) own.after.push_back(before[i + 1]);
+      if (steps.passes() > 1)
+        own.name += " step " + std::to_string(pass * steps.per_pass) + " slab " + std::to_string(i);
+      own.reads = part(steps.source(pass), begin - std::min(begin, slab.steps), std::min(planes, end + slab.steps));
+      own.writes = part(steps.target(pass), begin, end);
+      if (slabs == 1 && pass + 1 == steps.passes()) own = with_declarations_of(options, std::move(own));
       now[i] = launch_slab(slab, own);
     }
   }

@@ -52,6 +52,51 @@ TEST(StencilKernels, AreRightWithEveryInstructionSet) {
   expect_kernels_right<double>();
 }
 
+template <class T>
+void expect_passes_right() {
+  std::vector<T> rings;
+  for (const Sides& sides : testing::awkward_sides()) {
+    for (const std::size_t steps : {2, 3, 4}) {
+      Grid<T> grid(sides, steps);
+      const auto [planes, rows, columns] = sides;
+      for (const kernels::InstructionSet set : testing::instruction_sets()) {
+        for (const std::size_t cuts : {1, 2, 5}) {
+          for (std::size_t tile = 0; tile < cuts * cuts; ++tile) {
+            const std::size_t slab = tile / cuts;
+            const std::size_t band = tile % cuts;
+            std::ranges::fill(rings, std::numeric_limits<T>::quiet_NaN());
+            kernels::stencil_pass<T>({{grid.input.data(), grid.output.data(), planes, rows, columns,
+                                       planes * slab / cuts, planes * (slab + 1) / cuts},
+                                      steps},
+                                     rows * band / cuts, rows * (band + 1) / cuts, rings,
+                                     tile % 2 == 0 ? kernels::Stores::streaming : kernels::Stores::cached, set);
+          }
+          grid.expect_right(std::string(to_string(set)));
+        }
+      }
+    }
+  }
+}
+
+TEST(StencilKernels, GiveTheSameBitsInPassesOfSeveralSteps) {
+  expect_passes_right<float>();
+  expect_passes_right<double>();
+}
+
+TEST(StencilLaunches, AreRightAndLackNoEdgeInPasses) {
+  TaskSystem tasks({.variant = Variant::sleep, .threads = 3, .check_deps = true});
+  for (const std::size_t count : {3, 7, 10}) {
+    Grid<float> grid({60, 35, 130}, count);
+    for (const std::size_t per_pass : {2, 3, 4}) {
+      Steps<float> steps(grid.input, grid.output, grid.sides, count);
+      steps.per_pass = per_pass;
+      tasks.wait(launch_steps(tasks, with_spare(steps), CpuMethod::tuned));
+      grid.expect_right(std::to_string(per_pass) + " a pass");
+    }
+  }
+  EXPECT_EQ(tasks.missing_edges(), 0);
+}
+
 TEST_F(Stencil, TakesAnySidesAndSteps) {
   for (const Sides& sides : testing::awkward_sides()) {
     for (const std::size_t steps : {0, 1, 2, 5}) {

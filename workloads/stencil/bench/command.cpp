@@ -32,13 +32,14 @@ bool prefers_cpu(const Arguments& arguments) {
 }
 
 void run_rank_on_cpu(const Arguments& arguments, Ranks& ranks, CpuMethod method) {
-  run_on_ranks(arguments, ranks, [&](const Share& share, Array& cells, std::size_t count) {
+  run_on_ranks(arguments, ranks, method, [&](const Share& share, Array& cells, std::size_t count) {
     if (count == 0) return;
     Array other(cells.type(), cells.shape(), "this rank's second grid");
     cells.visit<float, double>([&]<class T>(std::span<T> first) {
-      ranks.tasks().wait(launch_share_on_cpu<T>(ranks, share, {first, other.values<T>()}, count, method));
+      std::array grids{first, other.values<T>()};
+      ranks.tasks().wait(launch_share_on_cpu(ranks, share, grids, count, method));
+      if (grids[0].data() != first.data()) cells = std::move(other);
     });
-    if (count % 2 == 1) cells = std::move(other);
   });
 }
 
@@ -53,7 +54,8 @@ bool run_on_cpu(const Arguments& arguments, Context& context, std::ostream& /*ou
     const Shape& shape = grid.shape();
     Array result(grid.type(), shape);
     result.visit<float, double>([&]<class T>(std::span<T> output) {
-      const Steps<T> steps = with_spare<T>({grid.values<T>(), output, {shape[0], shape[1], shape[2]}, count});
+      const Steps<T> steps =
+          with_spare(in_passes<T>({grid.values<T>(), output, {shape[0], shape[1], shape[2]}, count}, method));
       launch_and_sync(context.tasks, [&] { launch_steps(context.tasks, steps, method); });
     });
     grid = std::move(result);

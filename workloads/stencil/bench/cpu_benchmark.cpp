@@ -34,7 +34,8 @@ Parts on_cpu(Fixture& fixture) {
     std::copy(slab.input + slab.first_plane * cells, slab.input + slab.end_plane * cells,
               slab.output + slab.first_plane * cells);
   };
-  return {.run = timed_launch([=](Context& context) { return launch_steps(context.tasks, steps, method); }),
+  return {.run = timed_launch(
+              [=](Context& context) { return launch_steps(context.tasks, in_passes(steps, method), method); }),
           .check = [=](Context& context) { return grids.check(context.tasks); },
           .on_peer =
               [=](const CpuPeer& peer) { return std::vector{step_by_step(peer.running("plain loop"), peer, plain)}; },

@@ -16,7 +16,7 @@ template <class T>
 
 /// `launch_share`, for grids in host memory.
 template <class T>
-Launch launch_share_on_cpu(Ranks& ranks, const Share& share, std::array<std::span<T>, 2> grids, std::size_t count,
+Launch launch_share_on_cpu(Ranks& ranks, const Share& share, std::array<std::span<T>, 2>& grids, std::size_t count,
                            CpuMethod method);
 
 }  // namespace weft::workloads::stencil_workload

@@ -15,32 +15,36 @@ namespace {
 template <class T>
 class GpuOfRank {
  public:
+  static constexpr std::size_t steps_per_pass = 1;
+
   GpuOfRank(Ranks& ranks, cuda::Device& gpu, const Share& share, const CudaMethod& method)
       : ranks_(ranks),
         gpu_(gpu),
         share_(share),
         method_(method),
-        pinned_(gpu.pinned_buffer<T>(4 * share.plane_cells())) {}
+        pinned_(gpu.pinned_buffer<T>(4 * share.halo * share.plane_cells())) {}
 
   void launch(const kernels::StencilSlab<T>& slab, const LaunchOptions& options) {
     gpu_.launch(
         [slab, method = method_](cudaStream_t stream) { kernels::stencil(slab, stream, method.kernel, method.block); },
         options);
   }
-  [[nodiscard]] Launch send(std::span<const T> plane, std::size_t side, const LaunchOptions& options) {
-    copy(plane, staged(side), options.name);
-    return ranks_.send(std::as_bytes(staged(side)), *share_.neighbours[side], halo_tag, options,
+  [[nodiscard]] Launch send(std::span<const T> planes, std::size_t side, const LaunchOptions& options) {
+    const std::span<T> staged = staging(side, planes.size());
+    copy(planes, staged, options.name);
+    return ranks_.send(std::as_bytes(staged), *share_.neighbours[side], halo_tag, options,
                        std::source_location::current());
   }
-  void receive(std::span<T> plane, std::size_t side, const LaunchOptions& options) {
-    ranks_.receive(std::as_writable_bytes(staged(2 + side)), *share_.neighbours[side], halo_tag, options,
+  void receive(std::span<T> planes, std::size_t side, const LaunchOptions& options) {
+    const std::span<T> staged = staging(2 + side, planes.size());
+    ranks_.receive(std::as_writable_bytes(staged), *share_.neighbours[side], halo_tag, options,
                    std::source_location::current());
-    copy(staged(2 + side), plane, options.name);
+    copy(staged, planes, options.name);
   }
 
  private:
-  [[nodiscard]] std::span<T> staged(std::size_t slot) const {
-    return pinned_.span().subspan(slot * share_.plane_cells(), share_.plane_cells());
+  [[nodiscard]] std::span<T> staging(std::size_t slot, std::size_t cells) const {
+    return pinned_.span().subspan(slot * share_.halo * share_.plane_cells(), cells);
   }
 
   void copy(std::span<const T> from, std::span<T> to, const std::string& name) {
@@ -61,15 +65,15 @@ class GpuOfRank {
 void run_rank_on_gpu(const Arguments& arguments, Ranks& ranks, const CudaMethod& method) {
   TaskSystem& tasks = ranks.tasks();
   cuda::Device gpu(tasks, gpu_of_rank(cuda::device_count()));
-  run_on_ranks(arguments, ranks, [&](const Share& share, Array& grid, std::size_t count) {
+  run_on_ranks(arguments, ranks, CpuMethod::naive, [&](const Share& share, Array& grid, std::size_t count) {
     grid.visit<float, double>([&]<class T>(std::span<T> cells) {
       const auto first = gpu.device_buffer<T>(cells.size());
       const auto second = gpu.device_buffer<T>(cells.size());
-      const std::array grids{first.span(), second.span()};
+      std::array grids{first.span(), second.span()};
       GpuOfRank<T> device(ranks, gpu, share, method);
       tasks.wait(gpu.upload<T>(cells, grids[0], {.name = "stencil upload"}));
       tasks.wait(launch_share(tasks, share, grids, count, 1, device));
-      tasks.wait(gpu.download<T>(grids[count % 2], cells, {.name = "stencil download"}));
+      tasks.wait(gpu.download<T>(grids[0], cells, {.name = "stencil download"}));
     });
   });
 }

@@ -17,6 +17,7 @@ constexpr int file_tag = 0;
 struct Task {
   Sides sides{};
   std::size_t steps = 0;
+  std::size_t steps_per_pass = 1;
   std::size_t planes_per_piece = 1;
   ElementType type = ElementType::float32;
 };
@@ -57,7 +58,7 @@ class Holder {
   }
 
  private:
-  [[nodiscard]] Share share_of(int rank) const { return {task_.sides, rank, ranks_.size()}; }
+  [[nodiscard]] Share share_of(int rank) const { return {task_.sides, rank, ranks_.size(), task_.steps_per_pass}; }
 
   /// Calls `visit(plane, count)`, where `plane` counts from the rank's first.
   template <class Visit>
@@ -111,7 +112,7 @@ class Holder {
 
 }  // namespace
 
-void run_on_ranks(const Arguments& arguments, Ranks& ranks, const ComputeShare& compute) {
+void run_on_ranks(const Arguments& arguments, Ranks& ranks, CpuMethod method, const ComputeShare& compute) {
   TaskSystem& tasks = ranks.tasks();
   Task task;
   if (ranks.rank() != 0) {
@@ -124,6 +125,7 @@ void run_on_ranks(const Arguments& arguments, Ranks& ranks, const ComputeShare& 
   std::ranges::copy(input.shape(), task.sides.begin());
   task.planes_per_piece = input.planes_per_piece();
   task.type = input.type();
+  task.steps_per_pass = steps_per_pass(task.sides, size_of(task.type), method);
   for (int rank = 1; rank < ranks.size(); ++rank) {
     tasks.wait(ranks.send(bytes_of(task), rank, file_tag, {.name = "send the grid's shape"}, Where::current()));
   }
