@@ -14,21 +14,6 @@ namespace tuning = detail::tuning;
 class DeviceEdges : public StandInTest {};
 WEFT_RUN_UNDER(DeviceEdges, all_variants, 1, 2, 8);
 
-TEST_P(DeviceEdges, SpareMarkersInAChainAndStillEndItWhenItsLastIsCancelled) {
-  constexpr std::size_t length = 200;
-  const Event start = tasks().event();
-  std::size_t ran = 0;
-  Launch last = start;
-  for (std::size_t step = 0; step <= length; ++step) {
-    last = gpu.paced_kernel([](void* count) { ++*static_cast<std::size_t*>(count); }, &ran, {.after = {last}});
-  }
-  tasks().cancel(last);
-  start.set();
-  EXPECT_THROW(tasks().wait(last), Cancelled);
-  EXPECT_EQ(ran, length);
-  EXPECT_LT(gpu.counts().records, length);
-}
-
 TEST_P(DeviceEdges, CarryWritesBetweenHostAndDevice) {
   std::uint64_t value = 1;
   std::uint64_t expected = 1;
@@ -153,8 +138,10 @@ TEST_P(DeviceEdges, StartABranchOnceItsOwnPredecessorHasPassed) {
 
 TEST_P(DeviceEdges, EndALaunchWhileTheNextCallbackBlocks) {
   // A closure with a destructor would need a thread to end, and there may be only one.
-  const auto hold = [](void* flag) { await([&] { return static_cast<std::atomic<bool>*>(flag)->load(); }); };
-  const Launch first = gpu.paced_kernel(hold, &release);
+  const StandInGpu::Step hold = [&](std::size_t, Stream stream) {
+    StandInGpu::enqueue(stream, [&] { await([&] { return release.load(); }); });
+  };
+  const Launch first = gpu.launch_step(hold, 0);
   Status seen = Status::pending;
   tasks().wait(gpu.launch(
       [&](Stream) {

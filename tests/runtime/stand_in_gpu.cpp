@@ -234,11 +234,8 @@ Launch StandInGpu::kernel(Kernel kernel, const LaunchOptions& options, std::sour
   return launch([body = std::move(kernel)](Stream stream) { enqueue(stream, [&body] { body(); }); }, options, where);
 }
 
-Launch StandInGpu::paced_kernel(void (*work)(void*), void* argument, const LaunchOptions& options) {
-  auto task = [=](std::size_t) {
-    enqueue(detail::current_stream(), [=] { work(argument); });
-    std::this_thread::sleep_for(std::chrono::microseconds(200));
-  };
+Launch StandInGpu::launch_step(const Step& step, std::size_t index, const LaunchOptions& options) {
+  auto task = [&step, index](std::size_t) { step(index, detail::current_stream()); };
   return queue_.launch(detail::stored<decltype(task)>(task), options, std::source_location::current());
 }
 

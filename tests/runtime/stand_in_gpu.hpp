@@ -22,6 +22,7 @@ class StandInGpu {
  public:
   using Stream = void*;
   using Kernel = std::function<void()>;
+  using Step = std::function<void(std::size_t, Stream)>;
 
   struct Counts {
     std::size_t streams = 0;
@@ -43,8 +44,8 @@ class StandInGpu {
   /// A launch that enqueues one kernel.
   Launch kernel(Kernel kernel, const LaunchOptions& options = {},
                 std::source_location where = std::source_location::current());
-  /// The same with a closure that has no destructor and lets the device keep up, so that it may go without a marker.
-  Launch paced_kernel(void (*work)(void*), void* argument, const LaunchOptions& options = {});
+  /// Calls `step(index, stream)` from a closure that has no destructor, and so may join a train.
+  Launch launch_step(const Step& step, std::size_t index, const LaunchOptions& options = {});
 
   Launch follow(Stream theirs, const LaunchOptions& options = {});
   /// Follows an event that is recorded there now, and destroyed at once.

@@ -17,7 +17,8 @@ DeviceQueue::GpuLaunch& DeviceQueue::GpuLaunch::make(DeviceQueue& queue) {
   const bool orders_by_itself = queue.core_.scheduler->traits.keeps_order || queue.core_.settings.shuffle;
   launch->turnstile = orders_by_itself ? nullptr : &queue.turnstile_;
   launch->next = nullptr;
-  launch->is_enqueued = launch->is_past_stopping = false;
+  launch->is_past_stopping = false;
+  launch->length = 1;
   launch->follower.store(nullptr, std::memory_order_relaxed);
   return *launch;
 }
@@ -104,7 +105,8 @@ Launch DeviceQueue::launch(Lane& lane, const Blueprint& blueprint) {
   launch.after.clear();
   launch.node = Handles::node(handle);
   launch.parts[0].store(launch.node, std::memory_order_relaxed);
-  launch.parts[1].store(launch.predecessors.data(), std::memory_order_relaxed);
+  launch.parts[1].store(Handles::node(launch.enqueue), std::memory_order_relaxed);
+  launch.parts[2].store(launch.predecessors.data(), std::memory_order_relaxed);
   release_hold(lane, *Handles::node(launch.enqueue));
   return handle;
 }
@@ -124,7 +126,8 @@ void DeviceQueue::sort_predecessors(GpuLaunch& launch, std::span<const Launch> a
 
 // The node is held until the device node exists.
 void DeviceQueue::add_enqueue_node(Lane& lane, GpuLaunch& launch, const Blueprint& blueprint) {
-  const auto let_go = [](GpuLaunch* ended) { ended->queue->let_go_of_predecessors(*ended); };
+  // Whether the launch ran or was skipped. Otherwise the last handle of a chain would keep all of it.
+  const auto let_go = [](GpuLaunch* ended) { ended->predecessors.clear(); };
   auto task = [own = std::unique_ptr<GpuLaunch, decltype(let_go)>(&launch)](std::size_t) { own->queue->enqueue(*own); };
   Blueprint enqueue = blueprint;
   enqueue.kind = Kind::enqueue;

@@ -12,9 +12,7 @@
 // chain's is full, the task puts a hold on its own node and returns, and the watcher releases that when there is room.
 // So no worker ever blocks on the device. Enqueue nodes go through a Turnstile, which the watcher keeps.
 //
-// Recording a marker costs an eighth of a kernel launch. A launch whose end only its follower on the stream can notice
-// goes *unmarked*, and passes with the next marker. If the follower never gets there, it marks the launch as it ends.
-// A stall report sees only markers, so this is kept to runs of launches with one name and line that have proved short.
+// The task of a short launch may enqueue those that follow it too, as one Train with one marker.
 
 #include "device/device_api.hpp"
 #include "device/device_clock.hpp"
@@ -54,6 +52,7 @@ class DeviceQueue : public Service, public Accelerator {
  private:
   struct Stream;
   struct GpuLaunch;
+  class Train;
 
   /// Launches in order, linked through themselves, so that the watcher needs no memory to move them.
   class LaunchList {
@@ -75,7 +74,7 @@ class DeviceQueue : public Service, public Accelerator {
     void recycle() noexcept override;
     [[nodiscard]] std::string whereabouts() const override;
     void note_stop() noexcept override;
-    void prefetch_followers() const noexcept;
+    void prefetch_follower(int distance) const noexcept;
 
     static inline SpinLock pool_lock;
     static inline GpuLaunch* pool = nullptr;
@@ -88,12 +87,11 @@ class DeviceQueue : public Service, public Accelerator {
     DeviceApi::Marker marker = nullptr;
     DeviceApi::Marker start_marker = nullptr;  ///< Only when tracing, like the time at which it was recorded.
     Clock::time_point started{};
-    bool is_enqueued = false;
-    std::atomic<bool> is_marked{false};  ///< The marker has been recorded. Written under the mutex.
-    std::uint64_t position = 0;          ///< On its stream.
+    std::size_t length = 1;      ///< Of the train that it stands for.
+    std::uint64_t position = 0;  ///< On its stream.
     /// Only to prefetch, so they may be stale: the latest launch after this one, and what enqueueing this one touches.
     std::atomic<const GpuLaunch*> follower{nullptr};
-    std::array<std::atomic<const void*>, 2> parts{};
+    std::array<std::atomic<const void*>, 3> parts{};
     GpuLaunch* next = nullptr;  ///< On its stream, in a LaunchList, or in the pool.
   };
 
@@ -103,22 +101,20 @@ class DeviceQueue : public Service, public Accelerator {
     Priority priority;
     GpuLaunch* oldest = nullptr;
     GpuLaunch* newest = nullptr;
-    const GpuLaunch* newest_marked = nullptr;  ///< Null if no launch in flight is marked.
     std::uint64_t enqueued = 0;
     const GpuLaunch* to_wait_for = nullptr;  ///< Scratch for `wait_on_device`.
     std::size_t in_flight = 0;
     bool is_taken = false;         ///< A callback is using it.
     std::uint64_t alike_from = 0;  ///< The position at which its latest run of alike launches began.
-    bool must_mark = false;        ///< For that callback's launch.
-    bool had_caught_up = false;    ///< All that was marked had passed, when the watcher last found that any had.
+    bool keeps_up = false;         ///< Those had proved short when that callback took it.
+    bool had_caught_up = false;    ///< All had passed, when the watcher last found that any had.
     LaunchList waiting_room{};     ///< Launches that found it full.
     LaunchList branches{};         ///< Dependents of its launches that got no stream, and try again when it moves on.
   };
 
-  /// A stream's marked launches in flight, as the watcher last saw them.
+  /// A stream's launches in flight, as the watcher last saw them.
   struct Watched {
     Stream* stream;
-    const GpuLaunch* first;  ///< Marked or not.
     const GpuLaunch* oldest;
     const GpuLaunch* newest;
     bool had_caught_up;
@@ -139,10 +135,10 @@ class DeviceQueue : public Service, public Accelerator {
   [[nodiscard]] Stream& take_free_stream(const GpuLaunch& launch);
   void free_stream(Stream& stream) noexcept;
   [[nodiscard]] DeviceApi::Code wait_on_device(const GpuLaunch& launch, const Stream& stream) noexcept;
-  [[nodiscard]] bool has_only_an_alike_follower(const GpuLaunch& launch) const noexcept;
-  void hand_to_watcher(GpuLaunch& launch, Stream& stream, bool is_marked, bool run_goes_on);
+  [[nodiscard]] std::exception_ptr call_back(GpuLaunch& launch, const Stream& stream) noexcept;
+  void hand_to_watcher(GpuLaunch& launch, Stream& stream, bool has_alike_follower);
+  void count_chained() noexcept { chained_.store(chained_.load(relaxed) + 1, relaxed); }
   void tell_watcher() noexcept;
-  void let_go_of_predecessors(GpuLaunch& launch) noexcept;
   void put_down(Stream& stream);
   void require(DeviceApi::Code code, const GpuLaunch& launch) const;
 
@@ -173,10 +169,10 @@ class DeviceQueue : public Service, public Accelerator {
   DeviceApi::Code fault_ = DeviceApi::success;
   std::string fault_context_;
 
-  /// Enqueues that followed another on the device, or had others in line. The watcher reads it now and then.
-  alignas(line_pair) std::atomic<std::uint32_t> chained_{0};  ///< Written under the mutex.
-  alignas(line_pair) std::atomic<bool> has_news_{false};      ///< Something changed that the watcher has not seen.
-  std::atomic<bool> has_stopped_{false};                      ///< The same for a launch that may be waiting.
+  /// Enqueues that followed another on the device, or had others in line. A hint, which may miss some.
+  alignas(line_pair) std::atomic<std::uint32_t> chained_{0};
+  alignas(line_pair) std::atomic<bool> has_news_{false};  ///< Something changed that the watcher has not seen.
+  std::atomic<bool> has_stopped_{false};                  ///< The same for a launch that may be waiting.
   std::atomic<bool> stopping_{false};
   /// A hint for the pace of polls: threads that enqueue at once overwrite each other's.
   alignas(line_pair) std::atomic<bool> is_enqueueing_{false};

@@ -99,10 +99,7 @@ const DeviceQueue::GpuLaunch* DeviceQueue::find_passed(const Watched& watched, D
   std::size_t stride = 1;
   for (const GpuLaunch* next = watched.oldest; passed != watched.newest && has_passed(next);) {
     passed = next;
-    for (std::size_t left = stride; left != 0 && next != watched.newest;) {
-      next = next->next;
-      if (next->is_marked.load(std::memory_order_acquire)) --left;
-    }
+    for (std::size_t left = stride; left != 0 && next != watched.newest; --left) next = next->next;
     stride *= tuning::poll_stride_growth;
   }
   return passed;
@@ -113,10 +110,7 @@ void DeviceQueue::look_at_streams() noexcept {
   chained_then_ = chained_.load(relaxed);
   watched_.clear();
   for (Stream& stream : streams_) {
-    if (stream.newest_marked == nullptr) continue;
-    const GpuLaunch* oldest_marked = stream.oldest;
-    while (!oldest_marked->is_marked.load(relaxed)) oldest_marked = oldest_marked->next;
-    watched_.push_back({&stream, stream.oldest, oldest_marked, stream.newest_marked, stream.had_caught_up});
+    if (stream.in_flight != 0) watched_.push_back({&stream, stream.oldest, stream.newest, stream.had_caught_up});
   }
 }
 
@@ -133,7 +127,7 @@ bool DeviceQueue::poll(Lane& lane) {
     if (watched.passed == nullptr) continue;
     any_passed = true;
     // The enqueueing thread has their lines, and would wait at the mutex through every miss.
-    for (const GpuLaunch* launch = watched.first; launch != watched.passed; launch = launch->next) {
+    for (const GpuLaunch* launch = watched.oldest; launch != watched.passed; launch = launch->next) {
       prefetch_for_write(launch, sizeof(GpuLaunch));
     }
   }
@@ -181,8 +175,7 @@ void DeviceQueue::retry_stopped() noexcept {
 void DeviceQueue::retire_oldest(Stream& stream) {
   GpuLaunch& launch = *std::exchange(stream.oldest, stream.oldest->next);
   prefetch_for_write(launch.node, sizeof(Node));
-  --stream.in_flight;
-  if (stream.newest_marked == &launch) stream.newest_marked = nullptr;
+  stream.in_flight -= launch.length;
   launch.stream.store(nullptr);
   if (is_traced_ && fault_ == DeviceApi::success) {
     if (const auto times = clock_.times(*api_, launch.start_marker, launch.marker, launch.started)) {
@@ -238,8 +231,8 @@ void DeviceQueue::fail_in_flight(DeviceApi::Code fault) {
 
 bool DeviceQueue::is_idle() noexcept {
   const std::scoped_lock lock(mutex_);
-  // Launches that wait for a stream, or for their follower's marker, may be waiting for a blocked callback.
-  return std::ranges::all_of(streams_, [](const Stream& stream) { return stream.newest_marked == nullptr; }) &&
+  // Launches that wait for a stream may be waiting for a blocked callback.
+  return std::ranges::all_of(streams_, [](const Stream& stream) { return stream.in_flight == 0; }) &&
          (waiting_for_stream_.empty() || busy_streams_ == tuning::max_streams) && !turnstile_.has_line();
 }
 

@@ -2,13 +2,13 @@
 
 #include "device/device_queue.hpp"
 
+#include "device/train.hpp"
 #include "execution/ending.hpp"
 #include "platform/jitter.hpp"
 
 #include <weft/detail/stream_table.hpp>
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 
 namespace weft::detail {
@@ -20,13 +20,8 @@ struct CallbackPlace {
 };
 constinit thread_local CallbackPlace callback_place;
 
-bool are_alike(const Node& a, const Node& b) noexcept {
-  return a.where.file_name() == b.where.file_name() && a.where.line() == b.where.line() && a.priority == b.priority &&
-         std::strcmp(a.name, b.name) == 0;
-}
-
 /// Calls a GPU launch's callback, which is a task that asks for `current_stream()`.
-void call_back(Closure callback, CallbackPlace place) {
+void call_in(Closure callback, CallbackPlace place) {
   const CallbackPlace outer = std::exchange(callback_place, place);
   try {
     callback.type->run(callback.source, 0, 1, nullptr);
@@ -54,7 +49,7 @@ std::shared_ptr<const DeviceGraph> DeviceQueue::capture(std::span<const Captured
     const std::size_t branch =
         last != after.end() ? std::exchange(branch_ending_at[*last], std::nullopt).value_or(0) : branches++;
     branch_ending_at.emplace_back(branch);
-    const auto enqueue = [call = callback, branch](DeviceApi::Stream stream) { call_back(call, {stream, branch}); };
+    const auto enqueue = [call = callback, branch](DeviceApi::Stream stream) { call_in(call, {stream, branch}); };
     entries.push_back({description, enqueue, after});
   }
   return api_->capture(entries);
@@ -67,18 +62,31 @@ void DeviceQueue::hold_for_retry(GpuLaunch& launch, LaunchList& list) noexcept {
 }
 
 // The next launches of a chain are in their launcher's cache, and the driver's calls are time enough to fetch them.
-void DeviceQueue::GpuLaunch::prefetch_followers() const noexcept {
-  const GpuLaunch* first = follower.load(std::memory_order_acquire);
-  if (first == nullptr) return;
-  prefetch_for_write(first->parts[0].load(std::memory_order_relaxed), sizeof(Node));
-  prefetch_for_write(first->parts[1].load(std::memory_order_relaxed));
-  if (const GpuLaunch* second = first->follower.load(std::memory_order_relaxed)) {
-    prefetch_for_write(second, sizeof(GpuLaunch));
-  }
+void DeviceQueue::GpuLaunch::prefetch_follower(int distance) const noexcept {
+  const GpuLaunch* ahead = this;
+  while (distance-- != 0 && ahead != nullptr) ahead = ahead->follower.load(std::memory_order_acquire);
+  if (ahead == nullptr) return;
+  prefetch_for_write(ahead->parts[0].load(relaxed), sizeof(Node));
+  prefetch_for_write(ahead->parts[1].load(relaxed), sizeof(Node));
+  prefetch_for_write(ahead->parts[2].load(relaxed));
+  if (const GpuLaunch* further = ahead->follower.load(relaxed)) prefetch_for_write(further, sizeof(GpuLaunch));
 }
 
 void DeviceQueue::require(DeviceApi::Code code, const GpuLaunch& launch) const {
   if (code != DeviceApi::success) std::rethrow_exception(api_->error(code, describe(*launch.node)));
+}
+
+// A train looks at the launch behind each car, and so needs it sooner.
+std::exception_ptr DeviceQueue::call_back(GpuLaunch& launch, const Stream& stream) noexcept {
+  launch.prefetch_follower(stream.keeps_up ? 2 : 1);
+  try {
+    call_in({launch.node->closure_type, launch.node->closure()}, {stream.handle});
+    require(api_->take_last_error(), launch);
+    return nullptr;
+  } catch (...) {
+    static_cast<void>(api_->take_last_error());
+    return std::current_exception();
+  }
 }
 
 void DeviceQueue::enqueue(GpuLaunch& launch) {
@@ -87,31 +95,27 @@ void DeviceQueue::enqueue(GpuLaunch& launch) {
   if (stream == nullptr) return;
 
   is_enqueueing_.store(true, relaxed);
-  launch.prefetch_followers();
   static_cast<void>(api_->take_last_error());  // What other code left on this thread is not this launch's fault.
-  std::exception_ptr thrown;
-  try {
-    call_back({launch.node->closure_type, launch.node->closure()}, {stream->handle});
-  } catch (...) {
-    thrown = std::current_exception();
+  const std::exception_ptr error = call_back(launch, *stream);
+  Train train(launch, error != nullptr, stream->keeps_up);
+  while (GpuLaunch* car = train.add_car()) {
+    count_chained();
+    if (const std::exception_ptr its_error = call_back(*car, *stream)) train.fail_car(its_error);
   }
-  const DeviceApi::Code launch_error = api_->take_last_error();
   // Even a callback that failed may have enqueued work, which the launch must outlast.
-  const bool run_goes_on = !thrown && launch_error == DeviceApi::success && has_only_an_alike_follower(launch);
-  const bool is_marked = !run_goes_on || stream->must_mark;
-  const DeviceApi::Code record_error = is_marked ? api_->record(launch.marker, stream->handle) : DeviceApi::success;
+  const DeviceApi::Code record_error = api_->record(launch.marker, stream->handle);
   is_enqueueing_.store(false, relaxed);
   jitter();
   if (record_error == DeviceApi::success) {
-    hand_to_watcher(launch, *stream, is_marked, run_goes_on);
+    hand_to_watcher(launch, *stream, train.has_follower());
+    train.depart();
   } else {
     api_->synchronize(stream->handle);  // Nothing else tells when the work is over. After a fault it returns at once.
     const std::scoped_lock lock(mutex_);
     return_markers(launch);
     put_down(*stream);
   }
-  if (thrown) std::rethrow_exception(thrown);
-  require(launch_error, launch);
+  if (error) std::rethrow_exception(error);
   require(record_error, launch);
 }
 
@@ -131,10 +135,8 @@ DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
     return nullptr;
   }
   stream->is_taken = true;
-  // When the device falls behind, the launches are long and markers cost nothing that counts.
-  const bool keeps_up = stream->enqueued - stream->in_flight > stream->alike_from &&
-                        stream->in_flight < tuning::max_in_flight_per_stream / 2;
-  stream->must_mark = is_traced_ || !keeps_up || (stream->enqueued + 1) % (tuning::longest_unmarked_run + 1) == 0;
+  stream->keeps_up = stream->enqueued - stream->in_flight > stream->alike_from &&
+                     stream->in_flight + tuning::longest_train <= tuning::max_in_flight_per_stream;
   try {
     require(wait_on_device(launch, *stream), launch);
     take_marker(launch.marker, launch);
@@ -229,65 +231,26 @@ void DeviceQueue::free_stream(Stream& stream) noexcept {
   --busy_streams_;
 }
 
-// Once the handles are gone no new successor or wait can appear, so what this finds stays true.
-bool DeviceQueue::has_only_an_alike_follower(const GpuLaunch& launch) const noexcept {
-  constexpr std::uint32_t runtime_and_follower = 2;
-  Node& node = *launch.node;
-  if (node.closure_type->destroy != nullptr ||
-      node.references.load(std::memory_order_acquire) != runtime_and_follower) {
-    return false;
-  }
-  const NodeLock lock(node);
-  const Edge* edge = node.successors.load(std::memory_order_relaxed);
-  // If the edge is cut after this look, that of the follower's enqueue node is not, since ours is running.
-  if (edge == nullptr || edge->next != nullptr || edge->predecessor.load(relaxed) == nullptr) return false;
-  const Node& successor = *edge->successor;
-  if (successor.kind != Kind::device || successor.group != node.group || !are_alike(node, successor)) return false;
-  // The follower's enqueue node must be waiting for ours alone. Its launcher is then done with the vector.
-  const auto& follower = static_cast<const GpuLaunch&>(*successor.offload);
-  const Node& enqueue = *Handles::node(follower.enqueue);
-  return follower.queue == this && enqueue.pending.load(std::memory_order_acquire) == 1 &&
-         follower.predecessors.size() == 1 && node.references.load(std::memory_order_acquire) == runtime_and_follower;
-}
-
-void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream, bool is_marked, bool run_goes_on) {
+void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream, bool has_alike_follower) {
   launch.node->pending.fetch_add(1);  // Its edge from the enqueue node keeps the count above zero meanwhile.
-  launch.is_enqueued = true;
   if (is_traced_) {
     core_.observers.tell(&Observer::reached_device, *launch.node, DeviceSpan{ordinal_, stream.number, launch.started});
   }
-  bool is_news = false;
+  bool is_oldest = false;
   {
     const std::scoped_lock lock(mutex_);
-    const bool is_oldest = stream.in_flight++ == 0;
-    launch.is_marked.store(is_marked, relaxed);
-    is_news = is_marked && std::exchange(stream.newest_marked, &launch) == nullptr;
-    launch.position = stream.enqueued++;
-    if (!run_goes_on) stream.alike_from = stream.enqueued;
-    if (!launch.predecessors.empty() || turnstile_.has_line()) chained_.store(chained_.load(relaxed) + 1, relaxed);
+    is_oldest = stream.in_flight == 0;
+    stream.in_flight += launch.length;
+    launch.position = stream.enqueued;
+    stream.enqueued += launch.length;
+    if (!has_alike_follower) stream.alike_from = stream.enqueued;
+    if (!launch.predecessors.empty() || turnstile_.has_line()) count_chained();
     launch.stream.store(&stream, std::memory_order_release);
     (is_oldest ? stream.oldest : stream.newest->next) = &launch;
     stream.newest = &launch;
     put_down(stream);
   }
-  if (is_news) tell_watcher();
-}
-
-// Whether the launch ran or was skipped. Otherwise the last handle of a chain would keep all of it.
-void DeviceQueue::let_go_of_predecessors(GpuLaunch& launch) noexcept {
-  if (!launch.is_enqueued && launch.predecessors.size() == 1) {
-    GpuLaunch& predecessor = gpu_launch_of(launch.predecessors.front());
-    const std::scoped_lock lock(mutex_);
-    if (Stream* stream = predecessor.stream.load(); stream != nullptr && !predecessor.is_marked) {
-      const OnDevice on_device(*api_);
-      if (api_->record(predecessor.marker, stream->handle) != DeviceApi::success) api_->synchronize(stream->handle);
-      predecessor.is_marked.store(true);
-      stream->alike_from = stream->enqueued;
-      stream->newest_marked = &predecessor;
-      tell_watcher();
-    }
-  }
-  launch.predecessors.clear();
+  if (is_oldest) tell_watcher();
 }
 
 void DeviceQueue::tell_watcher() noexcept {

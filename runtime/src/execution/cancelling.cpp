@@ -56,7 +56,6 @@ class Canceller {
       if (target.kind == Kind::group) return plan_visit(target.inner);
       was_ready = lock.phase() == Phase::ready && !target.has_destructor() && claim_ready(lane_.core, lock, target);
     }
-    // In this order: see DeviceQueue::has_only_an_alike_follower.
     if (&target != &node) cut(node, edges);
     cut(target, edges);
     if (&target != &node) node.offload->note_stop();

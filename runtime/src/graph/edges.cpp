@@ -9,8 +9,8 @@ namespace weft::detail {
 namespace {
 
 /// A fence keeps two replays apart, and a GPU launch's callback may be counting on its follower.
-bool may_be_cut(const Node& node, const Node& predecessor, Phase phase) noexcept {
-  if (predecessor.kind == Kind::enqueue) return node.kind == Kind::enqueue && phase != Phase::running;
+bool may_be_cut(const Node& node, const Node& predecessor) noexcept {
+  if (predecessor.kind == Kind::enqueue) return node.kind == Kind::enqueue && !predecessor.offload->is_past_stopping;
   return predecessor.kind != Kind::fence;
 }
 
@@ -80,7 +80,7 @@ std::uint32_t cut_edges(Node& node, bool also_within_group, std::atomic<std::int
     if (weak.node == nullptr) continue;
     const NodeLock lock(weak);
     Node& predecessor = *weak.node;
-    if (!lock || !may_be_cut(node, predecessor, lock.phase())) continue;
+    if (!lock || !may_be_cut(node, predecessor)) continue;
     const bool is_within_group = predecessor.group != nullptr && predecessor.group == node.group;
     if (is_within_group && !also_within_group) continue;
     if (is_within_group && !predecessor.is_counted) {
@@ -98,6 +98,18 @@ std::uint32_t cut_edges(Node& node, bool also_within_group, std::atomic<std::int
   own_lock.reset();
   while (swept != nullptr) release(*std::exchange(swept, swept->next)->successor);
   return cut;
+}
+
+void move_edge(Node& node, Node& from, Node& to) noexcept {
+  const NodeLock own_lock(node);
+  Edge* edge = [&] {
+    const NodeLock lock(from);
+    return from.successors.exchange(from.successors.load(relaxed)->next, relaxed);
+  }();
+  const NodeLock lock(to);
+  edge->predecessor.store(&to, std::memory_order_release);
+  edge->next = to.successors.load(relaxed);
+  to.successors.store(edge, relaxed);
 }
 
 bool has_successors(const Node& node) noexcept {

@@ -34,17 +34,15 @@ class SerialScheduler : public Scheduler {
     if (entry == nullptr || entry->bucket.first().priority != priority) return {};
     lane.begin_work();
     count_step();
-    const Ready ready = entry->bucket.pop();
-    heaps_.drop_if_empty(*entry);
-    if (heaps_.empty()) may_have_ready_.store(false);
-    return ready.node;
+    return pop(*entry);
   }
 
   /// It says so of anything at least that urgent, which is true enough where nothing is ever preempted.
   [[nodiscard]] bool has_ready(Lane& /*lane*/, Priority priority, std::uint64_t epoch_limit) noexcept override {
     if (!may_have_ready_.load()) return false;
     const std::scoped_lock lock(mutex_);
-    const Entry* entry = first(epoch_limit);
+    Entry* entry = first(epoch_limit);
+    for (; entry != nullptr && is_stale(entry->bucket.first().node); entry = first(epoch_limit)) pop(*entry);
     return entry != nullptr && entry->bucket.first().priority <= priority;
   }
 
@@ -58,6 +56,13 @@ class SerialScheduler : public Scheduler {
       if (best == nullptr || starts_after(best->bucket.first(), entry.bucket.first())) best = &entry;
     }
     return best;
+  }
+
+  WeakNode pop(Entry& entry) noexcept {
+    const Ready ready = entry.bucket.pop();
+    heaps_.drop_if_empty(entry);
+    if (heaps_.empty()) may_have_ready_.store(false);
+    return ready.node;
   }
 
   std::mutex mutex_;

@@ -209,13 +209,11 @@ TEST_P(Stalls, NameTheRightKernelOfAChain) {
   StandInGpu gpu(tasks);
   const Event start = tasks.event();
   Launch last = start;
-  const auto wait_if_told = [](void* flag) {
-    if (flag != nullptr) static_cast<std::atomic<bool>*>(flag)->wait(false);
+  const StandInGpu::Step step = [&](std::size_t index, StandInGpu::Stream stream) {
+    if (index == 29) StandInGpu::enqueue(stream, [&] { released.wait(false); });
+    std::this_thread::sleep_for(200us);  // So that they prove short.
   };
-  for (int i = 0; i < 40; ++i) {
-    last = gpu.paced_kernel(wait_if_told, i == 29 ? &released : nullptr,
-                            {.name = "k" + std::to_string(i), .after = {last}});
-  }
+  for (int i = 0; i < 40; ++i) last = gpu.launch_step(step, i, {.name = "k" + std::to_string(i), .after = {last}});
   start.set();
   tasks.wait(last);
   EXPECT_THAT(report, HasSubstr("behind it: 10 launches"));
@@ -296,8 +294,11 @@ TEST_P(Stalls, AreNotSeenInWorkThatMovesOrInAnIdlePool) {
     StandInGpu gpu(tasks);
     const Event start = tasks.event();
     Launch last = start;
-    for (int i = 0; i < 16; ++i)
-      last = gpu.paced_kernel([](void*) { std::this_thread::sleep_for(35ms); }, nullptr, {.after = {last}});
+    const StandInGpu::Step step = [](std::size_t, StandInGpu::Stream stream) {
+      StandInGpu::enqueue(stream, [] { std::this_thread::sleep_for(35ms); });
+      std::this_thread::sleep_for(200us);
+    };
+    for (int i = 0; i < 16; ++i) last = gpu.launch_step(step, i, {.after = {last}});
     start.set();
     tasks.wait(last);
     const Event unneeded = tasks.event();
