@@ -18,7 +18,7 @@ cuda::Error::Error(cudaError_t code, std::string_view context)
 namespace detail {
 namespace {
 
-constinit thread_local cudaError_t callers_error = cudaSuccess;
+[[gnu::tls_model("initial-exec")]] constinit thread_local cudaError_t callers_error = cudaSuccess;
 
 class CudaApi : public DeviceApi {
  public:

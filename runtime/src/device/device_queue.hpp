@@ -106,7 +106,7 @@ class DeviceQueue : public Service, public Accelerator {
     std::size_t in_flight = 0;
     bool is_taken = false;         ///< A callback is using it.
     std::uint64_t alike_from = 0;  ///< The position at which its latest run of alike launches began.
-    bool keeps_up = false;         ///< Those had proved short when that callback took it.
+    std::size_t room = 1;          ///< For that callback's train. One, unless some of those have passed.
     bool had_caught_up = false;    ///< All had passed, when the watcher last found that any had.
     LaunchList waiting_room{};     ///< Launches that found it full.
     LaunchList branches{};         ///< Dependents of its launches that got no stream, and try again when it moves on.
@@ -136,6 +136,7 @@ class DeviceQueue : public Service, public Accelerator {
   void free_stream(Stream& stream) noexcept;
   [[nodiscard]] DeviceApi::Code wait_on_device(const GpuLaunch& launch, const Stream& stream) noexcept;
   [[nodiscard]] std::exception_ptr call_back(GpuLaunch& launch, const Stream& stream) noexcept;
+  void call_cars(Train& train, const Stream& stream) noexcept;
   void hand_to_watcher(GpuLaunch& launch, Stream& stream, bool has_alike_follower);
   void count_chained() noexcept { chained_.store(chained_.load(relaxed) + 1, relaxed); }
   void tell_watcher() noexcept;
@@ -145,7 +146,9 @@ class DeviceQueue : public Service, public Accelerator {
   // On the watcher thread.
   void watch() noexcept;
   void keep_turnstile(Lane& lane, Clock::time_point now) noexcept;
-  [[nodiscard]] bool poll(Lane& lane);
+  /// Returns the device's fault, if it has one.
+  [[nodiscard]] DeviceApi::Code query_markers() noexcept;
+  [[nodiscard]] bool retire_passed(Lane& lane, DeviceApi::Code fault);
   [[nodiscard]] const GpuLaunch* find_passed(const Watched& watched, DeviceApi::Code& fault) noexcept;
   void look_at_streams() noexcept;
   void retry_stopped() noexcept;

@@ -50,8 +50,12 @@ void DeviceQueue::watch() noexcept {
     const bool gives_way = !right_of_way.lets_poll(now, is_enqueueing_.load(relaxed));
     const Nanoseconds quiet = now - last_change;
     const bool is_due = has_line || quiet < (watched_.empty() ? 2 : tuning::budgets_for_a_kernel) * spin.budget;
-    const bool has_changed = !gives_way && poll(lane);
-    if (!gives_way) bursts.note_poll(now);
+    bool has_changed = false;
+    if (!gives_way) {
+      const DeviceApi::Code fault = query_markers();
+      bursts.note_poll(now);
+      has_changed = retire_passed(lane, fault);
+    }
     if (has_changed) {
       last_change = Clock::now();
     } else if (gives_way || has_news_.load()) {
@@ -114,16 +118,20 @@ void DeviceQueue::look_at_streams() noexcept {
   }
 }
 
-bool DeviceQueue::poll(Lane& lane) {
+DeviceApi::Code DeviceQueue::query_markers() noexcept {
   // After a pause, most of what was enqueued meanwhile has passed too.
   if (chained_.load(relaxed) - chained_then_ >= tuning::shortest_burst) {
     const std::scoped_lock lock(mutex_);
     look_at_streams();
   }
   DeviceApi::Code fault = DeviceApi::success;
+  for (Watched& watched : watched_) watched.passed = find_passed(watched, fault);
+  return fault;
+}
+
+bool DeviceQueue::retire_passed(Lane& lane, DeviceApi::Code fault) {
   bool any_passed = false;
-  for (Watched& watched : watched_) {
-    watched.passed = find_passed(watched, fault);
+  for (const Watched& watched : watched_) {
     if (watched.passed == nullptr) continue;
     any_passed = true;
     // The enqueueing thread has their lines, and would wait at the mutex through every miss.

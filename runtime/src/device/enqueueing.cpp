@@ -18,19 +18,23 @@ struct CallbackPlace {
   DeviceApi::Stream stream = nullptr;
   std::size_t branch = 0;
 };
-constinit thread_local CallbackPlace callback_place;
+[[gnu::tls_model("initial-exec")]] constinit thread_local CallbackPlace callback_place;
 
-/// Calls a GPU launch's callback, which is a task that asks for `current_stream()`.
-void call_in(Closure callback, CallbackPlace place) {
-  const CallbackPlace outer = std::exchange(callback_place, place);
-  try {
-    callback.type->run(callback.source, 0, 1, nullptr);
-  } catch (...) {
-    callback_place = outer;
-    throw;
-  }
-  callback_place = outer;
+[[noreturn, gnu::cold, gnu::noinline]] void throw_error(const DeviceApi& api, DeviceApi::Code code, const Node& node) {
+  std::rethrow_exception(api.error(code, describe(node)));
 }
+
+/// Says for a scope where the callbacks that this thread calls are.
+class InCallbacks {
+ public:
+  explicit InCallbacks(CallbackPlace place) noexcept : outer_(std::exchange(callback_place, place)) {}
+  InCallbacks(const InCallbacks&) = delete;
+  InCallbacks& operator=(const InCallbacks&) = delete;
+  ~InCallbacks() { callback_place = outer_; }
+
+ private:
+  CallbackPlace outer_;
+};
 
 }  // namespace
 
@@ -49,7 +53,10 @@ std::shared_ptr<const DeviceGraph> DeviceQueue::capture(std::span<const Captured
     const std::size_t branch =
         last != after.end() ? std::exchange(branch_ending_at[*last], std::nullopt).value_or(0) : branches++;
     branch_ending_at.emplace_back(branch);
-    const auto enqueue = [call = callback, branch](DeviceApi::Stream stream) { call_in(call, {stream, branch}); };
+    const auto enqueue = [call = callback, branch](DeviceApi::Stream stream) {
+      const InCallbacks place({stream, branch});
+      call.type->run(call.source, 0, 1, nullptr);
+    };
     entries.push_back({description, enqueue, after});
   }
   return api_->capture(entries);
@@ -73,14 +80,14 @@ void DeviceQueue::GpuLaunch::prefetch_follower(int distance) const noexcept {
 }
 
 void DeviceQueue::require(DeviceApi::Code code, const GpuLaunch& launch) const {
-  if (code != DeviceApi::success) std::rethrow_exception(api_->error(code, describe(*launch.node)));
+  if (code != DeviceApi::success) throw_error(*api_, code, *launch.node);
 }
 
 // A train looks at the launch behind each car, and so needs it sooner.
 std::exception_ptr DeviceQueue::call_back(GpuLaunch& launch, const Stream& stream) noexcept {
-  launch.prefetch_follower(stream.keeps_up ? 2 : 1);
+  launch.prefetch_follower(stream.room > 1 ? 2 : 1);
   try {
-    call_in({launch.node->closure_type, launch.node->closure()}, {stream.handle});
+    launch.node->closure_type->run(launch.node->closure(), 0, 1, nullptr);
     require(api_->take_last_error(), launch);
     return nullptr;
   } catch (...) {
@@ -89,19 +96,27 @@ std::exception_ptr DeviceQueue::call_back(GpuLaunch& launch, const Stream& strea
   }
 }
 
+// The driver's call leaves nothing of this code in the nearest cache, so it should lie in one piece.
+[[gnu::flatten, gnu::noinline]] void DeviceQueue::call_cars(Train& train, const Stream& stream) noexcept {
+  while (GpuLaunch* car = train.add_car()) {
+    count_chained();
+    if (const std::exception_ptr error = call_back(*car, stream)) [[unlikely]] {
+      train.fail_car(error);
+    }
+  }
+}
+
 void DeviceQueue::enqueue(GpuLaunch& launch) {
   const OnDevice on_device(*api_);
   Stream* stream = take_stream(launch);
   if (stream == nullptr) return;
 
+  const InCallbacks place({stream->handle});
   is_enqueueing_.store(true, relaxed);
   static_cast<void>(api_->take_last_error());  // What other code left on this thread is not this launch's fault.
   const std::exception_ptr error = call_back(launch, *stream);
-  Train train(launch, error != nullptr, stream->keeps_up);
-  while (GpuLaunch* car = train.add_car()) {
-    count_chained();
-    if (const std::exception_ptr its_error = call_back(*car, *stream)) train.fail_car(its_error);
-  }
+  Train train(launch, error != nullptr, stream->room);
+  call_cars(train, *stream);
   // Even a callback that failed may have enqueued work, which the launch must outlast.
   const DeviceApi::Code record_error = api_->record(launch.marker, stream->handle);
   is_enqueueing_.store(false, relaxed);
@@ -135,8 +150,8 @@ DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
     return nullptr;
   }
   stream->is_taken = true;
-  stream->keeps_up = stream->enqueued - stream->in_flight > stream->alike_from &&
-                     stream->in_flight + tuning::longest_train <= tuning::max_in_flight_per_stream;
+  const bool is_short = stream->enqueued - stream->in_flight > stream->alike_from;
+  stream->room = is_short ? std::min(tuning::longest_train, tuning::max_in_flight_per_stream - stream->in_flight) : 1;
   try {
     require(wait_on_device(launch, *stream), launch);
     take_marker(launch.marker, launch);

@@ -41,7 +41,7 @@ class BurstDetector {
     return burst_ < shortest_burst || now >= next_poll_;
   }
 
-  /// The more streams a poll has to query, the longer the next waits.
+  /// After its queries. The more streams they were for, the longer the next poll waits.
   void note_poll(Clock::time_point began) noexcept {
     if (burst_ < tuning::shortest_burst) return;
     const auto now = Clock::now();

@@ -13,6 +13,8 @@ bool are_alike(const Node& a, const Node& b) noexcept {
          a.group == b.group && std::strcmp(a.name, b.name) == 0;
 }
 
+[[gnu::noinline]] bool has_any_work(Lane& lane) noexcept { return has_work(lane, {.epoch_limit = every_epoch}); }
+
 /// For a locked node's list. Null unless there is one edge from here on, and it has not been cut.
 Node* only_successor(const Edge* edge) noexcept {
   const bool is_alone = edge != nullptr && edge->next == nullptr && edge->predecessor.load(relaxed) != nullptr;
@@ -21,11 +23,11 @@ Node* only_successor(const Edge* edge) noexcept {
 
 }  // namespace
 
-DeviceQueue::Train::Train(GpuLaunch& engine, bool has_failed, bool may_grow) noexcept
+DeviceQueue::Train::Train(GpuLaunch& engine, bool has_failed, std::size_t room) noexcept
     : engine_(engine),
       lane_(engine.queue->core_.lane_without_fail()),
       next_(has_failed ? nullptr : claim_with_follower(engine)),
-      may_grow_(may_grow && lane_.observers == nullptr) {}
+      room_(lane_.observers == nullptr ? room : 1) {}
 
 // Once the handles are gone no new successor or wait can appear, and the edges of a launch that is past stopping are
 // not cut. So what this finds stays true.
@@ -58,12 +60,14 @@ DeviceQueue::GpuLaunch* DeviceQueue::Train::claim_with_follower(GpuLaunch& launc
 
 // A car must not pass work that would have started before it.
 bool DeviceQueue::Train::may_go_on() const noexcept {
-  if (engine_.turnstile == nullptr) return !has_work(lane_, {.epoch_limit = every_epoch});
+  if (engine_.turnstile == nullptr) [[unlikely]] {
+    return !has_any_work(lane_);
+  }
   return !engine_.turnstile->has_line() && !is_outranked(lane_, engine_.node->priority);
 }
 
 DeviceQueue::GpuLaunch* DeviceQueue::Train::add_car() noexcept {
-  if (!may_grow_ || next_ == nullptr || engine_.length == tuning::longest_train || !may_go_on()) return nullptr;
+  if (next_ == nullptr || engine_.length >= room_ || !may_go_on()) return nullptr;
   jitter();
   GpuLaunch* follower = claim_with_follower(*next_);
   if (follower == nullptr) return nullptr;
@@ -74,12 +78,12 @@ DeviceQueue::GpuLaunch* DeviceQueue::Train::add_car() noexcept {
   return last_;
 }
 
-void DeviceQueue::Train::fail_car(const std::exception_ptr& error) noexcept {
+[[gnu::cold, gnu::noinline]] void DeviceQueue::Train::fail_car(const std::exception_ptr& error) noexcept {
   FailureLedger& failures = lane_.core.graph.failures;
   Node& car = *Handles::node(last_->enqueue);
   fail_node(car, *failures.make(error, &car));
   inherit_failure(*Handles::node(next_->enqueue), car, failures);
-  may_grow_ = false;
+  room_ = 0;
 }
 
 void DeviceQueue::Train::depart() noexcept {

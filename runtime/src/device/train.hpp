@@ -20,8 +20,8 @@ namespace weft::detail {
 
 class DeviceQueue::Train {
  public:
-  /// The engine's callback has returned. With `may_grow` false it stays alone.
-  Train(GpuLaunch& engine, bool has_failed, bool may_grow) noexcept;
+  /// The engine's callback has returned. It may grow to `room` launches.
+  Train(GpuLaunch& engine, bool has_failed, std::size_t room) noexcept;
 
   /// Whether its last launch has only an alike follower.
   [[nodiscard]] bool has_follower() const noexcept { return next_ != nullptr; }
@@ -41,7 +41,7 @@ class DeviceQueue::Train {
   GpuLaunch* first_car_ = nullptr;
   GpuLaunch* last_ = &engine_;
   GpuLaunch* next_;  ///< It cannot start or end before `last_` has, or the train departs.
-  bool may_grow_;
+  std::size_t room_;
 };
 
 }  // namespace weft::detail

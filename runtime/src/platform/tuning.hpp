@@ -189,8 +189,8 @@ inline constexpr std::size_t callbacks_at_once = 4;
 inline constexpr nanoseconds longest_turn = 100us;
 /// The driver blocks a caller at about a thousand queued operations, and a launch makes two or more.
 inline constexpr std::size_t max_in_flight_per_stream = 128;
-/// A task and a marker cost a third of a kernel's launch, so one of each for this many costs a percent.
-inline constexpr std::size_t longest_train = 32;
+/// A task and a marker cost a third of a kernel's launch, so one of each for this many costs under a percent.
+inline constexpr std::size_t longest_train = 64;
 /// The watcher does not poll within this of an enqueue, since no kernel ends sooner, unless it has not polled for
 /// `longest_poll_yield`.
 inline constexpr nanoseconds poll_gap = 3us;
