@@ -6,15 +6,18 @@ find_package(TBB QUIET)
 if(TBB_FOUND AND NOT WEFT_SANITIZE)
   target_sources(weft_stand_in_gpu PRIVATE hosts/tbb_host.cpp)
   target_link_libraries(weft_stand_in_gpu PRIVATE TBB::tbb)
+  add_executable(weft_borrow_measure EXCLUDE_FROM_ALL hosts/borrow_measure.cpp)
+  weft_configure(weft_borrow_measure)
+  target_link_libraries(weft_borrow_measure PRIVATE weft::runtime TBB::tbb)
 else()
   target_sources(weft_stand_in_gpu PRIVATE hosts/plain_host.cpp)
 endif()
 
 weft_add_test(weft_runtime_tests
   SOURCES classic_test.cpp cost_test.cpp deadlock_test.cpp device_test.cpp device_train_test.cpp
-          failure_test.cpp join_test.cpp
-          launch_test.cpp lifetime_test.cpp loop_test.cpp poll_pacing_test.cpp replay_test.cpp scale_test.cpp
-          scheduling_test.cpp settings_test.cpp siblings_test.cpp stragglers_test.cpp stress_test.cpp wait_test.cpp
+          failure_test.cpp join_test.cpp launch_test.cpp lifetime_test.cpp loop_test.cpp poll_pacing_test.cpp
+          replay_test.cpp scale_test.cpp scheduling_test.cpp settings_test.cpp siblings_test.cpp stragglers_test.cpp
+          stress_test.cpp wait_test.cpp
   LIBRARIES weft_stand_in_gpu)
 
 weft_add_test(weft_group_tests
