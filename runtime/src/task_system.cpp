@@ -76,12 +76,18 @@ void TaskSystem::run_closure(std::size_t count, detail::Closure closure, const L
   if (count != 0) detail::run_blocking(lane, count, closure, options, where);
 }
 
-Launch TaskSystem::launch_closure(std::size_t count, detail::Closure closure, const LaunchOptions& options,
-                                  std::source_location where) {
+// The commonest call, with all that is known of it compiled in.
+[[gnu::flatten]] Launch TaskSystem::launch_closure(std::size_t count, detail::Closure closure,
+                                                   const LaunchOptions& options, std::source_location where) {
   detail::Lane& lane = core_->lane();
   if (lane.recorder == nullptr && lane.observers == nullptr && is_plain(lane, options) && !is_wide(options.after))
       [[likely]] {
-    return add_tasks(lane, count, closure, options, where);
+    return add_launch(lane, {.count = count,
+                             .closure = closure,
+                             .name = options.name,
+                             .priority = options.priority,
+                             .where = where,
+                             .after = options.after});
   }
   return add(lane, Kind::tasks, count, closure, options, where);
 }

@@ -85,7 +85,7 @@ class Journal {
     entry.kind = subject.kind;
     entry.outcome = subject.outcome;
     const char* name = subject.name;
-#pragma GCC unroll 8
+#pragma GCC unroll 64  // All of it.
     for (Racy<char>& letter : entry.name) {
       const char next = *name++;
       letter = next;

@@ -108,7 +108,7 @@ Binding* Lanes::borrow(bool may_fail) {
   return unused_ != nullptr ? std::exchange(unused_, unused_->next) : nullptr;
 }
 
-Lane& Lanes::look_up(bool may_fail) {
+[[gnu::noinline]] Lane& Lanes::look_up(bool may_fail) {
   static const ThreadExitHook exit_hook(&give_lanes_back);
   core_.require_own_process();
   for (const Binding* binding = bindings; binding != nullptr; binding = binding->next) {

@@ -101,7 +101,7 @@ Group& enter_group(Lane& lane) noexcept {
   return epoch;
 }
 
-// Its rare branches pass on copies of the blueprint, so that `add_tasks` can keep one in registers.
+// Its rare branches pass on copies of the blueprint, so that a caller that inlines it can keep one in registers.
 [[gnu::flatten]] Launch add_launch(Lane& lane, const Blueprint& blueprint) {
   if (lane.recorder != nullptr) [[unlikely]] {
     return lane.recorder->add(Blueprint(blueprint), nullptr);
@@ -121,16 +121,6 @@ Group& enter_group(Lane& lane) noexcept {
   }
 
   return insert(lane, make_node(core.graph.id, blueprint, unfinished), blueprint, failed);
-}
-
-[[gnu::flatten]] Launch add_tasks(Lane& lane, std::size_t count, Closure closure, const LaunchOptions& options,
-                                  std::source_location where) {
-  return add_launch(lane, {.count = count,
-                           .closure = closure,
-                           .name = options.name,
-                           .priority = options.priority,
-                           .where = where,
-                           .after = options.after});
 }
 
 [[gnu::flatten]] Launch add_made_node(Lane& lane, Node& node, const Blueprint& blueprint) noexcept {

@@ -9,10 +9,6 @@ namespace weft::detail {
 
 /// Adds a launch to the graph, or to the lane's recording. If this throws, nothing was added.
 [[nodiscard]] Launch add_launch(Lane& lane, const Blueprint& blueprint);
-/// The same for the commonest call, with all that is known of it compiled in. It leaves out the regions, so the lane
-/// must have no recorder and no observers.
-[[nodiscard]] Launch add_tasks(Lane& lane, std::size_t count, Closure closure, const LaunchOptions& options,
-                               std::source_location where);
 
 /// The same for a node from `make_node`.
 [[nodiscard]] Launch add_made_node(Lane& lane, Node& node, const Blueprint& blueprint) noexcept;

@@ -36,14 +36,13 @@ Node& blank_node(std::uint64_t owner, const Blueprint& blueprint) {
   Node& node = blueprint.reserved != nullptr ? *blueprint.reserved : allocate_node();
   // With these at hand, the bit-fields are one store. Reading a word back from the stores of its bytes would stall.
   const Kind kind = blueprint.kind;
-  const Priority priority = blueprint.priority;
   const FloatMode mode = float_mode();
   node.successors.store(nullptr, relaxed);
   node.watches = nullptr;
   node.owner.store(owner, relaxed);
   node.failure = nullptr;
   node.kind = kind;
-  node.priority = priority;
+  node.priority = Priority::normal;
   node.mode = mode & ((1U << float_mode_bits) - 1);
   node.outcome = Phase::done;
   node.is_counted = true;
@@ -57,6 +56,7 @@ Node& blank_node(std::uint64_t owner, const Blueprint& blueprint) {
   node.name = "";
   node.where = blueprint.where;
   node.unfinished = blueprint.count;
+  if (blueprint.priority != Priority::normal) node.priority = blueprint.priority;
   if (kind >= Kind::enqueue) node.offload = blueprint.offload;
   if (kind == Kind::group) node.inner = blueprint.inner;
   node.edges = nullptr;

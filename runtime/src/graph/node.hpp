@@ -232,16 +232,14 @@ class NodeLock {
 
  private:
   [[gnu::always_inline]] void acquire(WeakNode weak) noexcept {
-    Backoff backoff;
-    for (State seen = state_; seen.id() == weak.id && seen.phase() != Phase::free && !has_ended(seen.phase());) {
-      if (seen.is_locked()) [[unlikely]] {
-        backoff.pause();
-        seen = weak.node->state.load(std::memory_order_acquire);
-      } else if (weak.node->state.compare_exchange_weak(seen, seen.locked())) [[likely]] {
-        state_ = seen;
+    for (Backoff backoff;; state_ = weak.node->state.load(std::memory_order_acquire)) {
+      if (state_.id() != weak.id || state_.phase() == Phase::free || has_ended(state_.phase())) return;
+      State seen = state_;
+      if (!seen.is_locked() && weak.node->state.compare_exchange_strong(seen, seen.locked())) [[likely]] {
         node_ = weak.node;
         return;
       }
+      backoff.pause();
     }
   }
 
