@@ -79,8 +79,8 @@ class TaskSystem {
                          std::source_location where = std::source_location::current()) {
     const detail::Reduction split(blocks);
     const std::size_t count = split.groups.parts();
-    const auto room = std::make_unique_for_overwrite<detail::PartialSum<T>[]>(count);
-    const auto fold_group = [split, sums = room.get(), &part, &combine](std::size_t group) {
+    const detail::PartialSums<T> room(count);
+    const auto fold_group = [split, sums = room.first, &part, &combine](std::size_t group) {
       const Range own = split.groups.indices(group, group + 1);
       T sum = part(split.blocks.indices(own.first, own.first + 1));
       for (const std::size_t block : Range{own.first + 1, own.last}) {
@@ -90,7 +90,7 @@ class TaskSystem {
       sums[group].emplace(std::move(sum));
     };
     run(count, fold_group, options, where);
-    for (auto& sum : std::span(room.get(), count)) initial = combine(std::move(initial), std::move(*sum));
+    for (auto& sum : std::span(room.first, count)) initial = combine(std::move(initial), std::move(*sum));
     return initial;
   }
 

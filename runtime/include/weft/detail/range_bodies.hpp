@@ -6,6 +6,7 @@
 #include <weft/ranges.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <type_traits>
@@ -38,8 +39,17 @@ union Uninitialised {
   T value;
 };
 
+/// They begin on a cache line, so that threads with equal shares of them seldom write the same.
 template <class T>
-using PartialSum = std::conditional_t<std::is_trivially_destructible_v<T>, Uninitialised<T>, std::optional<T>>;
+struct PartialSums {
+  using Sum = std::conditional_t<std::is_trivially_destructible_v<T>, Uninitialised<T>, std::optional<T>>;
+  static constexpr std::size_t line = 64;
+
+  explicit PartialSums(std::size_t count) : room(std::make_unique_for_overwrite<Sum[]>(count + line / sizeof(Sum))) {}
+
+  std::unique_ptr<Sum[]> room;
+  Sum* first = room.get() + -reinterpret_cast<std::uintptr_t>(room.get()) % line / sizeof(Sum);
+};
 
 /// `Body` is a reference where the body is borrowed.
 template <class Body>
