@@ -1,5 +1,6 @@
 // Chains of short GPU launches, which are enqueued in trains, on the stand-in device.
 
+#include "graph/node_depot.hpp"
 #include "platform/tuning.hpp"
 #include "runtime/device_fixture.hpp"
 
@@ -128,6 +129,25 @@ TEST_P(DeviceTrains, EndALaunchThatHasAHandleWhileTheNextCallbackBlocks) {
   EXPECT_EQ(ran, first_steps(length));
 }
 
+TEST_P(DeviceTrains, KeepNoWatchOfAHandOverThatHasReturned) {
+  meanwhile = [&](std::size_t index, Stream stream) {
+    if (index == length - 40) StandInGpu::enqueue(stream, [&] { await([&] { return release.load(); }); });
+  };
+  const Event start = tasks().event();
+  const Launch last = launch_chain(start);
+  start.set();
+  gpu.hand_over(last, gpu.foreign_stream());
+  EXPECT_EQ(last.status(), Status::pending);
+  std::size_t still_watched = 0;
+  for (detail::Node* node = detail::next_node(nullptr); node != nullptr; node = detail::next_node(node)) {
+    if (const detail::NodeLock lock{*node}; lock && node->watches != nullptr) ++still_watched;
+  }
+  EXPECT_EQ(still_watched, 0);
+  release = true;
+  tasks().wait(last);
+  EXPECT_EQ(ran, first_steps(length));
+}
+
 TEST_P(DeviceTrains, KeepToTheCapBehindALongKernel) {
   const StandInGpu::Step endless = [&](std::size_t index, Stream stream) {
     if (index <= warm) return step(index, stream);
@@ -144,6 +164,42 @@ TEST_P(DeviceTrains, KeepToTheCapBehindALongKernel) {
   tasks().wait(last);
   EXPECT_EQ(called, 1000);
   EXPECT_LE(gpu.counts().longest_queue, tuning::max_in_flight_per_stream);
+}
+
+TEST_P(DeviceTrains, RunAPrefixOfARandomChainAndEndAllOfIt) {
+  const auto one_in = [&](unsigned chances) { return random() % chances == 0; };
+  for (int round = 0; round < 8; ++round) {
+    const std::size_t culprit = one_in(3) ? any_late_step() : length;
+    const std::size_t nester = any_late_step();
+    const bool has_timeouts = one_in(3);
+    meanwhile = [&](std::size_t index, Stream) {
+      if (index == nester) tasks().wait(tasks().launch(3, nothing, {.after = {gpu.kernel([] {})}}));
+      if (index == culprit) throw Boom();
+    };
+    called = 0;
+    ran.clear();
+    const Event start = tasks().event();
+    std::vector<std::pair<std::size_t, Launch>> kept;
+    const Launch group = tasks().group([&] {
+      Launch last = start;
+      for (std::size_t index = 0; index < length; ++index) {
+        LaunchOptions options{.after = {last}};
+        if (has_timeouts && one_in(30)) options.timeout = std::chrono::microseconds(4000 + random() % 8000);
+        if (one_in(60)) options.after.push_back(tasks().launch(1, nothing));
+        last = gpu.launch_step(step, index, options);
+        if (one_in(40)) kept.emplace_back(index, last);
+        if (one_in(80)) gpu.kernel([] {}, {.after = {last}});
+      }
+    });
+    start.set();
+    tasks().wait(tasks().ended(group));
+    EXPECT_EQ(ran, first_steps(has_timeouts ? called.load() : std::min(culprit + 1, length)));
+    for (const auto& [index, launch] : kept) {
+      EXPECT_EQ(launch.status() == Status::done, index < called && index != culprit) << index;
+    }
+  }
+  destroy();
+  static_cast<void>(log_book.take());  // A group logs the failures after its first.
 }
 
 TEST_P(DeviceTrains, FailAfterAFault) {

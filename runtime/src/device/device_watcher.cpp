@@ -201,13 +201,16 @@ void DeviceQueue::retire_oldest(Stream& stream) {
 std::string DeviceQueue::describe_fault() const {
   constexpr std::size_t most_listed = 8;
   std::string list;
+  std::size_t listed = 0;
   std::size_t count = 0;
   for (const Stream& stream : streams_) {
     for (const GpuLaunch* launch = stream.oldest; launch != nullptr; launch = launch->next) {
-      if (++count <= most_listed) list.append(list.empty() ? "" : ", ").append(describe(*launch->node));
+      count += launch->length;
+      if (listed == most_listed) continue;
+      list.append(listed++ == 0 ? "" : ", ").append(describe(*launch->node));
     }
   }
-  if (count > most_listed) list += " and " + std::to_string(count - most_listed) + " more";
+  if (count > listed) list += " and " + std::to_string(count - listed) + " more";
   return "device " + std::to_string(ordinal_) + " faulted with these in flight: " + list;
 }
 

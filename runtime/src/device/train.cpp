@@ -38,8 +38,8 @@ DeviceQueue::GpuLaunch* DeviceQueue::Train::claim_with_follower(GpuLaunch& launc
   if (device.closure_type->destroy != nullptr || !is_unseen()) return nullptr;
   const NodeLock device_lock(device);
   Node* successor = only_successor(device.successors.load(relaxed));
-  if (successor == nullptr || successor->kind != Kind::device || !are_alike(device, *successor)) return nullptr;
-  // Its enqueue node must be waiting for ours alone. Its launcher is then done with the vector.
+  if (successor == nullptr || successor->kind != Kind::device) return nullptr;
+  // Its enqueue node must be waiting for ours alone. Its launcher is then done with its group and the vector.
   auto& follower = static_cast<GpuLaunch&>(*successor->offload);
   Node& enqueue = *Handles::node(launch.enqueue);
   const Node& next_enqueue = *Handles::node(follower.enqueue);
@@ -47,7 +47,7 @@ DeviceQueue::GpuLaunch* DeviceQueue::Train::claim_with_follower(GpuLaunch& launc
   const Edge& newest = *enqueue.successors.load(relaxed);
   if (enqueue.failure != nullptr || newest.successor != &next_enqueue || newest.predecessor.load(relaxed) == nullptr ||
       only_successor(newest.next) != &device || next_enqueue.pending.load(std::memory_order_acquire) != 1 ||
-      follower.predecessors.size() != 1 || !is_unseen()) {
+      follower.predecessors.size() != 1 || !are_alike(device, *successor) || !is_unseen()) {
     return nullptr;
   }
   if (&launch != &engine_) {
@@ -82,7 +82,8 @@ DeviceQueue::GpuLaunch* DeviceQueue::Train::add_car() noexcept {
   FailureLedger& failures = lane_.core.graph.failures;
   Node& car = *Handles::node(last_->enqueue);
   fail_node(car, *failures.make(error, &car));
-  inherit_failure(*Handles::node(next_->enqueue), car, failures);
+  // Now, since a fault of the device would reach them sooner than the car's end does.
+  for (Node* successor : {last_->node, Handles::node(next_->enqueue)}) inherit_failure(*successor, car, failures);
   room_ = 0;
 }
 

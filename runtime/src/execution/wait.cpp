@@ -40,7 +40,8 @@ class Wait : public Goal, public Watcher {
   Wait& operator=(const Wait&) = delete;
 
   ~Wait() override {
-    if (!is_reached() || (scratch_ && cuts_ != lane_.core.graph.cuts.load())) unlink_watches();
+    const bool may_outlast = target.kind == Kind::enqueue || (scratch_ && cuts_ != lane_.core.graph.cuts.load());
+    if (!is_reached() || may_outlast) unlink_watches();
     set_unfinished(false);
     if (!scratch_) return;
     scratch_->clear();

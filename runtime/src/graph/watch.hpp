@@ -2,8 +2,9 @@
 
 // How a wait learns of the launches that it needs. It links a Watch to each, under the node's lock: either the node is
 // ready then, and the wait notes that itself, or whoever makes it so later finds the Watch and tells the wait. A group
-// tells its watchers of new members in the same way. Unless an edge was cut, all watched nodes end before the wait's
-// target does, so no other thread is left with a pointer to a wait that returns.
+// tells its watchers of new members in the same way. All watched nodes end before the wait's target does, so no other
+// thread is left with a pointer to a wait that returns. The wait unlinks its watches where that may not hold: after an
+// edge was cut, and for an enqueue node, which a Train takes out from behind its cars.
 
 #include "graph/node.hpp"
 #include "platform/step_count.hpp"
