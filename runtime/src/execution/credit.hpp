@@ -19,7 +19,9 @@ class Credit {
   explicit Credit(Lane& lane) noexcept : lane_(lane) {}
 
   void switch_to(Group* group) noexcept {
-    if (group == group_) return;
+    if (group == group_) [[likely]] {
+      return;
+    }
     Group* earlier = std::exchange(group_, nullptr);
     if (balance_ != 0 && earlier->leave(std::exchange(balance_, 0))) end_drained(lane_, *earlier);
     group_ = group;

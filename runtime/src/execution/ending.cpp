@@ -139,7 +139,9 @@ class Cascade {
       if (node.failure != nullptr && node.kind != Kind::enqueue && node.kind != Kind::join) [[unlikely]] {
         forgotten = tell_group_of_failure(node);
       }
-      if (node.failure != nullptr) node.failure->references.fetch_add(Failure::being_ended, relaxed);
+      if (node.failure != nullptr) [[unlikely]] {
+        node.failure->references.fetch_add(Failure::being_ended, relaxed);
+      }
       lane_.journal.note_end(Journal::Subject::of(node), lane_.core.watchdog.looks.load(relaxed));
       edges = seal(lock, node);
     }
@@ -160,7 +162,9 @@ class Cascade {
     free_spill(node);
     Failure* failure = node.failure;
     release(node);
-    if (failure != nullptr) release(*failure, Failure::being_ended);
+    if (failure != nullptr) [[unlikely]] {
+      release(*failure, Failure::being_ended);
+    }
     return group != nullptr && lane_.credit.leave(*group) ? close_drained(lane_.core.graph, *group) : nullptr;
   }
 
@@ -179,7 +183,9 @@ class Cascade {
         continue;
       }
       edge.predecessor.store(nullptr, std::memory_order_release);
-      if (node.failure != nullptr) pass_failure(node, successor);
+      if (node.failure != nullptr) [[unlikely]] {
+        pass_failure(node, successor);
+      }
       if (reaches_zero(successor, 1)) edge.next = std::exchange(last_edges, &edge);
     }
     return last_edges;

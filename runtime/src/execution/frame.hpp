@@ -206,7 +206,9 @@ class FrameStack {
   }
   /// For an empty stack. Otherwise idle threads would keep reading a frame that each task writes.
   void dismiss_thieves() noexcept {
-    if (ripe_at_.get() != Nanoseconds{}) ripe_at_ = Nanoseconds{};
+    if (ripe_at_.get() != Nanoseconds{}) [[unlikely]] {
+      ripe_at_ = Nanoseconds{};
+    }
   }
 
   std::uint64_t note_step() noexcept {

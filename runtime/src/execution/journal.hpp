@@ -50,7 +50,9 @@ class Journal {
 
   void note_end(const Subject& subject, std::uint32_t looks) noexcept {
     constexpr std::size_t ends_per_reading = 32;
-    if (std::exchange(looks_, looks) != looks || next_ % ends_per_reading == 0) break_run();
+    if (std::exchange(looks_, looks) != looks || next_ % ends_per_reading == 0) [[unlikely]] {
+      break_run();
+    }
     add(Deed::ended, subject);
   }
   void note_sleep(Deed deed, const Subject& subject) noexcept {

@@ -52,7 +52,9 @@ namespace {
   // With one edge each, launches have no use for older nodes.
   if (blueprint.after.size() > 1) lane.recent_nodes.add(&node);
   if (blueprint.kind == Kind::event) ++core.graph.unset_events;
-  if (blueprint.priority != Priority::normal) core.note_priority();
+  if (blueprint.priority != Priority::normal) [[unlikely]] {
+    core.note_priority();
+  }
   Group* holder = lane.is_in_task() && lane.group().node != nullptr ? &lane.group() : nullptr;
   if (holder != nullptr) adopt(*holder, node);
   // A task's launches are counted at no cost, and observers need the epoch now.
@@ -66,7 +68,9 @@ namespace {
   const std::uint32_t own_count = edges == 0 && !blueprint.held ? 1 : 0;
   node.pending.store(edges + own_count + (blueprint.held ? 1 : 0), relaxed);
   node.state.store(State(id, Phase::waiting), std::memory_order_release);
-  if (failed != nullptr) inherit_failure(node, *failed, core.graph.failures);
+  if (failed != nullptr) [[unlikely]] {
+    inherit_failure(node, *failed, core.graph.failures);
+  }
   const std::uint32_t unlinked =
       link_edges(node, blueprint.after, core.graph.failures, counts_later, [&] { node.group = &enter_group(lane); });
   if (own_count + unlinked != 0) count_down(lane, node, own_count + unlinked);

@@ -36,9 +36,13 @@ namespace {
 
 /// Runs all tasks of the top frame's loop, one by one. One that throws leaves the loop without any flag.
 [[gnu::always_inline]] inline void run_alone(Lane& lane, Frame& frame) noexcept {
-  if (lane.observers != nullptr) lane.tell(&Observer::tasks_begin, *frame.loop.node.get());
+  if (lane.observers != nullptr) [[unlikely]] {
+    lane.tell(&Observer::tasks_begin, *frame.loop.node.get());
+  }
   run_batch(lane, frame, {0, frame.loop.count}, {frame.outer_stop_flag(), frame.index}, true);
-  if (lane.observers != nullptr) lane.tell(&Observer::tasks_end, *frame.loop.node.get());
+  if (lane.observers != nullptr) [[unlikely]] {
+    lane.tell(&Observer::tasks_end, *frame.loop.node.get());
+  }
 }
 
 /// One thread's work on the chunk in its top frame.
@@ -298,7 +302,7 @@ class Joining : public Goal {
 Frame& push_launch_frame(Lane& lane, Node& node) noexcept {
   Frame& frame = fill_launch_frame(lane, node);
   frame.origin = &frame.own_origin;
-  if (!lane.is_in_task()) {
+  if (!lane.is_in_task()) [[likely]] {
     lane.credit.switch_to(node.group);
     lane.frames.dismiss_thieves();
   }
@@ -309,11 +313,13 @@ Frame& push_launch_frame(Lane& lane, Node& node) noexcept {
 
 [[gnu::flatten]] bool run_launch(Lane& lane, Node& node, const Scope& scope) noexcept {
   if (node.count == 0 || node.stop.load(relaxed)) return true;  // It is here for its closure's destructor.
-  if (node.count == 1 || lane.core.scheduler->traits.keeps_order) {
+  if (node.count == 1 || lane.core.scheduler->traits.keeps_order) [[likely]] {
     Frame& frame = push_launch_frame(lane, node);
     const Nanoseconds start = lane.task_cost.times_next() ? FastClock::now() : Nanoseconds{};
     run_alone(lane, frame);
-    if (start != Nanoseconds{}) lane.task_cost.note(FastClock::now() - start);
+    if (start != Nanoseconds{}) [[unlikely]] {
+      lane.task_cost.note(FastClock::now() - start);
+    }
     lane.frames.pop(frame);
     return true;
   }

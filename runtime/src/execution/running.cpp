@@ -48,7 +48,7 @@ Node* claim(Core& core, WeakNode ready) noexcept {
     finished = run_claimed(lane, *node, scope);
   }
   for (unsigned hops = 1; finished != nullptr; ++hops) {
-    if (finished->closure_type->destroy != nullptr) {
+    if (finished->closure_type->destroy != nullptr) [[unlikely]] {
       // What the destructor launches belongs with what the tasks launched.
       Frame& frame = push_launch_frame(lane, *finished);
       destroy_closure(*finished);

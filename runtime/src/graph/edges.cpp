@@ -35,7 +35,9 @@ std::int64_t sweep_successors(Node& node, Edge*& swept) noexcept {
 }  // namespace
 
 Edge* seal(NodeLock& lock, Node& node) noexcept {
-  wake_watchers(lock, node, true);
+  if (node.watches != nullptr) [[unlikely]] {
+    wake_watchers(lock, node, true);
+  }
   lock.set_phase(node.outcome);
   return node.successors.load(relaxed);
 }

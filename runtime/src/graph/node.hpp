@@ -215,8 +215,12 @@ class NodeLock {
   NodeLock(const NodeLock&) = delete;
   NodeLock& operator=(const NodeLock&) = delete;
   [[gnu::always_inline]] ~NodeLock() {
-    if (node_ != nullptr) node_->state.store(state_, std::memory_order_release);
-    if (to_wake_ != nullptr) to_wake_->wake();
+    if (node_ != nullptr) [[likely]] {
+      node_->state.store(state_, std::memory_order_release);
+    }
+    if (to_wake_ != nullptr) [[unlikely]] {
+      to_wake_->wake();
+    }
   }
 
   explicit operator bool() const noexcept { return node_ != nullptr; }

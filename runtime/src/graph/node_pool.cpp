@@ -148,7 +148,7 @@ void free_edges(Edge* edges, std::size_t count) noexcept {
 }
 
 std::uint64_t next_node_id(bool in_process_order) noexcept {
-  if (in_process_order || cache.next_id % id_block == 0) {
+  if (in_process_order || cache.next_id % id_block == 0) [[unlikely]] {
     cache.next_id = unused_ids.fetch_add(id_block, std::memory_order_relaxed);
   }
   return cache.next_id++;
