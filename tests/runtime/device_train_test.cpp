@@ -4,6 +4,7 @@
 #include "platform/tuning.hpp"
 #include "runtime/device_fixture.hpp"
 
+#include <map>
 #include <numeric>
 #include <random>
 
@@ -30,12 +31,30 @@ class DeviceTrains : public StandInTest {
     return last;
   }
 
+  /// The same with other edges here and there. Returns a few of its handles, by step.
+  std::map<std::size_t, Launch> launch_random_chain(const Launch& start, bool has_timeouts) {
+    called = 0;
+    ran.clear();
+    std::map<std::size_t, Launch> kept;
+    Launch last = start;
+    for (std::size_t index = 0; index < length; ++index) {
+      LaunchOptions options{.after = {last}};
+      if (has_timeouts && one_in(30)) options.timeout = std::chrono::microseconds(4000 + random() % 8000);
+      if (one_in(60)) options.after.push_back(tasks().launch(1, nothing));
+      last = gpu.launch_step(step, index, options);
+      if (one_in(40)) kept[index] = last;
+      if (one_in(80)) gpu.kernel([] {}, {.after = {last}});
+    }
+    return kept;
+  }
+
   [[nodiscard]] static std::vector<std::size_t> first_steps(std::size_t count) {
     std::vector<std::size_t> steps(count);
     std::iota(steps.begin(), steps.end(), 0);
     return steps;
   }
 
+  [[nodiscard]] bool one_in(unsigned chances) { return random() % chances == 0; }
   [[nodiscard]] std::size_t any_late_step() { return warm + random() % (length - 2 - warm); }
 
   std::mt19937_64 random{7};
@@ -167,7 +186,6 @@ TEST_P(DeviceTrains, KeepToTheCapBehindALongKernel) {
 }
 
 TEST_P(DeviceTrains, RunAPrefixOfARandomChainAndEndAllOfIt) {
-  const auto one_in = [&](unsigned chances) { return random() % chances == 0; };
   for (int round = 0; round < 8; ++round) {
     const std::size_t culprit = one_in(3) ? any_late_step() : length;
     const std::size_t nester = any_late_step();
@@ -176,21 +194,9 @@ TEST_P(DeviceTrains, RunAPrefixOfARandomChainAndEndAllOfIt) {
       if (index == nester) tasks().wait(tasks().launch(3, nothing, {.after = {gpu.kernel([] {})}}));
       if (index == culprit) throw Boom();
     };
-    called = 0;
-    ran.clear();
     const Event start = tasks().event();
-    std::vector<std::pair<std::size_t, Launch>> kept;
-    const Launch group = tasks().group([&] {
-      Launch last = start;
-      for (std::size_t index = 0; index < length; ++index) {
-        LaunchOptions options{.after = {last}};
-        if (has_timeouts && one_in(30)) options.timeout = std::chrono::microseconds(4000 + random() % 8000);
-        if (one_in(60)) options.after.push_back(tasks().launch(1, nothing));
-        last = gpu.launch_step(step, index, options);
-        if (one_in(40)) kept.emplace_back(index, last);
-        if (one_in(80)) gpu.kernel([] {}, {.after = {last}});
-      }
-    });
+    std::map<std::size_t, Launch> kept;
+    const Launch group = tasks().group([&] { kept = launch_random_chain(start, has_timeouts); });
     start.set();
     tasks().wait(tasks().ended(group));
     EXPECT_EQ(ran, first_steps(has_timeouts ? called.load() : std::min(culprit + 1, length)));

@@ -11,7 +11,6 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
-#include <cstdint>
 
 HWY_BEFORE_NAMESPACE();
 namespace weft::kernels::HWY_NAMESPACE {
@@ -43,7 +42,7 @@ void run_of_rows(ThreePlanes<T> planes, T* to, std::size_t cells, std::size_t co
     }
   };
 
-  const std::size_t head = std::min(cells, -reinterpret_cast<std::uintptr_t>(to) % line_bytes / sizeof(T));
+  const std::size_t head = std::min(cells, cells_to_next_line(to));
   const std::size_t tail = cells - (cells - head) % (line_bytes / sizeof(T));
   one_by_one(0, head);
   for (std::size_t i = head; i < tail; i += hn::Lanes(d)) {
@@ -139,7 +138,7 @@ void stencil_pass(const StencilPass<T>& pass, std::size_t first_row, std::size_t
   const std::size_t top = before(first_row, pass.steps - 1);
   const std::size_t slot_cells = rounded_up((end_row + pass.steps - 1 - top) * pass.columns, line_cells);
   rings.resize(std::max(rings.size(), 3 * (pass.steps - 1) * slot_cells + line_cells));
-  T* const slots = rings.data() + -reinterpret_cast<std::uintptr_t>(rings.data()) % line_bytes / sizeof(T);
+  T* const slots = rings.data() + cells_to_next_line(rings.data());
 
   // Each step follows one plane behind the step before.
   for (std::size_t lead = before(pass.first_plane, pass.steps - 1); lead < pass.end_plane + pass.steps - 1; ++lead) {
