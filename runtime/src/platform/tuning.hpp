@@ -122,8 +122,8 @@ inline constexpr std::uint8_t batches_if_long = 16;
 /// the second may take this long at that pace.
 inline constexpr std::uint8_t runs_before_trusting = 4;
 inline constexpr nanoseconds trusted_batch = 200us;
-/// Tasks that take this long gain nothing from vectors, so even in a batch each looks for a stop.
-inline constexpr nanoseconds watched_task = 8ns;
+/// Looking for a stop before each task of a batch costs up to 2 ns, which tasks of this length can bear.
+inline constexpr nanoseconds watched_task = 100ns;
 /// In a shorter loop, reading the clock costs more than batches save.
 inline constexpr std::size_t fewest_batched = 32;
 /// Batches that have stopped growing are timed once in this many.
