@@ -1,5 +1,6 @@
 #include <weft/kernels/saxpy.hpp>
 
+#include "cache_line.hpp"
 #include "saxpy/lines.hpp"
 
 #include <weft/kernels/detail/textbook.hpp>
@@ -25,8 +26,7 @@ void saxpy_vector(float a, std::span<const float> x, std::span<const float> y, s
                   InstructionSet set) noexcept {
   if (set == InstructionSet::sse2) return saxpy_plain(a, x, y, result);
 
-  const std::size_t past_line = reinterpret_cast<std::uintptr_t>(result.data()) / sizeof(float) % floats_per_line;
-  const std::size_t head = std::min(result.size(), (floats_per_line - past_line) % floats_per_line);
+  const std::size_t head = std::min(result.size(), elements_to_line(result.data()));
   const std::size_t lines = (result.size() - head) / floats_per_line;
   const std::size_t tail = head + lines * floats_per_line;
   saxpy_scalar(a, x.first(head), y.first(head), result.first(head));

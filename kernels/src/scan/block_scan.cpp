@@ -1,5 +1,6 @@
 #include <weft/kernels/scan.hpp>
 
+#include "cache_line.hpp"
 #include "scan/runs.hpp"
 
 #include <weft/kernels/detail/overlap.hpp>
@@ -60,8 +61,7 @@ ScanSum<T> scan_block(std::span<const std::type_identity_t<T>> input, std::span<
   check_scan_spans<T>(input, output);
   if (options.instruction_set == InstructionSet::sse2) return scan_plainly(input, output.data(), before, options.kind);
 
-  const std::size_t to_line = -reinterpret_cast<std::uintptr_t>(output.data()) % scan_line_bytes / sizeof(T);
-  const std::size_t head = std::min(input.size(), to_line);
+  const std::size_t head = std::min(input.size(), elements_to_line(output.data()));
   const std::span<const T> runs = whole_runs(input.subspan(head));
   const std::size_t tail = head + runs.size();
   ScanSum<T> sum = scan_plainly(input.first(head), output.data(), before, options.kind);

@@ -1,6 +1,7 @@
 #include "scan/runs.hpp"
 
 #define WEFT_NO_AVX512
+#include "cache_line.hpp"
 #include "vector_dispatch.hpp"
 
 #include <hwy/cache_control.h>
@@ -56,8 +57,7 @@ template <class T>
 HWY_INLINE void prefetch_ahead(std::span<const T> input, std::size_t at) {
   const std::size_t ahead = at + 4096 / sizeof(T);
   if (ahead >= input.size()) return;
-  for (std::size_t i = 0; i < run_size<T>; i += scan_line_bytes / sizeof(T))
-    __builtin_prefetch(&input[ahead + i], 0, 2);
+  for (std::size_t i = 0; i < run_size<T>; i += line_bytes / sizeof(T)) __builtin_prefetch(&input[ahead + i], 0, 2);
 }
 
 template <class T>

@@ -10,8 +10,6 @@
 
 namespace weft::kernels {
 
-inline constexpr std::size_t scan_line_bytes = 64;
-
 /// Within a run sums are kept in T, and between runs in ScanSum<T>.
 inline constexpr std::size_t run_bytes = 512;
 template <class T>

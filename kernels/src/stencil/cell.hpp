@@ -2,16 +2,7 @@
 
 #include <weft/kernels/stencil.hpp>
 
-#include <cstdint>
-
 namespace weft::kernels {
-
-inline constexpr std::size_t line_bytes = 64;
-
-template <class T>
-std::size_t cells_to_next_line(const T* cell) {
-  return -reinterpret_cast<std::uintptr_t>(cell) % line_bytes / sizeof(T);
-}
 
 template <class T>
 inline constexpr T stencil_weight = static_cast<T>(0.8);

@@ -1,5 +1,6 @@
 #include <weft/kernels/stencil.hpp>
 
+#include "cache_line.hpp"
 #include "stencil/cell.hpp"
 #include "vector_dispatch.hpp"
 
@@ -42,7 +43,7 @@ void run_of_rows(ThreePlanes<T> planes, T* to, std::size_t cells, std::size_t co
     }
   };
 
-  const std::size_t head = std::min(cells, cells_to_next_line(to));
+  const std::size_t head = std::min(cells, elements_to_line(to));
   const std::size_t tail = cells - (cells - head) % (line_bytes / sizeof(T));
   one_by_one(0, head);
   for (std::size_t i = head; i < tail; i += hn::Lanes(d)) {
@@ -138,7 +139,7 @@ void stencil_pass(const StencilPass<T>& pass, std::size_t first_row, std::size_t
   const std::size_t top = before(first_row, pass.steps - 1);
   const std::size_t slot_cells = rounded_up((end_row + pass.steps - 1 - top) * pass.columns, line_cells);
   rings.resize(std::max(rings.size(), 3 * (pass.steps - 1) * slot_cells + line_cells));
-  T* const slots = rings.data() + cells_to_next_line(rings.data());
+  T* const slots = rings.data() + elements_to_line(rings.data());
 
   // Each step follows one plane behind the step before.
   for (std::size_t lead = before(pass.first_plane, pass.steps - 1); lead < pass.end_plane + pass.steps - 1; ++lead) {

@@ -13,6 +13,7 @@ bool are_alike(const Node& a, const Node& b) noexcept {
          a.group == b.group && std::strcmp(a.name, b.name) == 0;
 }
 
+/// Out of line, so that the loop over a train's cars stays small.
 [[gnu::noinline]] bool has_any_work(Lane& lane) noexcept { return has_work(lane, {.epoch_limit = every_epoch}); }
 
 /// For a locked node's list. Null unless there is one edge from here on, and it has not been cut.

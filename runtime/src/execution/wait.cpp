@@ -40,6 +40,7 @@ class Wait : public Goal, public Watcher {
   Wait& operator=(const Wait&) = delete;
 
   ~Wait() override {
+    // A prerequisite outlasts the target if its edge was cut, or moved off it by a Train.
     const bool may_outlast = target.kind == Kind::enqueue || (scratch_ && cuts_ != lane_.core.graph.cuts.load());
     if (!is_reached() || may_outlast) unlink_watches();
     set_unfinished(false);

@@ -35,7 +35,7 @@ std::int64_t sweep_successors(Node& node, Edge*& swept) noexcept {
 }  // namespace
 
 Edge* seal(NodeLock& lock, Node& node) noexcept {
-  if (node.watches != nullptr) [[unlikely]] {
+  if (node.watches != nullptr) [[unlikely]] {  // Keeps the loop off the usual path.
     wake_watchers(lock, node, true);
   }
   lock.set_phase(node.outcome);

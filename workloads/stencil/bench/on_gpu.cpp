@@ -65,6 +65,7 @@ class GpuOfRank {
 void run_rank_on_gpu(const Arguments& arguments, Ranks& ranks, const CudaMethod& method) {
   TaskSystem& tasks = ranks.tasks();
   cuda::Device gpu(tasks, gpu_of_rank(cuda::device_count()));
+  // The GPU takes one step in a pass, as the naive method does.
   run_on_ranks(arguments, ranks, CpuMethod::naive, [&](const Share& share, Array& grid, std::size_t count) {
     grid.visit<float, double>([&]<class T>(std::span<T> cells) {
       const auto first = gpu.device_buffer<T>(cells.size());
