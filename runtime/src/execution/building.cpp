@@ -106,12 +106,8 @@ LaunchOptions with_footprint(const LaunchOptions& options, Footprint footprint) 
   return whole;
 }
 
-Submission::Submission(Lane& lane, Blueprint& blueprint, std::optional<Timeout> timeout)
-    : lane_(lane),
-      frame_(lane.frames.top()),
-      builder_(frame_.builder),
-      footprint_{blueprint.reads, blueprint.writes},
-      timeout_(timeout) {
+Submission::Submission(Lane& lane, Blueprint& blueprint, const std::optional<Timeout>& timeout)
+    : lane_(lane), frame_(lane.frames.top()), builder_(frame_.builder), blueprint_(blueprint), timeout_(timeout) {
   if (timeout) {
     if (lane.recorder != nullptr) throw std::logic_error("a timeout cannot be recorded: give it to the replay");
     lane.core.timers.prepare(*timeout);
@@ -120,7 +116,7 @@ Submission::Submission(Lane& lane, Blueprint& blueprint, std::optional<Timeout> 
   if (builder_ == nullptr) return;
   BorrowedLaunches& after = builder_->after;
   after.clear();
-  if (builder_->order != nullptr) builder_->order->find_conflicts(footprint_, after);
+  if (builder_->order != nullptr) builder_->order->find_conflicts(blueprint_, after);
   if (needs_edge(lane, builder_->start)) after.add(builder_->start);
   if (!after.all().empty()) {
     for (const Launch& launch : blueprint.after) after.add(launch);
@@ -142,7 +138,7 @@ void Submission::record(const Launch& launch) noexcept {
   if (flow == nullptr) return;
   // A flow comes back to each of its launches, however few edges they have.
   if (builder_->after.all().size() <= 1) lane_.recent_nodes.add(Handles::node(launch));
-  flow->record(footprint_, launch);
+  flow->record(blueprint_, launch);
 }
 
 Launch add_group(Lane& lane, const LaunchOptions& options, std::source_location where,

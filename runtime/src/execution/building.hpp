@@ -22,26 +22,31 @@ class BorrowedLaunches {
   BorrowedLaunches() = default;
   BorrowedLaunches(const BorrowedLaunches&) = delete;
   BorrowedLaunches& operator=(const BorrowedLaunches&) = delete;
-  ~BorrowedLaunches() { clear(); }
-
-  void add(const Launch& launch) { Handles::point(all_.emplace_back(), Handles::node(launch)); }
-  void clear() noexcept {
-    for (Launch& launch : all_) Handles::point(launch, nullptr);
-    all_.clear();
+  ~BorrowedLaunches() {
+    for (Launch& launch : room_) Handles::point(launch, nullptr);
   }
-  [[nodiscard]] std::span<const Launch> all() const noexcept { return all_; }
+
+  void add(const Launch& launch) {
+    if (size_ == room_.size()) [[unlikely]] {
+      room_.emplace_back();
+    }
+    Handles::point(room_[size_++], Handles::node(launch));
+  }
+  void clear() noexcept { size_ = 0; }
+  [[nodiscard]] std::span<const Launch> all() const noexcept { return {room_.data(), size_}; }
 
  private:
-  std::vector<Launch> all_;
+  std::vector<Launch> room_;
+  std::size_t size_ = 0;
 };
 
 /// Orders the launches of a build by their regions.
 class DataOrder {
  public:
   virtual ~DataOrder() = default;
-  /// Adds the earlier launches that one with this footprint must come after. They last until the next call of either.
-  virtual void find_conflicts(Footprint footprint, BorrowedLaunches& after) = 0;
-  virtual void record(Footprint footprint, const Launch& launch) noexcept = 0;
+  /// Adds the earlier launches that this one must come after. They last until the next call of either.
+  virtual void find_conflicts(const Blueprint& blueprint, BorrowedLaunches& after) = 0;
+  virtual void record(const Blueprint& blueprint, const Launch& launch) noexcept = 0;
 };
 
 struct Builder {
@@ -55,7 +60,7 @@ class Submission {
  public:
   /// Adds the builder's edges to `blueprint`, which must be in the graph before the next call. If this throws, nothing
   /// was launched.
-  Submission(Lane& lane, Blueprint& blueprint, std::optional<Timeout> timeout);
+  Submission(Lane& lane, Blueprint& blueprint, const std::optional<Timeout>& timeout);
   Submission(const Submission&) = delete;
   Submission& operator=(const Submission&) = delete;
   ~Submission();
@@ -70,8 +75,8 @@ class Submission {
   Lane& lane_;
   Frame& frame_;
   Builder* const builder_;
-  const Footprint footprint_;
-  const std::optional<Timeout> timeout_;
+  const Blueprint& blueprint_;
+  const std::optional<Timeout>& timeout_;
 };
 
 [[nodiscard]] inline Blueprint blueprint_of(Kind kind, std::size_t count, Closure closure, const LaunchOptions& options,

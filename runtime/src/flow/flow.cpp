@@ -40,13 +40,14 @@ class Flow : public DataOrder {
                                          .after = launches.all()})};
   }
 
-  [[gnu::flatten]] void find_conflicts(Footprint footprint, BorrowedLaunches& after) override {
+  [[gnu::flatten]] void find_conflicts(const Blueprint& blueprint, BorrowedLaunches& after) override {
     if (is_broken_) throw std::bad_alloc();
-    accesses_.find_conflicts(footprint, found_);
+    accesses_.find_conflicts({blueprint.reads, blueprint.writes}, found_);
     borrow(found_, after);
   }
 
-  [[gnu::flatten]] void record(Footprint footprint, const Launch& launch) noexcept override {
+  [[gnu::flatten]] void record(const Blueprint& blueprint, const Launch& launch) noexcept override {
+    const Footprint footprint{blueprint.reads, blueprint.writes};
     try {
       if (is_broken_ || (footprint.reads.empty() && footprint.writes.empty())) return;
       Token token(tokens_, launch);

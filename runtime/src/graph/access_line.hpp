@@ -128,6 +128,11 @@ class AccessLine {
   }
 
   [[nodiscard]] Place around(std::uintptr_t address) noexcept {
+    // An access to a new region asks several times about the same stretch.
+    if (Stretch* last = last_found_.stretch;
+        last_found_.removals == removals_ && address >= last->begin && address < last->end) {
+      return {last, last->end};
+    }
     Place place;
     for (Stretch* next = root_.get(); next != nullptr;) {
       count_step();
@@ -135,6 +140,7 @@ class AccessLine {
         place.end = next->begin;
         next = next->left.get();
       } else if (address < next->end) {
+        last_found_ = {next, removals_};
         return {next, next->end};
       } else {
         next = next->right.get();
@@ -146,21 +152,27 @@ class AccessLine {
   /// Most programs name the same regions again and again. Unless there are tags or summaries to keep right, such a
   /// stretch can be used without its ancestors, and a hash table finds it.
   [[nodiscard]] Stretch* exactly(Interval range) {
-    if (is_tagged_ || !root_) return nullptr;
-    if (recent_.size() < 2 * size_) [[unlikely]] {
-      grow_recent();
+    if (recent_.empty() || is_tagged_) [[unlikely]] {
+      return look_up(range);
     }
-    Recent& recent = recent_[range.begin * golden_ratio >> recent_shift_];
-    if (recent.removals != removals_ || recent.stretch->begin != range.begin) [[unlikely]] {
-      Stretch* stretch = around(range.begin).stretch;
-      if (stretch == nullptr || stretch->begin != range.begin) return nullptr;
-      recent = {stretch, removals_};
-    }
-    return recent.stretch->end == range.end ? recent.stretch : nullptr;
+    const Recent& recent = recent_of(range.begin);
+    const bool is_known =
+        recent.removals == removals_ && recent.stretch->begin == range.begin && recent.stretch->end == range.end;
+    return is_known ? recent.stretch : look_up(range);
   }
-  [[gnu::noinline]] void grow_recent() {
-    recent_.assign(std::bit_ceil(4 * size_), {});
-    recent_shift_ = std::countl_zero(std::uint64_t{recent_.size() - 1});
+  [[nodiscard]] Recent& recent_of(std::uintptr_t begin) noexcept {
+    return recent_[begin * golden_ratio >> recent_shift_];
+  }
+  [[nodiscard, gnu::noinline]] Stretch* look_up(Interval range) {
+    if (is_tagged_ || !root_) return nullptr;
+    if (recent_.size() < 2 * size_) {
+      recent_.assign(std::bit_ceil(4 * size_), {});
+      recent_shift_ = std::countl_zero(std::uint64_t{recent_.size() - 1});
+    }
+    Stretch* stretch = around(range.begin).stretch;
+    if (stretch == nullptr || stretch->begin != range.begin) return nullptr;
+    recent_of(range.begin) = {stretch, removals_};
+    return stretch->end == range.end ? stretch : nullptr;
   }
 
   void add_unless_over(const Token& token, Tokens& found) {
@@ -330,7 +342,9 @@ class AccessLine {
   [[nodiscard, gnu::noinline]] Stretch& merge_into_one(Interval range) {
     cut(range.begin);
     cut(range.end);
-    if (end_of_stretch(range.begin) != range.end) {
+    const auto [first, end] = around(range.begin);
+    if (end == range.end && !is_tagged_) return *first;
+    if (end != range.end) {
       auto [before, rest] = split(std::move(root_), range.begin + 1);
       auto [covered, after] = split(std::move(rest), range.end);
       for_all(covered.get(), [&](const Stretch& /*stretch*/) { count_removed(); });
@@ -394,6 +408,7 @@ class AccessLine {
   Tree root_;
   bool is_tagged_ = false;  ///< There may be tags or summaries.
   std::vector<Recent> recent_;
+  Recent last_found_;
   int recent_shift_ = 0;
   std::uint64_t removals_ = 1;
 };

@@ -73,18 +73,18 @@ class AccessMap {
   /// Sets `found` to what an access of this footprint must come after, each once.
   void find_conflicts(Footprint footprint, Tokens& found) {
     found.clear();
-    for (const Region& region : footprint.reads) add_conflicts(Shape(region), false, found);
-    for (const Region& region : footprint.writes) add_conflicts(Shape(region), true, found);
+    for (const Region& region : footprint.reads) add_conflicts(region, false, found);
+    for (const Region& region : footprint.writes) add_conflicts(region, true, found);
     if (may_have_repeats(found)) drop_repeats(found);
   }
 
   void record(Footprint footprint, const Token& token) {
-    for (const Region& region : footprint.reads) add(Shape(region), false, token);
-    for (const Region& region : footprint.writes) add(Shape(region), true, token);
+    for (const Region& region : footprint.reads) add(region, false, token);
+    for (const Region& region : footprint.writes) add(region, true, token);
     if (size_ > sweep_at_) sweep();
   }
 
-  void forget(const Region& region) { add(Shape(region), true, {}); }
+  void forget(const Region& region) { add(region, true, {}); }
 
   /// How many stretches it has.
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
@@ -156,10 +156,19 @@ class AccessMap {
   }
 
   /// Whether the line alone has a say in it.
-  [[nodiscard]] bool is_plain(const Shape& shape) const noexcept { return shape.rows == 1 && planes_.empty(); }
+  [[nodiscard]] bool is_plain(const Region& region) const noexcept {
+    return Handles::rows(region) == 1 && !region.bytes().empty() && planes_.empty();
+  }
+  [[nodiscard]] static Interval first_row(const Region& region) noexcept {
+    const auto begin = reinterpret_cast<std::uintptr_t>(region.bytes().data());
+    return {begin, begin + region.bytes().size()};
+  }
 
-  void add_conflicts(const Shape& shape, bool writes, Tokens& found) {
-    is_plain(shape) ? line_.add_conflicts(shape.row(0), writes, found) : add_conflicts_anywhere(shape, writes, found);
+  void add_conflicts(const Region& region, bool writes, Tokens& found) {
+    if (!is_plain(region)) [[unlikely]] {
+      return add_conflicts_anywhere(Shape(region), writes, found);
+    }
+    line_.add_conflicts(first_row(region), writes, found);
   }
 
   [[gnu::noinline]] void add_conflicts_anywhere(Shape shape, bool writes, Tokens& found) {
@@ -229,9 +238,11 @@ class AccessMap {
     plane.erase(plane.lower_bound(area.rows.begin), plane.lower_bound(area.rows.end));
   }
 
-  void add(const Shape& shape, bool writes, const Token& token) {
-    if (!is_plain(shape)) return add_anywhere(shape, writes, token);
-    writes ? line_.add_write(shape.row(0), token) : line_.add_read(shape.row(0), token);
+  void add(const Region& region, bool writes, const Token& token) {
+    if (!is_plain(region)) [[unlikely]] {
+      return add_anywhere(Shape(region), writes, token);
+    }
+    writes ? line_.add_write(first_row(region), token) : line_.add_read(first_row(region), token);
   }
 
   [[gnu::noinline]] void add_anywhere(Shape shape, bool writes, const Token& token) {

@@ -71,15 +71,19 @@ Failure* reversed(Failure* failures) noexcept {
 
 void Members::add(WeakNode node, bool is_event, const std::atomic<std::uint64_t>& unfinished) {
   if (list_.size() == list_.capacity()) [[unlikely]] {
-    if (2 * (unfinished.load(relaxed) & ~Group::closed) < list_.size()) {
-      std::erase_if(list_, [](const Member& one) {
-        count_step();
-        return !is_pending(one.node);
-      });
-    }
-    list_.reserve(std::max<std::size_t>(2 * list_.size(), 4));
+    make_room(unfinished.load(relaxed) & ~Group::closed);
   }
-  list_.push_back({node, next_place_++ & INT64_MAX, is_event});
+  list_.emplace_back() = {node, next_place_++, is_event};
+}
+
+[[gnu::noinline]] void Members::make_room(std::uint64_t unfinished) {
+  if (2 * unfinished < list_.size()) {
+    std::erase_if(list_, [](const Member& one) {
+      count_step();
+      return !is_pending(one.node);
+    });
+  }
+  list_.reserve(std::max<std::size_t>(2 * list_.size(), 4));
 }
 
 void Members::clear() noexcept {

@@ -36,8 +36,8 @@ class Members {
  public:
   struct Member {
     WeakNode node;
-    std::uint64_t place : 63;  ///< Counts all that were ever listed.
-    bool is_event : 1;         ///< It is cancelled with the group, but not waited for.
+    std::uint64_t place;  ///< Counts all that were ever listed.
+    bool is_event;        ///< It is cancelled with the group, but not waited for.
   };
 
   /// `unfinished` is the group's count, which says whether dropping is worth a try.
@@ -49,6 +49,8 @@ class Members {
   void clear() noexcept;
 
  private:
+  void make_room(std::uint64_t unfinished);
+
   std::vector<Member> list_;
   std::uint64_t next_place_ = 0;
 };
