@@ -85,8 +85,9 @@ target_include_directories(weft_runtime PRIVATE src)
 target_link_libraries(weft_runtime PUBLIC Threads::Threads PRIVATE spdlog::spdlog)
 # cxx_std_20 does not reach a consumer's .cu files, and CMake 3.25.1 knows no cuda_std_20 for nvcc.
 target_compile_options(weft_runtime INTERFACE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20>")
-# Copying a pair of words just stored as one vector stalls, and costs a sixth of a launch.
-target_compile_options(weft_runtime PRIVATE -fno-tree-slp-vectorize)
+# Copying a pair of words just stored as one vector stalls, and costs a sixth of a launch. Loops over a few
+# edges are shorter than a vector loop's set-up.
+target_compile_options(weft_runtime PRIVATE -fno-tree-slp-vectorize -fno-tree-vectorize)
 # A launch crosses several files on its way, and a call costs as much as the work between two.
 include(CheckIPOSupported)
 check_ipo_supported(RESULT has_ipo LANGUAGES CXX)

@@ -80,14 +80,14 @@ void TaskSystem::run_closure(std::size_t count, detail::Closure closure, const L
 [[gnu::flatten]] Launch TaskSystem::launch_closure(std::size_t count, detail::Closure closure,
                                                    const LaunchOptions& options, std::source_location where) {
   detail::Lane& lane = core_->lane();
-  if (lane.recorder == nullptr && lane.observers == nullptr && is_plain(lane, options) && !is_wide(options.after))
-      [[likely]] {
-    return add_launch(lane, {.count = count,
-                             .closure = closure,
-                             .name = options.name,
-                             .priority = options.priority,
-                             .where = where,
-                             .after = options.after});
+  if (lane.recorder == nullptr && lane.observers == nullptr && is_plain(lane, options) &&
+      options.priority == Priority::normal) [[likely]] {
+    const auto add_after = [&](std::span<const Launch> after) {
+      return add_unobserved_launch(
+          lane, {.count = count, .closure = closure, .name = options.name, .where = where, .after = after});
+    };
+    if (const Launch* only = Handles::only(options.after)) return add_after({only, 1});
+    if (!is_wide(options.after)) return add_after(options.after);
   }
   return add(lane, Kind::tasks, count, closure, options, where);
 }

@@ -66,6 +66,8 @@ class Dependencies {
   [[nodiscard]] const Launch* end() const noexcept { return begin() + (many_.empty() ? few_count_ : many_.size()); }
 
  private:
+  friend struct detail::Handles;
+
   std::array<Launch, 4> few_;
   std::size_t few_count_ = 0;
   std::vector<Launch> many_;

@@ -44,7 +44,7 @@ namespace {
   if (Node* node = root.loop.node) {
     const Launch kept = Handles::share(*node);
     if (const NodeLock lock{*node}) node->outcome = outcome;
-    static_cast<void>(end_node(lane, *node, {}));
+    static_cast<void>(end_node(lane, *node, nullptr));
     lane.tell(&Observer::waited, *node);
   } else {
     lane.journal.note_end({name != nullptr ? name : "", root.where, Kind::blocking, outcome},

@@ -60,7 +60,7 @@ class Canceller {
     cut(target, edges);
     if (&target != &node) node.offload->note_stop();
     if (target.kind == Kind::event) end_event(lane_, target, {});
-    if (was_ready) static_cast<void>(end_node(lane_, target, {}));
+    if (was_ready) static_cast<void>(end_node(lane_, target, nullptr));
   }
 
   /// Takes a count of the group, whose node is locked, unless it has drained.
@@ -107,7 +107,7 @@ const FailureRef& accept_stop(Lane& lane) noexcept {
 
 }  // namespace
 
-void stop_launch(Lane& lane, Node& node, const FailureRef& cause, Edges edges) noexcept {
+[[gnu::noinline]] void stop_launch(Lane& lane, Node& node, const FailureRef& cause, Edges edges) noexcept {
   FailureRef for_members;
   if (node.kind == Kind::group)
     for_members = cause->reported ? cause : lane.core.graph.failures.make(cause->error, nullptr);

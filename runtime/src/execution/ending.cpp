@@ -40,91 +40,121 @@ namespace {
   return node;
 }
 
-/// Otherwise the queues decide the order in which launches start.
-bool may_skip_queues(const Lane& lane) noexcept {
-  return lane.shuffle == nullptr && !lane.core.scheduler->traits.keeps_order;
-}
-
 Turnstile* turnstile_of(const Node& node) noexcept {
   return node.kind == Kind::enqueue && node.offload != nullptr ? node.offload->turnstile : nullptr;
 }
 
-/// Ends nodes and counts their successors down, in a loop, so that a chain of any length needs no stack.
+bool may_keep(Lane& lane, const Node& node, const Scope& scope) noexcept {
+  return node.priority <= scope.least && !(scope.is_preemptible && is_outranked(lane, node.priority));
+}
+
+/// The node is locked.
+bool is_in_scope(const Node& node, const Scope& scope) noexcept {
+  return node.group->epoch <= scope.epoch_limit ||
+         (scope.watcher != nullptr && !scope.watcher->target.stop.load(relaxed) && is_needed_by(node, *scope.watcher));
+}
+
+/// What has become of a node whose count reached zero.
+enum class Fate : std::uint8_t { kept, passed_on, has_nothing_to_run };
+
+Fate keep_or_publish(Lane& lane, std::optional<NodeLock>& lock, Node& node, const Scope* scope) noexcept {
+  if (scope != nullptr && is_in_scope(node, *scope) && may_keep(lane, node, *scope)) {
+    lock->set_phase(Phase::running);
+    return Fate::kept;
+  }
+  publish(lane, lock, node);
+  return Fate::passed_on;
+}
+
+/// Takes any node whose count has reached zero. With no `scope`, it is not kept.
+[[gnu::noinline]] Fate make_ready(Lane& lane, Node& node, const Scope* scope) noexcept {
+  if (Turnstile* turnstile = turnstile_of(node); turnstile != nullptr && !turnstile->admit(node)) {
+    return Fate::passed_on;
+  }
+  if (node.kind == Kind::message && node.transfer().start(node)) return Fate::passed_on;
+  std::optional<NodeLock> lock(std::in_place, node);
+  if ((node.count == 0 || node.failure != nullptr) && !node.has_destructor()) return Fate::has_nothing_to_run;
+  return keep_or_publish(lane, lock, node, scope);
+}
+
+/// Starts the launch that is next in line behind `node`, and returns it if it is kept.
+[[gnu::noinline]] Node* pass_turn(Lane& lane, const Node& node, const Scope* scope) noexcept {
+  Turnstile* turnstile = turnstile_of(node);
+  Node* next = turnstile != nullptr ? turnstile->leave(node) : nullptr;
+  if (next == nullptr) return nullptr;
+  std::optional<NodeLock> lock(std::in_place, *next);
+  return keep_or_publish(lane, lock, *next, scope) == Fate::kept ? next : nullptr;
+}
+
+/// Puts a launch into the mailbox of a spinning thread, from `first` on, and returns the lane after that one.
+[[gnu::noinline]] Lane* deliver(Lane& first, Node& node) noexcept {
+  const std::uint64_t epoch = node.group->epoch;
+  jitter();
+  return first.find_lane([&](Lane& other) { return other.mailbox.deliver(node, epoch) ? other.next.load() : nullptr; });
+}
+
+/// For a locked node that is about to end with a failure. Returns those that its group has forgotten.
+[[gnu::cold, gnu::noinline]] Failure* begin_failed_end(Node& node) noexcept {
+  Failure* forgotten = node.kind != Kind::enqueue && node.kind != Kind::join ? tell_group_of_failure(node) : nullptr;
+  node.failure->references.fetch_add(Failure::being_ended, relaxed);
+  return forgotten;
+}
+
+[[gnu::cold, gnu::noinline]] void record_failure(FailureLedger& ledger, const Node& node, Failure* forgotten) noexcept {
+  if (node.kind == Kind::enqueue) return;  // It leaves that to its device node.
+  release_all(forgotten);
+  ledger.record(*node.failure, node.group != nullptr ? node.group->epoch.get() : Failure::uncovered);
+}
+
+[[gnu::cold, gnu::noinline]] void pass_failure(FailureLedger& ledger, const Node& node, Node& successor) noexcept {
+  inherit_failure(successor, node, ledger);
+  // A sync covers an event through its dependents, even those that end with another failure.
+  if (node.group == nullptr && successor.group != nullptr) ledger.record(*node.failure, successor.group->epoch);
+}
+
+/// Ends nodes and counts their successors down, in a loop, so that a chain of any length needs no stack. All its calls
+/// are inlined, which keeps it in registers.
 class Cascade {
  public:
   /// With no `scope`, it keeps no successor.
   Cascade(Lane& lane, const Scope* scope) noexcept : lane_(lane), scope_(scope) {}
 
   /// Takes a node whose count has reached zero. False if it has nothing to run, and is the caller's to end.
-  [[nodiscard]] bool make_ready(Node& node) noexcept {
+  [[nodiscard]] bool start(Node& node) noexcept {
     if (next_ != nullptr && node.priority < next_->priority) give_up_claim(lane_, *std::exchange(next_, nullptr));
     // A failure that arrives after this look stops the tasks as it would running ones.
-    const bool has_tasks = node.kind == Kind::tasks && node.count != 0 && !node.stop.load(relaxed);
-    if (scope_ != nullptr && has_tasks) [[likely]] {
-      if (next_ == nullptr && node.group->epoch <= scope_->epoch_limit && may_keep(node)) {
+    if (node.kind == Kind::tasks && node.count != 0 && !node.stop.load(relaxed)) [[likely]] {
+      if (room() != nullptr && node.group->epoch <= scope_->epoch_limit && may_keep(lane_, node, *scope_)) [[likely]] {
         next_ = &node;
         return true;
       }
-      if (next_ != nullptr && hand_over(node)) return true;
-    } else if (has_tasks && lane_.is_service && may_skip_queues(lane_) && hand_over(node)) {
-      return true;
+      const bool is_surplus = scope_ != nullptr ? next_ != nullptr : lane_.is_service && lane_.skips_queues;
+      if (is_surplus && hand_over(node)) return true;
     }
-    if (Turnstile* turnstile = turnstile_of(node); turnstile != nullptr && !turnstile->admit(node)) {
-      return true;
-    }
-    if (node.kind == Kind::message && node.transfer().start(node)) return true;
-    std::optional<NodeLock> lock(std::in_place, node);
-    if ((node.count == 0 || node.failure != nullptr) && !node.has_destructor()) return false;
-    keep_or_publish(lock, node);
-    return true;
-  }
-
-  /// Starts the launch that is next in line behind `node`.
-  [[gnu::noinline]] void pass_turn(const Node& node) noexcept {
-    Turnstile* turnstile = turnstile_of(node);
-    Node* next = turnstile != nullptr ? turnstile->leave(node) : nullptr;
-    if (next == nullptr) return;
-    std::optional<NodeLock> lock(std::in_place, *next);
-    keep_or_publish(lock, *next);
+    const Fate fate = make_ready(lane_, node, room());
+    if (fate == Fate::kept) next_ = &node;
+    return fate != Fate::has_nothing_to_run;
   }
 
   [[nodiscard]] Node* end(Node& first) noexcept {
     for (Node* node = &first; node != nullptr;) {
       node = end_one(*node);
-      if (node == nullptr && to_end_ != nullptr) node = std::exchange(to_end_, to_end_->next)->successor;
+      if (node == nullptr && to_end_ != nullptr) [[unlikely]] {
+        node = std::exchange(to_end_, to_end_->next)->successor;
+      }
     }
     return next_;
   }
 
  private:
-  void keep_or_publish(std::optional<NodeLock>& lock, Node& node) noexcept {
-    if (scope_ != nullptr && next_ == nullptr && is_in_scope(node) && may_keep(node)) {
-      lock->set_phase(Phase::running);
-      next_ = &node;
-    } else {
-      publish(lane_, lock, node);
-    }
-  }
+  /// The scope, while a successor may still be kept.
+  [[nodiscard]] const Scope* room() const noexcept { return next_ == nullptr ? scope_ : nullptr; }
 
-  /// Puts a launch into the mailbox of a spinning thread, if there is one. That costs a cache miss, which cheap tasks
-  /// save by travelling in batches.
-  [[nodiscard, gnu::noinline]] bool hand_over(Node& node) noexcept {
+  /// That costs a cache miss, which cheap tasks save by travelling in batches.
+  [[nodiscard]] bool hand_over(Node& node) noexcept {
     if (receiver_ == nullptr || node.priority == Priority::low || lane_.task_cost.is_cheap()) return false;
-    const std::uint64_t epoch = node.group->epoch;
-    jitter();
-    receiver_ = receiver_->find_lane(
-        [&](Lane& other) { return other.mailbox.deliver(node, epoch) ? other.next.load() : nullptr; });
+    receiver_ = deliver(*receiver_, node);
     return receiver_ != nullptr;
-  }
-
-  /// The node is locked.
-  [[nodiscard]] bool is_in_scope(const Node& node) const noexcept {
-    return node.group->epoch <= scope_->epoch_limit ||
-           (scope_->watcher != nullptr && !scope_->watcher->target.stop.load(relaxed) &&
-            is_needed_by(node, *scope_->watcher));
-  }
-  [[nodiscard]] bool may_keep(const Node& node) const noexcept {
-    return node.priority <= scope_->least && !(scope_->is_preemptible && is_outranked(lane_, node.priority));
   }
 
   /// Returns the node of its group if that has drained.
@@ -136,32 +166,23 @@ class Cascade {
     Failure* forgotten = nullptr;
     {
       NodeLock lock(node);
-      if (node.failure != nullptr && node.kind != Kind::enqueue && node.kind != Kind::join) [[unlikely]] {
-        forgotten = tell_group_of_failure(node);
-      }
-      if (node.failure != nullptr) [[unlikely]] {
-        node.failure->references.fetch_add(Failure::being_ended, relaxed);
-      }
+      if (node.failure != nullptr) forgotten = begin_failed_end(node);
       lane_.journal.note_end(Journal::Subject::of(node), lane_.core.watchdog.looks.load(relaxed));
       edges = seal(lock, node);
     }
     lane_.frames.note_step();
-    // An enqueue node leaves its failure to its device node.
-    if (node.failure != nullptr && node.kind != Kind::enqueue) {
-      release_all(forgotten);
-      lane_.core.graph.failures.record(*node.failure,
-                                       node.group != nullptr ? node.group->epoch.get() : Failure::uncovered);
-    }
+    if (node.failure != nullptr) record_failure(lane_.core.graph.failures, node, forgotten);
     jitter();
-    if (node.kind == Kind::enqueue) pass_turn(node);
+    if (node.kind == Kind::enqueue) [[unlikely]] {
+      if (Node* kept = pass_turn(lane_, node, room())) next_ = kept;
+    }
     for (Edge* next = count_successors_down(node, edges); next != nullptr;) {
       Edge& edge = *std::exchange(next, next->next);
-      if (!make_ready(*edge.successor)) edge.next = std::exchange(to_end_, &edge);
+      if (!start(*edge.successor)) edge.next = std::exchange(to_end_, &edge);
     }
     Group* group = node.is_counted ? node.group.get() : nullptr;
-    free_spill(node);
     Failure* failure = node.failure;
-    release(node);
+    release_ended(node);
     if (failure != nullptr) [[unlikely]] {
       release(*failure, Failure::being_ended);
     }
@@ -183,20 +204,12 @@ class Cascade {
         continue;
       }
       edge.predecessor.store(nullptr, std::memory_order_release);
-      if (node.failure != nullptr) [[unlikely]] {
-        pass_failure(node, successor);
-      }
-      if (reaches_zero(successor, 1)) edge.next = std::exchange(last_edges, &edge);
+      if (node.failure != nullptr) pass_failure(lane_.core.graph.failures, node, successor);
+      if (!reaches_zero(successor, 1)) continue;
+      edge.next = std::exchange(last_edges, &edge);
+      if (newest != nullptr) prefetch_for_write(&successor.count, sizeof(Node) - cache_line);
     }
     return last_edges;
-  }
-
-  void pass_failure(const Node& node, Node& successor) noexcept {
-    inherit_failure(successor, node, lane_.core.graph.failures);
-    // A sync covers an event through its dependents, even those that end with another failure.
-    if (node.group == nullptr && successor.group != nullptr) {
-      lane_.core.graph.failures.record(*node.failure, successor.group->epoch);
-    }
   }
 
   Lane& lane_;
@@ -208,27 +221,27 @@ class Cascade {
 
 }  // namespace
 
-[[gnu::noinline]] void count_down(Lane& lane, Node& node, std::uint32_t count) noexcept {
+[[gnu::noinline, gnu::flatten]] void count_down(Lane& lane, Node& node, std::uint32_t count) noexcept {
   if (!reaches_zero(node, count)) return;
   Cascade cascade(lane, nullptr);
-  if (!cascade.make_ready(node)) static_cast<void>(cascade.end(node));
+  if (!cascade.start(node)) static_cast<void>(cascade.end(node));
 }
 
 [[gnu::noinline]] void end_drained(Lane& lane, Group& group) noexcept {
   if (Node* node = close_drained(lane.core.graph, group)) release_hold(lane, *node);
 }
 
-[[gnu::flatten]] Node* end_node(Lane& lane, Node& node, const Scope& scope) noexcept {
-  return Cascade(lane, scope.follows_edges && may_skip_queues(lane) ? &scope : nullptr).end(node);
+[[gnu::flatten]] Node* end_node(Lane& lane, Node& node, const Scope* scope) noexcept {
+  return Cascade(lane, scope).end(node);
 }
 
 void put_back(Lane& lane, Node& node) noexcept {
-  Cascade(lane, nullptr).pass_turn(node);
+  pass_turn(lane, node, nullptr);
   NodeLock(node).set_phase(Phase::waiting);
   release_hold(lane, node);
 }
 
-void give_up_claim(Lane& lane, Node& node) noexcept {
+[[gnu::noinline]] void give_up_claim(Lane& lane, Node& node) noexcept {
   std::optional<NodeLock> lock(std::in_place, node);
   publish(lane, lock, node);
 }

@@ -13,9 +13,9 @@ void count_down(Lane& lane, Node& node, std::uint32_t count) noexcept;
 /// The one way in for what ends outside the pool: an event, a GPU launch, a message, a group.
 inline void release_hold(Lane& lane, Node& node) noexcept { count_down(lane, node, 1); }
 
-/// Ends a node whose tasks are over, and all that this leaves with nothing to run. One successor within `scope` comes
-/// back running, for the caller to run; the others are published.
-[[nodiscard]] Node* end_node(Lane& lane, Node& node, const Scope& scope) noexcept;
+/// Ends a node whose tasks are over, and all that this leaves with nothing to run. One successor within `scope`, if
+/// any, comes back running, for the caller to run; the others are published.
+[[nodiscard]] Node* end_node(Lane& lane, Node& node, const Scope* scope) noexcept;
 
 /// Has a running launch, whose task gave it a hold, run again once that is released: see DeviceQueue.
 void put_back(Lane& lane, Node& node) noexcept;

@@ -5,14 +5,15 @@
 
 namespace weft::detail {
 
-[[gnu::noinline]] const Site* Journal::copy_of(std::source_location where) noexcept {
+[[gnu::noinline]] void Journal::learn(Known& known, std::source_location where) noexcept {
+  known = {where.file_name(), where.line()};
   static constinit std::mutex mutex;
   try {
     const std::scoped_lock lock(mutex);
     static auto* const sites = new std::set<Site>;  // Never destroyed: a static TaskSystem may end later.
-    return &*sites->insert({where.file_name(), where.line()}).first;
+    known.site = &*sites->insert({where.file_name(), where.line()}).first;
   } catch (const std::bad_alloc&) {
-    return nullptr;
+    known.site = nullptr;
   }
 }
 

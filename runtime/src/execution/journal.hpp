@@ -39,7 +39,7 @@ class Journal {
     }
   };
 
-  struct Entry {
+  struct alignas(cache_line) Entry {
     Racy<Nanoseconds> at;                    ///< By the FastClock. Events that share a reading are a nanosecond apart.
     std::atomic<const Site*> site{nullptr};  ///< Null if there was no memory.
     Racy<Deed> deed;
@@ -49,40 +49,41 @@ class Journal {
   };
 
   void note_end(const Subject& subject, std::uint32_t looks) noexcept {
-    constexpr std::size_t ends_per_reading = 32;
-    if (std::exchange(looks_, looks) != looks || next_ % ends_per_reading == 0) [[unlikely]] {
-      break_run();
+    if (--ends_until_reading_ == 0 || looks != looks_) [[unlikely]] {
+      constexpr std::uint32_t ends_per_reading = 32;
+      ends_until_reading_ = ends_per_reading;
+      looks_ = looks;
+      now_ = FastClock::now();
     }
     add(Deed::ended, subject);
   }
   void note_sleep(Deed deed, const Subject& subject) noexcept {
-    break_run();
+    now_ = FastClock::now();
     add(deed, subject);
     break_run();
   }
   /// The next event has its exact time.
-  void break_run() noexcept { now_ = {}; }
+  void break_run() noexcept { ends_until_reading_ = 1; }
 
   [[nodiscard]] const std::array<Entry, length>& entries() const noexcept { return entries_; }
 
  private:
-  struct Known {
+  struct alignas(32) Known {     // A power of two is quicker to index.
     const char* file = nullptr;  ///< Only compared.
     std::uint32_t line = 0;
     const Site* site = nullptr;
   };
 
-  [[nodiscard]] static const Site* copy_of(std::source_location where) noexcept;
+  static void learn(Known& known, std::source_location where) noexcept;
 
   [[gnu::always_inline]] void add(Deed deed, const Subject& subject) noexcept {
-    Entry& entry = entries_[next_++ % length];
-    now_ = now_ == Nanoseconds{} ? FastClock::now() : now_ + Nanoseconds(1);
-    entry.at = now_;
-    entry.deed = deed;
     Known& known = known_[subject.where.line() % known_.size()];
     if (known.file != subject.where.file_name() || known.line != subject.where.line()) [[unlikely]] {
-      known = {subject.where.file_name(), subject.where.line(), copy_of(subject.where)};
+      learn(known, subject.where);
     }
+    Entry& entry = entries_[next_++ % length];
+    entry.at = now_++;
+    entry.deed = deed;
     entry.site.store(known.site, std::memory_order_release);
     entry.kind = subject.kind;
     entry.outcome = subject.outcome;
@@ -97,6 +98,7 @@ class Journal {
 
   std::size_t next_ = 0;
   Nanoseconds now_{};
+  std::uint32_t ends_until_reading_ = 1;
   std::uint32_t looks_ = 0;
   std::array<Entry, length> entries_;
   std::array<Known, 256> known_;  ///< By line.

@@ -29,14 +29,20 @@ struct WaitScratch;
 class TaskCost {
  public:
   [[nodiscard]] bool is_cheap() const noexcept { return mean_ < tuning::cheap_task; }
-  [[nodiscard]] bool times_next() noexcept { return ++tasks_ % tuning::task_timing_period == 0; }
-  void time_next() noexcept { tasks_ = tuning::task_timing_period - 1; }
+  [[nodiscard]] bool times_next() noexcept {
+    if (--until_timed_ != 0) [[likely]] {
+      return false;
+    }
+    until_timed_ = tuning::task_timing_period;
+    return true;
+  }
+  void time_next() noexcept { until_timed_ = 1; }
   /// One long task tips the mean, and a few cheap ones bring it back.
   void note(Nanoseconds time) noexcept { mean_ += (std::min(time, 5 * tuning::cheap_task) - mean_) / 4; }
 
  private:
   Nanoseconds mean_ = tuning::cheap_task;
-  std::uint32_t tasks_ = 0;
+  std::uint32_t until_timed_ = tuning::task_timing_period;
 };
 
 /// All that one thread has in one TaskSystem. Workers have one each, and any other thread borrows one from its first
@@ -66,6 +72,7 @@ struct Lane {
   Shuffle* const shuffle;
   LaunchSink* recorder = nullptr;
   const bool forks_inline;  ///< Nothing here needs a join to take the long way.
+  const bool skips_queues;  ///< Otherwise they decide the order in which launches start.
   const bool shares_runs;   ///< As the scheduler says.
   Hold hold = Hold::none;
   bool has_lent = false;  ///< Its place, to a spare thread.

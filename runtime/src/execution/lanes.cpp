@@ -55,6 +55,7 @@ Lane::Lane(Core& system, std::size_t place)
       observers(system.observers.any() ? &system.observers : nullptr),
       shuffle(system.shuffle.get()),
       forks_inline(observers == nullptr && shuffle == nullptr),
+      skips_queues(shuffle == nullptr && !system.scheduler->traits.keeps_order),
       shares_runs(system.scheduler->traits.shares_runs),
       spin(system.settings.spin) {
   for (Deal& deal : deals) deal.make_slots(system.scheduler->traits.slices);

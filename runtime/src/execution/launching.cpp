@@ -22,7 +22,7 @@ namespace {
 }
 
 /// Once the node is in the graph. A GPU launch is listed by its second half.
-[[gnu::noinline]] void list_member(Lane& lane, Group& group, Node& node) noexcept {
+[[gnu::noinline, gnu::flatten]] void list_member(Lane& lane, Group& group, Node& node) noexcept {
   if (node.kind == Kind::enqueue) return;
   jitter();
   try {
@@ -37,15 +37,16 @@ namespace {
     stop_launch(lane, node, group.stop_cause, Edges::cut_outside_group);
 }
 
-[[gnu::noinline]] void refuse_own_group(const Lane& lane, Blueprint blueprint, Node& group) {
-  if (blueprint.kind == Kind::event || !lane.is_in_task() || !is_within(lane.group(), group)) return;
-  throw std::invalid_argument(describe(blueprint.name, blueprint.where, blueprint.kind) + " cannot come after " +
-                              describe(group) + ", which it is in");
+[[gnu::noinline]] void refuse_own_group(const Lane& lane, Kind kind, const std::string& name,
+                                        std::source_location where, Node& group) {
+  if (kind == Kind::event || !lane.is_in_task() || !is_within(lane.group(), group)) return;
+  throw std::invalid_argument(describe(name, where, kind) + " cannot come after " + describe(group) +
+                              ", which it is in");
 }
 
 /// `failed` is a predecessor that has ended with a failure, and that the node has no edge for.
-[[gnu::always_inline]] inline Launch insert(Lane& lane, Node& node, const Blueprint& blueprint,
-                                            const Node* failed) noexcept {
+[[gnu::always_inline]] inline Launch insert(Lane& lane, Node& node, const Blueprint& blueprint, std::uint32_t edges,
+                                            const Node* failed, bool is_observed) noexcept {
   Core& core = lane.core;
   node.references.store(2, relaxed);
   Launch handle = Handles::adopt(node);
@@ -55,27 +56,48 @@ namespace {
   if (blueprint.priority != Priority::normal) [[unlikely]] {
     core.note_priority();
   }
-  Group* holder = lane.is_in_task() && lane.group().node != nullptr ? &lane.group() : nullptr;
+  Group* outer = lane.is_in_task() ? &lane.group() : nullptr;
+  Group* holder = outer != nullptr && outer->node != nullptr ? outer : nullptr;
   if (holder != nullptr) adopt(*holder, node);
   // A task's launches are counted at no cost, and observers need the epoch now.
-  const bool counts_later = blueprint.kind != Kind::event && !lane.is_in_task() && lane.observers == nullptr;
+  const bool counts_later = blueprint.kind != Kind::event && outer == nullptr && !is_observed;
   node.group = counts_later ? core.graph.epochs.open() : blueprint.kind == Kind::event ? nullptr : &enter_group(lane);
   const std::uint64_t id = next_node_id(core.scheduler->traits.keeps_order);
-  if (lane.observers != nullptr) lane.tell(&Observer::launched, WeakNode{&node, id}, Blueprint(blueprint));
+  if (is_observed) lane.tell(&Observer::launched, WeakNode{&node, id}, blueprint);
 
   // With neither an edge nor a hold, one count of our own takes the node down the same path as any other.
-  const std::uint32_t edges = node.layout.edge_count();
   const std::uint32_t own_count = edges == 0 && !blueprint.held ? 1 : 0;
   node.pending.store(edges + own_count + (blueprint.held ? 1 : 0), relaxed);
   node.state.store(State(id, Phase::waiting), std::memory_order_release);
   if (failed != nullptr) [[unlikely]] {
     inherit_failure(node, *failed, core.graph.failures);
   }
-  const std::uint32_t unlinked =
-      link_edges(node, blueprint.after, core.graph.failures, counts_later, [&] { node.group = &enter_group(lane); });
+  const std::uint32_t unlinked = link_edges(node, edges, blueprint.after, core.graph.failures, counts_later,
+                                            [&] { node.group = &enter_group(lane); });
   if (own_count + unlinked != 0) count_down(lane, node, own_count + unlinked);
   if (holder != nullptr) list_member(lane, *holder, node);
   return handle;
+}
+
+/// Unless it is observed, the blueprint goes to no call, so a caller that inlines this need not make one.
+[[gnu::always_inline]] inline Launch add(Lane& lane, const Blueprint& blueprint, bool is_observed) {
+  Core& core = lane.core;
+  std::size_t unfinished = 0;
+  const Node* failed = nullptr;
+  for (const Launch& launch : blueprint.after) {
+    Node* predecessor = own_node(core, launch);
+    const Phase phase = predecessor != nullptr ? predecessor->phase() : Phase::done;
+    if (!has_ended(phase)) [[likely]] {
+      ++unfinished;
+      if (predecessor->kind == Kind::group) [[unlikely]] {
+        refuse_own_group(lane, blueprint.kind, blueprint.name, blueprint.where, *predecessor);
+      }
+    } else if (phase != Phase::done && failed == nullptr) {
+      failed = predecessor;
+    }
+  }
+  Node& node = make_node(core.graph.id, blueprint, unfinished);
+  return insert(lane, node, blueprint, static_cast<std::uint32_t>(unfinished), failed, is_observed);
 }
 
 }  // namespace
@@ -91,7 +113,8 @@ Node* own_node(const Core& core, const Launch& launch) {
 void check_predecessors(const Lane& lane, const Blueprint& blueprint) {
   for (const Launch& launch : blueprint.after) {
     Node* predecessor = own_node(lane.core, launch);
-    if (predecessor != nullptr && predecessor->kind == Kind::group) refuse_own_group(lane, blueprint, *predecessor);
+    if (predecessor != nullptr && predecessor->kind == Kind::group)
+      refuse_own_group(lane, blueprint.kind, blueprint.name, blueprint.where, *predecessor);
   }
 }
 
@@ -105,30 +128,17 @@ Group& enter_group(Lane& lane) noexcept {
   return epoch;
 }
 
-// Its rare branches pass on copies of the blueprint, so that a caller that inlines it can keep one in registers.
 [[gnu::flatten]] Launch add_launch(Lane& lane, const Blueprint& blueprint) {
   if (lane.recorder != nullptr) [[unlikely]] {
-    return lane.recorder->add(Blueprint(blueprint), nullptr);
+    return lane.recorder->add(blueprint, nullptr);
   }
-  Core& core = lane.core;
-  std::size_t unfinished = 0;
-  const Node* failed = nullptr;
-  for (const Launch& launch : blueprint.after) {
-    Node* predecessor = own_node(core, launch);
-    const Phase phase = predecessor != nullptr ? predecessor->phase() : Phase::done;
-    if (!has_ended(phase)) [[likely]] {
-      ++unfinished;
-      if (predecessor->kind == Kind::group) refuse_own_group(lane, blueprint, *predecessor);
-    } else if (phase != Phase::done && failed == nullptr) {
-      failed = predecessor;
-    }
-  }
-
-  return insert(lane, make_node(core.graph.id, blueprint, unfinished), blueprint, failed);
+  return add(lane, blueprint, lane.observers != nullptr);
 }
 
+Launch add_unobserved_launch(Lane& lane, const Blueprint& blueprint) { return add(lane, blueprint, false); }
+
 [[gnu::flatten]] Launch add_made_node(Lane& lane, Node& node, const Blueprint& blueprint) noexcept {
-  return insert(lane, node, blueprint, nullptr);
+  return insert(lane, node, blueprint, node.layout.edge_count(), nullptr, lane.observers != nullptr);
 }
 
 PreparedLaunch::PreparedLaunch(Lane& lane, const Blueprint& blueprint, std::size_t edges)

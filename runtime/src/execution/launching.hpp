@@ -9,6 +9,8 @@ namespace weft::detail {
 
 /// Adds a launch to the graph, or to the lane's recording. If this throws, nothing was added.
 [[nodiscard]] Launch add_launch(Lane& lane, const Blueprint& blueprint);
+/// The same, on a lane that has no recorder and no observers.
+[[nodiscard]] Launch add_unobserved_launch(Lane& lane, const Blueprint& blueprint);
 
 /// The same for a node from `make_node`.
 [[nodiscard]] Launch add_made_node(Lane& lane, Node& node, const Blueprint& blueprint) noexcept;

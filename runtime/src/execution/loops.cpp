@@ -21,8 +21,6 @@ namespace {
 /// A task that throws fails the loop.
 [[gnu::always_inline]] inline void run_batch(Lane& lane, Frame& frame, Range batch, const IndexWatch& watch,
                                              bool is_watched) noexcept {
-  frame.index.store(batch.first, relaxed);
-  frame.batch_end = is_watched ? 0 : batch.last;
   try {
     if (lane.shuffle != nullptr) [[unlikely]] {
       frame.batch_end = 0;
@@ -35,11 +33,11 @@ namespace {
 }
 
 /// Runs all tasks of the top frame's loop, one by one. One that throws leaves the loop without any flag.
-[[gnu::always_inline]] inline void run_alone(Lane& lane, Frame& frame) noexcept {
+[[gnu::always_inline]] inline void run_alone(Lane& lane, Frame& frame, const std::atomic<bool>& stop) noexcept {
   if (lane.observers != nullptr) [[unlikely]] {
     lane.tell(&Observer::tasks_begin, *frame.loop.node.get());
   }
-  run_batch(lane, frame, {0, frame.loop.count}, {frame.outer_stop_flag(), frame.index}, true);
+  run_batch(lane, frame, {0, frame.loop.count}, {stop, frame.index}, true);
   if (lane.observers != nullptr) [[unlikely]] {
     lane.tell(&Observer::tasks_end, *frame.loop.node.get());
   }
@@ -80,7 +78,10 @@ class ChunkRun {
         batch_.last += frame_.claim(SIZE_MAX);
         break;
       }
-      run_batch(lane_, frame_, batch_, watch, !size_.runs_unwatched() || batch_.size() == 1);
+      const bool is_watched = !size_.runs_unwatched() || batch_.size() == 1;
+      frame_.index.store(batch_.first, relaxed);
+      frame_.batch_end = is_watched ? 0 : batch_.last;
+      run_batch(lane_, frame_, batch_, watch, is_watched);
       if (frame_.left.load(std::memory_order_acquire) == 0) break;  // Spares a look at the clock.
       const std::size_t size = size_.after(batch_.size(), batch_.last);
       if ((is_preemptible && is_outranked(lane_, frame_.loop.priority)) || !claim(size)) break;
@@ -307,23 +308,24 @@ Frame& push_launch_frame(Lane& lane, Node& node) noexcept {
     lane.frames.dismiss_thieves();
   }
   lane.frames.push(frame, 0);
-  ensure_float_mode(node.mode);
+  ensure_float_mode(frame.loop.mode);
   return frame;
 }
 
 [[gnu::flatten]] bool run_launch(Lane& lane, Node& node, const Scope& scope) noexcept {
-  if (node.count == 0 || node.stop.load(relaxed)) return true;  // It is here for its closure's destructor.
-  if (node.count == 1 || lane.core.scheduler->traits.keeps_order) [[likely]] {
-    Frame& frame = push_launch_frame(lane, node);
-    const Nanoseconds start = lane.task_cost.times_next() ? FastClock::now() : Nanoseconds{};
-    run_alone(lane, frame);
-    if (start != Nanoseconds{}) [[unlikely]] {
-      lane.task_cost.note(FastClock::now() - start);
-    }
-    lane.frames.pop(frame);
-    return true;
+  if (node.stop.load(relaxed)) return true;  // It is here for its closure's destructor, like one with no tasks.
+  if (node.count != 1) [[unlikely]] {
+    if (node.count == 0) return true;
+    if (!lane.core.scheduler->traits.keeps_order) return share_launch(lane, node, scope);
   }
-  return share_launch(lane, node, scope);
+  Frame& frame = push_launch_frame(lane, node);
+  const Nanoseconds start = lane.task_cost.times_next() ? FastClock::now() : Nanoseconds{};
+  run_alone(lane, frame, node.stop);
+  if (start != Nanoseconds{}) [[unlikely]] {
+    lane.task_cost.note(FastClock::now() - start);
+  }
+  lane.frames.pop(frame);
+  return true;
 }
 
 [[gnu::noinline]] Node* run_chunk(Lane& lane, const Work& work, const Scope& scope) noexcept {
@@ -336,7 +338,7 @@ void run_root(Lane& lane, Frame& root) noexcept {
   const std::size_t count = root.loop.count;
   const bool is_outermost = !lane.frames.top().has_tasks();
   lane.frames.push(root, 0);
-  if (count == 1 || core.scheduler->traits.keeps_order) return run_alone(lane, root);
+  if (count == 1 || core.scheduler->traits.keeps_order) return run_alone(lane, root, root.outer_stop_flag());
   count_loop(core, root.loop.priority, 1);
   if ((is_outermost || count >= tuning::fewest_nested_dealt) && lane.shares_runs && lane.frames.is_dry()) {
     run_wide_root(lane, root);

@@ -47,6 +47,7 @@ Node* claim(Core& core, WeakNode ready) noexcept {
   } else if (Node* node = work.is_claimed ? work.launch.node : claim(lane.core, work.launch)) {
     finished = run_claimed(lane, *node, scope);
   }
+  const Scope* followed = scope.follows_edges && lane.skips_queues ? &scope : nullptr;
   for (unsigned hops = 1; finished != nullptr; ++hops) {
     if (finished->closure_type->destroy != nullptr) [[unlikely]] {
       // What the destructor launches belongs with what the tasks launched.
@@ -54,10 +55,9 @@ Node* claim(Core& core, WeakNode ready) noexcept {
       destroy_closure(*finished);
       lane.frames.pop(frame);
     }
-    static constexpr Scope nothing;
     const bool gives_way =
         hops % tuning::longest_chain == 0 && scope.is_preemptible && has_work_above(lane, Priority::low);
-    Node* next = end_node(lane, *finished, gives_way ? nothing : scope);
+    Node* next = end_node(lane, *finished, gives_way ? nullptr : followed);
     finished = next != nullptr ? run_claimed(lane, *next, scope) : nullptr;
   }
   ensure_float_mode(own_mode);

@@ -36,13 +36,14 @@ Node& blank_node(std::uint64_t owner, const Blueprint& blueprint) {
   Node& node = blueprint.reserved != nullptr ? *blueprint.reserved : allocate_node();
   // With these at hand, the bit-fields are one store. Reading a word back from the stores of its bytes would stall.
   const Kind kind = blueprint.kind;
+  const Priority priority = blueprint.priority;
   const FloatMode mode = float_mode();
   node.successors.store(nullptr, relaxed);
   node.watches = nullptr;
   node.owner.store(owner, relaxed);
   node.failure = nullptr;
   node.kind = kind;
-  node.priority = Priority::normal;
+  node.priority = priority;
   node.mode = mode & ((1U << float_mode_bits) - 1);
   node.outcome = Phase::done;
   node.is_counted = true;
@@ -52,11 +53,10 @@ Node& blank_node(std::uint64_t owner, const Blueprint& blueprint) {
   node.has_cut_edges = false;
   node.stop.store(false, relaxed);
   node.count = blueprint.count;
-  node.closure_type = nullptr;
+  node.closure_type = &no_closure;
   node.name = "";
   node.where = blueprint.where;
   node.unfinished = blueprint.count;
-  if (blueprint.priority != Priority::normal) node.priority = blueprint.priority;
   if (kind >= Kind::enqueue) node.offload = blueprint.offload;
   if (kind == Kind::group) node.inner = blueprint.inner;
   node.edges = nullptr;
@@ -111,6 +111,15 @@ void store_name(Node& node, Tail& tail, const std::string& name) {
   node.name = static_cast<const char*>(std::memcpy(room, name.c_str(), name.size() + 1));
 }
 
+[[gnu::noinline]] void end_closure(Node& node) noexcept {
+  const ClosureType* type = std::exchange(node.closure_type, &no_closure);
+  if (node.layout.has(Layout::closure_in_tail)) {
+    type->destroy(node.closure());
+  } else {
+    delete_closure(*type, node.closure());
+  }
+}
+
 }  // namespace
 
 Node& make_node(std::uint64_t owner, const Blueprint& blueprint, std::size_t edges) {
@@ -135,7 +144,7 @@ Node& make_node(std::uint64_t owner, const Blueprint& blueprint, std::size_t edg
 [[gnu::noinline]] void discard_node(Node& node) noexcept {
   destroy_closure(node);
   free_spill(node);
-  free_node(node);
+  free_node(node, Warmth::here);
 }
 
 [[gnu::noinline]] void* new_closure(Closure closure) {
@@ -156,18 +165,17 @@ void delete_closure(const ClosureType& type, void* closure) noexcept {
 }
 
 void destroy_closure(Node& node) noexcept {
-  const ClosureType* type = node.closure_type;
-  if (type == nullptr || type->construct == nullptr) return;
-  if (node.layout.has(Layout::closure_in_tail) && type->destroy == nullptr) return;
-  node.closure_type = nullptr;
-  if (node.layout.has(Layout::closure_in_tail)) {
-    type->destroy(node.closure());
-  } else {
-    delete_closure(*type, node.closure());
+  const ClosureType& type = *node.closure_type;
+  if (type.destroy != nullptr || (!node.layout.has(Layout::closure_in_tail) && type.construct != nullptr))
+      [[unlikely]] {
+    end_closure(node);
   }
 }
 
 void free_spill(Node& node) noexcept {
+  if (!node.layout.has(Layout::owns_edges | Layout::owns_name)) [[likely]] {
+    return;
+  }
   if (node.layout.has(Layout::owns_edges) && !node.has_cut_edges) free_edges(node.edges, node.layout.edge_count());
   if (node.layout.has(Layout::owns_name)) delete[] node.name;
 }

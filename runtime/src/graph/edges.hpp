@@ -38,15 +38,15 @@ void move_edge(Node& node, Node& from, Node& to) noexcept;
 /// Whether any edge of a locked node has not been cut.
 [[nodiscard]] bool has_successors(const Node& node) noexcept;
 
-/// Links an edge to each of `after` that has not ended, and returns how many edges were left over. With `needs_count`
-/// the node takes over a predecessor's count in `node.group`, or else calls `enter_group` while it still cannot start.
+/// Links one of the node's `unlinked` edges to each of `after` that has not ended, and returns how many are left. With
+/// `needs_count` the node takes over a predecessor's count in `node.group`, or else calls `enter_group` while it still
+/// cannot start.
 template <class EnterGroup>
-[[nodiscard, gnu::always_inline]] inline std::uint32_t link_edges(Node& node, std::span<const Launch> after,
-                                                                  FailureLedger& ledger, bool needs_count,
-                                                                  EnterGroup enter_group) noexcept {
+[[nodiscard, gnu::always_inline]] inline std::uint32_t link_edges(Node& node, std::uint32_t unlinked,
+                                                                  std::span<const Launch> after, FailureLedger& ledger,
+                                                                  bool needs_count, EnterGroup enter_group) noexcept {
   // Once the last edge is linked the node may run and free its edges, so count in locals.
   Edge* edge = node.edges;
-  std::uint32_t unlinked = node.layout.edge_count();
   for (const Launch& launch : after) {
     Node* predecessor = Handles::node(launch);
     if (unlinked == 0) break;

@@ -1,22 +1,52 @@
 #include "graph/node.hpp"
 
+#include "graph/blueprint.hpp"
 #include "graph/failure.hpp"
 #include "graph/node_pool.hpp"
 
 namespace weft::detail {
 
-void retain(Node& node) noexcept { node.references.fetch_add(1, std::memory_order_relaxed); }
+namespace {
 
-void release(Node& node) noexcept {
+bool drops_last_reference(Node& node) noexcept {
   // References are made only from references, so the holder of the last one has no one to race with.
-  if (node.references.load(std::memory_order_acquire) != 1 &&
-      node.references.fetch_sub(1, std::memory_order_acq_rel) != 1) {
-    return;
-  }
+  return node.references.load(std::memory_order_acquire) == 1 ||
+         node.references.fetch_sub(1, std::memory_order_acq_rel) == 1;
+}
+
+[[gnu::noinline]] void free_belongings(Node& node) noexcept {
   if (node.failure != nullptr) release(*node.failure);
   if (node.has_cut_edges && node.layout.has(Layout::owns_edges)) free_edges(node.edges, node.layout.edge_count());
   if (owns_offload(node.kind)) node.offload->recycle();
-  free_node(node);
+}
+
+void free_released(Node& node, Warmth warmth) noexcept {
+  if (node.failure != nullptr || node.has_cut_edges || owns_offload(node.kind)) [[unlikely]] {
+    free_belongings(node);
+  }
+  free_node(node, warmth);
+}
+
+}  // namespace
+
+void retain(Node& node) noexcept { node.references.fetch_add(1, std::memory_order_relaxed); }
+
+void release(Node& node) noexcept {
+  if (drops_last_reference(node)) free_released(node, Warmth::elsewhere);
+}
+
+void release_ended(Node& node) noexcept {
+  free_spill(node);
+  if (drops_last_reference(node)) free_released(node, Warmth::here);
+}
+
+[[gnu::noinline]] State NodeLock::contend(Node& node, std::uint64_t id) noexcept {
+  for (Backoff backoff;;) {
+    backoff.pause();
+    State seen = node.state.load(std::memory_order_acquire);
+    if (seen.id() != id || !seen.is_live()) return seen;
+    if (!seen.is_locked() && node.state.compare_exchange_strong(seen, seen.locked())) return seen;
+  }
 }
 
 std::string describe(const Node& node) { return describe(node.name, node.where, node.kind); }

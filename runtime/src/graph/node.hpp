@@ -70,6 +70,8 @@ class State {
 
   [[nodiscard]] constexpr std::uint64_t id() const noexcept { return bits_ >> 4; }
   [[nodiscard]] constexpr Phase phase() const noexcept { return static_cast<Phase>(bits_ >> 1 & 7); }
+  /// Neither free nor ended.
+  [[nodiscard]] constexpr bool is_live() const noexcept { return (bits_ & 14) - 2 < 6; }
   [[nodiscard]] constexpr bool is_locked() const noexcept { return (bits_ & 1) != 0; }
   [[nodiscard]] constexpr State locked() const noexcept {
     State result = *this;
@@ -141,6 +143,9 @@ class Layout {
   std::uint32_t bits_ = 0;
 };
 
+/// Of a node that has none, or none any more.
+inline constexpr ClosureType no_closure{};
+
 struct alignas(cache_line) Node {
   static constexpr std::size_t tail_size = 80;
   static constexpr std::size_t tail_alignment = 16;
@@ -169,7 +174,7 @@ struct alignas(cache_line) Node {
   // Fixed at launch, but for `unfinished` and the count of a Train's car. The name and the edges are valid until the
   // node has ended.
   std::size_t count = 0;
-  const ClosureType* closure_type = nullptr;
+  const ClosureType* closure_type = &no_closure;
   const char* name = "";
   std::source_location where;
   union {
@@ -185,7 +190,7 @@ struct alignas(cache_line) Node {
   [[nodiscard]] WeakNode weak() noexcept { return {this, state.load(std::memory_order_relaxed).id()}; }
   /// Whether ending the node runs code of the user's, which may wait, launch or block like any task.
   [[nodiscard]] bool has_destructor() const noexcept {
-    return closure_type != nullptr && closure_type->destroy != nullptr && kind != Kind::enqueue;
+    return closure_type->destroy != nullptr && kind != Kind::enqueue;
   }
   [[nodiscard]] Transfer& transfer() const noexcept { return static_cast<Transfer&>(*offload); }
   [[nodiscard]] void* closure() noexcept {
@@ -205,13 +210,10 @@ static_assert(sizeof(Node) == 3 * cache_line);
 /// one more lock: that of the node's group, or of a predecessor.
 class NodeLock {
  public:
-  [[gnu::always_inline]] explicit NodeLock(Node& node) noexcept : state_(node.state.load(std::memory_order_acquire)) {
-    acquire({&node, state_.id()});
-  }
+  [[gnu::always_inline]] explicit NodeLock(Node& node) noexcept
+      : NodeLock(node, node.state.load(std::memory_order_acquire)) {}
   [[gnu::always_inline]] explicit NodeLock(WeakNode weak) noexcept
-      : state_(weak.node->state.load(std::memory_order_acquire)) {
-    acquire(weak);
-  }
+      : NodeLock(*weak.node, weak.node->state.load(std::memory_order_acquire), weak.id) {}
   NodeLock(const NodeLock&) = delete;
   NodeLock& operator=(const NodeLock&) = delete;
   [[gnu::always_inline]] ~NodeLock() {
@@ -235,17 +237,18 @@ class NodeLock {
   }
 
  private:
-  [[gnu::always_inline]] void acquire(WeakNode weak) noexcept {
-    for (Backoff backoff;; state_ = weak.node->state.load(std::memory_order_acquire)) {
-      if (state_.id() != weak.id || state_.phase() == Phase::free || has_ended(state_.phase())) return;
-      State seen = state_;
-      if (!seen.is_locked() && weak.node->state.compare_exchange_strong(seen, seen.locked())) [[likely]] {
-        node_ = weak.node;
-        return;
-      }
-      backoff.pause();
+  [[gnu::always_inline]] NodeLock(Node& node, State seen) noexcept : NodeLock(node, seen, seen.id()) {}
+  [[gnu::always_inline]] NodeLock(Node& node, State seen, std::uint64_t id) noexcept : state_(seen) {
+    if (seen.id() != id || !seen.is_live()) return;
+    if (seen.is_locked() || !node.state.compare_exchange_strong(seen, seen.locked())) [[unlikely]] {
+      state_ = contend(node, id);
+      if (state_.id() != id || !state_.is_live()) return;
     }
+    node_ = &node;
   }
+
+  /// Returns the state that it has locked, or one that shows the launch to have ended.
+  [[nodiscard]] static State contend(Node& node, std::uint64_t id) noexcept;
 
   State state_;
   Node* node_ = nullptr;
@@ -276,6 +279,9 @@ void for_each_predecessor(const Node& node, Visit visit) {
   }
 }
 
+/// Gives up the runtime's reference, on the thread that has ended the node.
+void release_ended(Node& node) noexcept;
+
 /// `'name' (file:line)`. The node must not end meanwhile.
 [[nodiscard]] std::string describe(const Node& node);
 [[nodiscard]] std::string describe(std::string_view name, const std::source_location& where, Kind kind);
@@ -301,6 +307,10 @@ struct Handles {
     static_cast<Launch&>(event) = std::move(launch);
     event.core_ = std::move(core);
     return event;
+  }
+  /// The launch of a braced list of one, or null.
+  [[nodiscard]] static const Launch* only(const Dependencies& after) noexcept {
+    return after.few_count_ == 1 ? after.few_.data() : nullptr;
   }
   [[nodiscard]] static std::size_t rows(const Region& region) noexcept { return region.rows_; }
   [[nodiscard]] static std::size_t stride(const Region& region) noexcept { return region.stride_; }

@@ -9,29 +9,22 @@
 namespace weft::detail {
 namespace {
 
-constexpr std::size_t page_bytes = 4096;
-constexpr std::size_t nodes_per_page = page_bytes / sizeof(Node);
-constexpr std::size_t pages_per_slab = 63;
-constexpr std::uint32_t whole_page = (1U << nodes_per_page) - 1;
+constexpr std::size_t slab_bytes = std::size_t{64} << 10;
+constexpr std::size_t nodes_per_slab = (slab_bytes - cache_line) / sizeof(Node);
+constexpr std::size_t word_bits = 64;
+/// Aligning an allocation wastes as many addresses as a slab has, so several share one.
+constexpr std::size_t slabs_at_once = 4;
 
-struct Slab;
-
-/// Aligned to its size, which is how a node finds its slab.
-struct alignas(page_bytes) Page {
-  std::array<Node, nodes_per_page> nodes;
-  Slab* slab = nullptr;
-};
-static_assert(sizeof(Page) == page_bytes);
-
-struct Slab {
-  std::array<Page, pages_per_slab> pages;
+/// Aligned to its size, which is how a node finds it. All but its nodes is one cache line.
+struct alignas(slab_bytes) Slab {
   // Under the lock.
-  std::array<std::uint32_t, pages_per_slab> is_free{};
-  bool is_stocked = false;
-  Slab* next_stocked = nullptr;
+  std::array<std::uint64_t, nodes_per_slab / word_bits + 1> is_free{};
+  Slab* next_stocked = this;  ///< Itself while it is not in that list.
 
   Slab* older = nullptr;  ///< Fixed.
+  std::array<Node, nodes_per_slab> nodes;
 };
+static_assert(sizeof(Slab) == slab_bytes);
 
 struct Depot {
   SpinLock lock;
@@ -41,78 +34,76 @@ struct Depot {
 
 constinit Depot depot;
 
-Page& page_of(Node* node) noexcept {
-  const std::size_t offset = reinterpret_cast<std::uintptr_t>(node) % page_bytes;
-  return *reinterpret_cast<Page*>(reinterpret_cast<std::byte*>(node) - offset);
+Slab& slab_of(Node* node) noexcept {
+  const std::size_t offset = reinterpret_cast<std::uintptr_t>(node) % slab_bytes;
+  return *reinterpret_cast<Slab*>(reinterpret_cast<std::byte*>(node) - offset);
 }
 
-void restock(Slab& slab) noexcept {
-  if (!std::exchange(slab.is_stocked, true)) slab.next_stocked = std::exchange(depot.stocked, &slab);
+void mark_free(Node* node) noexcept {
+  Slab& slab = slab_of(node);
+  const auto index = static_cast<std::size_t>(node - slab.nodes.data());
+  slab.is_free[index / word_bits] |= std::uint64_t{1} << index % word_bits;
+  if (slab.next_stocked == &slab) slab.next_stocked = std::exchange(depot.stocked, &slab);
 }
 
-void add_slab() {
+void add_slabs() {
   [[maybe_unused]] static const int registered = [] {
     const auto unlock = [] { depot.lock.unlock(); };
     return pthread_atfork([] { depot.lock.lock(); }, unlock, unlock);
   }();
-  auto* slab = new Slab;
-  for (Page& page : slab->pages) page.slab = slab;
-  slab->is_free.fill(whole_page);
+  auto& slabs = *new std::array<Slab, slabs_at_once>;
   const std::scoped_lock lock(depot.lock);
-  slab->older = depot.newest.load(relaxed);
-  depot.newest.store(slab, std::memory_order_release);
-  restock(*slab);
+  for (Slab& slab : slabs) {
+    for (Node& node : slab.nodes) mark_free(&node);
+    slab.older = depot.newest.load(relaxed);
+    depot.newest.store(&slab, std::memory_order_release);
+  }
 }
 
+/// Fills `room` from the back, and returns how much of it is left.
 std::size_t take_stock(std::span<Node*> room) noexcept {
-  std::size_t taken = 0;
+  std::size_t left = room.size();
   const std::scoped_lock lock(depot.lock);
-  for (Slab*& slab = depot.stocked; slab != nullptr; slab = slab->next_stocked) {
-    for (std::size_t page = 0; page < pages_per_slab; ++page) {
-      std::uint32_t bits = slab->is_free[page];
-      if (bits == 0) continue;
-      if (bits == whole_page && room.size() - taken >= nodes_per_page) {
-        for (Node& node : slab->pages[page].nodes) room[taken++] = &node;
-        bits = 0;
-      }
-      for (; bits != 0 && taken < room.size(); bits &= bits - 1) {
-        room[taken++] = &slab->pages[page].nodes[static_cast<std::size_t>(std::countr_zero(bits))];
-      }
-      slab->is_free[page] = bits;
-      if (taken == room.size()) return taken;
+  while (Slab* slab = depot.stocked) {
+    prefetch_for_write(slab);
+    prefetch_for_write(slab->next_stocked);
+    for (std::size_t word = 0; word < slab->is_free.size(); ++word) {
+      std::uint64_t bits = slab->is_free[word];
+      Node* first = &slab->nodes[word * word_bits];
+      for (; bits != 0 && left != 0; bits &= bits - 1) room[--left] = first + std::countr_zero(bits);
+      slab->is_free[word] = bits;
+      if (left == 0) return 0;
     }
-    slab->is_stocked = false;
+    depot.stocked = std::exchange(slab->next_stocked, slab);
   }
-  return taken;
+  return left;
 }
 
 }  // namespace
 
-std::span<Node*> take_nodes(std::span<Node*> room) {
-  for (;; add_slab()) {
-    if (const std::size_t taken = take_stock(room); taken != 0) return room.first(taken);
+void take_nodes(std::span<Node*> room) {
+  for (std::size_t left = take_stock(room); left != 0; left = take_stock(room.first(left))) {
+    try {
+      add_slabs();
+    } catch (...) {
+      return_nodes(room.subspan(left));
+      throw;
+    }
   }
 }
 
 [[gnu::noinline]] void return_nodes(std::span<Node* const> nodes) noexcept {
   const std::scoped_lock lock(depot.lock);
-  for (Node* node : nodes) {
-    const Page& page = page_of(node);
-    Slab& slab = *page.slab;
-    slab.is_free[&page - slab.pages.data()] |= 1U << (node - page.nodes.data());
-    restock(slab);
-  }
+  for (Node* node : nodes) mark_free(node);
 }
 
 Node* next_node(Node* node) noexcept {
   Slab* slab = depot.newest.load(std::memory_order_acquire);
   if (node != nullptr) {
-    Page& page = page_of(node);
-    if (node != &page.nodes.back()) return node + 1;
-    if (&page != &page.slab->pages.back()) return (&page + 1)->nodes.data();
-    slab = page.slab->older;
+    if (node != &slab_of(node).nodes.back()) return node + 1;
+    slab = slab_of(node).older;
   }
-  return slab != nullptr ? slab->pages.front().nodes.data() : nullptr;
+  return slab != nullptr ? slab->nodes.data() : nullptr;
 }
 
 }  // namespace weft::detail

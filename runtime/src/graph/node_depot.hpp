@@ -10,8 +10,8 @@
 
 namespace weft::detail {
 
-/// Fills the front of `room` with one or more free nodes, and returns that part.
-[[nodiscard]] std::span<Node*> take_nodes(std::span<Node*> room);
+/// Fills `room` with free nodes, to be used from its back. If this throws, it has taken none.
+void take_nodes(std::span<Node*> room);
 void return_nodes(std::span<Node* const> nodes) noexcept;
 
 /// Walks all nodes, from null back to null. Takes no lock, and slabs that are made meanwhile may be left out.

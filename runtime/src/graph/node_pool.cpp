@@ -49,55 +49,56 @@ void hand_in_cache(void* /*unused*/) {
   exit_hook.arm(&cache);
 }
 
-/// Says whether the thread has a magazine now.
-bool has_magazine() noexcept {
+/// False if there is no memory for a magazine.
+[[gnu::noinline]] bool make_room() noexcept {
   try {
     if (cache.magazine == nullptr) make_magazine();
-    return true;
   } catch (const std::exception&) {
     return false;
   }
-}
-
-void shelve(Node* node) noexcept {
-  if (!has_magazine()) return return_nodes({&node, 1});
-  Magazine& magazine = *cache.magazine;
-  if (magazine.size == magazine.nodes.size()) [[unlikely]] {
+  if (Magazine& magazine = *cache.magazine; magazine.size == magazine.nodes.size()) {
     return_nodes(std::span(magazine.nodes).first(batch));
     std::copy_n(&magazine.nodes[batch], batch, magazine.nodes.begin());
     magazine.size = batch;
   }
+  return true;
+}
+
+void shelve(Node* node) noexcept {
+  if (cache.magazine == nullptr || cache.magazine->size == 2 * batch) [[unlikely]] {
+    if (!make_room()) return return_nodes(std::array{node});
+  }
+  Magazine& magazine = *cache.magazine;
   magazine.nodes[magazine.size++] = node;
 }
 
-void prefetch_node(const Magazine& magazine, std::size_t ahead) noexcept {
-  if (ahead < magazine.size) prefetch_for_write(magazine.nodes[magazine.size - 1 - ahead], sizeof(Node));
+/// For nodes that are used from the back.
+void prefetch_ahead(std::span<Node* const> nodes, std::size_t ahead) noexcept {
+  if (ahead < nodes.size()) prefetch_for_write(nodes[nodes.size() - 1 - ahead], sizeof(Node));
 }
 
-[[gnu::noinline]] void refill_magazine() {
+[[gnu::noinline]] Magazine& refill_magazine() {
   if (cache.magazine == nullptr) make_magazine();
   Magazine& magazine = *cache.magazine;
-  const std::span<Node*> fresh = take_nodes(std::span(magazine.nodes).first(batch));
-  std::ranges::reverse(fresh);
-  magazine.size = fresh.size();
-  for (std::size_t ahead = 0; ahead < prefetch_distance; ++ahead) prefetch_node(magazine, ahead);
+  take_nodes(std::span(magazine.nodes).first(batch));
+  magazine.size = batch;
+  for (std::size_t ahead = 0; ahead < prefetch_distance; ++ahead)
+    prefetch_ahead(std::span(magazine.nodes).first(magazine.size), ahead);
+  return magazine;
 }
 
 }  // namespace
 
 Node& allocate_node() {
-  if (cache.magazine == nullptr || cache.magazine->size == 0) [[unlikely]] {
-    refill_magazine();
-  }
-  Magazine& magazine = *cache.magazine;
-  prefetch_node(magazine, prefetch_distance);
+  Magazine& magazine = cache.magazine != nullptr && cache.magazine->size != 0 ? *cache.magazine : refill_magazine();
+  prefetch_ahead(std::span(magazine.nodes).first(magazine.size), prefetch_distance);
   return *magazine.nodes[--magazine.size];
 }
 
-void free_node(Node& node) noexcept {
+void free_node(Node& node, Warmth warmth) noexcept {
   node.state.store(State(0, Phase::free), std::memory_order_release);
   // A thread with no magazine has no exit hook yet to empty the ring.
-  if (cache.magazine == nullptr) return shelve(&node);
+  if (warmth == Warmth::here || cache.magazine == nullptr) return shelve(&node);
   prefetch_for_write(&node, sizeof(Node));
   if (Node* cooled = std::exchange(cache.cooling[cache.freed++ % cache.cooling.size()], &node)) shelve(cooled);
 }
@@ -109,10 +110,11 @@ void NodeReserve::fill(std::size_t count) {
   try {
     // The thread's own come first, since they are probably in its cache.
     while (left_.size() < std::min(count, batch)) {
-      room[left_.size()] = &allocate_node();
-      left_ = room.first(left_.size() + 1);
+      room[count - 1 - left_.size()] = &allocate_node();
+      left_ = room.last(left_.size() + 1);
     }
-    while (left_.size() < count) left_ = room.first(left_.size() + take_nodes(room.subspan(left_.size())).size());
+    if (left_.size() < count) take_nodes(room.first(count - left_.size()));
+    left_ = room;
   } catch (...) {
     clear();
     throw;
@@ -120,8 +122,8 @@ void NodeReserve::fill(std::size_t count) {
 }
 
 Node& NodeReserve::take() noexcept {
-  if (left_.size() > prefetch_distance) prefetch_for_write(left_[prefetch_distance], sizeof(Node));
-  return *std::exchange(left_, left_.subspan(1)).front();
+  prefetch_ahead(left_, prefetch_distance);
+  return *std::exchange(left_, left_.first(left_.size() - 1)).back();
 }
 
 void NodeReserve::clear() noexcept {

@@ -14,7 +14,9 @@ namespace weft::detail {
 
 /// A node in Phase::free. Its other fields are stale.
 [[nodiscard]] Node& allocate_node();
-void free_node(Node& node) noexcept;
+/// In whose cache a node probably is.
+enum class Warmth : bool { here, elsewhere };
+void free_node(Node& node, Warmth warmth) noexcept;
 
 /// Free nodes set aside, for a call that must make all of its launches or none.
 class NodeReserve {
