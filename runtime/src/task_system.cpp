@@ -86,6 +86,7 @@ void TaskSystem::run_closure(std::size_t count, detail::Closure closure, const L
       return add_unobserved_launch(
           lane, {.count = count, .closure = closure, .name = options.name, .where = where, .after = after});
     };
+    // One predecessor is the commonest number, and gets a copy of the path that has no loops.
     if (const Launch* only = Handles::only(options.after)) return add_after({only, 1});
     if (!is_wide(options.after)) return add_after(options.after);
   }

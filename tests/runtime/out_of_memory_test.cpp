@@ -1,9 +1,12 @@
 // Only a call that makes work may throw std::bad_alloc, and then it has made none. Each test runs a program again and
 // again, and refuses its first allocation, then its second, and so on: once that one alone, and once all from there on.
 
+#include "diagnosis/tools.hpp"
 #include "runtime/counted_resources.hpp"
 #include "runtime/fixture.hpp"
 #include "runtime/stand_in_gpu.hpp"
+
+#include <weft/detail/as_one.hpp>
 
 #include <deque>
 #include <functional>
@@ -345,6 +348,18 @@ TEST_P(OutOfMemory, AReplayRunsAllItsLaunchesOrNone) {
     system.reset();
     if (was_refused) allocations_allowed = -1;
   });
+}
+
+// Another thread may be waiting for the check's lock as a call fails.
+TEST_P(OutOfMemory, ADependencyCheckThatHasThrownLeavesItsMapAlone) {
+  std::atomic<std::size_t> found{0};
+  const auto check = detail::make_dependency_check(detail::core_of(tasks()), found);
+  const std::array<std::byte, 64> memory{};
+  refuses_all_after = true;
+  allocations_allowed = 0;
+  EXPECT_THROW(check->allocated(memory), std::bad_alloc);
+  allocations_allowed = PTRDIFF_MAX;
+  EXPECT_THROW(check->allocated(memory), std::bad_alloc);
 }
 
 TEST_P(OutOfMemory, ARecursionThatRunsOutOfFramesThrows) {

@@ -57,7 +57,7 @@ class DependencyCheck : public Observer {
       record.reads.assign(blueprint.reads.begin(), blueprint.reads.end());
       record.writes.assign(blueprint.writes.begin(), blueprint.writes.end());
     }
-    const std::scoped_lock lock(mutex_);
+    const Turn turn(*this);
     record.horizon = order_.horizon();
     record.after = {moment_of_task(lane)};
     records_.emplace(node.id, std::move(record));
@@ -68,7 +68,7 @@ class DependencyCheck : public Observer {
   void posted(Node& node, const std::string& /*description*/) override { begin(node); }
 
   void event_set(Lane& lane, Node& event) override {
-    const std::scoped_lock lock(mutex_);
+    const Turn turn(*this);
     Record& record = record_of(event);
     record.horizon = order_.horizon();
     record.after.push_back(moment_of_task(lane));
@@ -77,7 +77,7 @@ class DependencyCheck : public Observer {
   void ending(Lane& /*lane*/, Node& node) override {
     std::vector<std::string> messages;
     {
-      const std::scoped_lock lock(mutex_);
+      const Turn turn(*this);
       Record& record = record_of(node);
       const Moment end = start(record);
       if (Node* group = group_node_of(node)) record_of(*group).after.push_back(end);
@@ -91,7 +91,7 @@ class DependencyCheck : public Observer {
   }
 
   void waited(Lane& lane, Node& node) override {
-    const std::scoped_lock lock(mutex_);
+    const Turn turn(*this);
     const Moment end = latest_of(node.weak().id);
     if (end == no_moment) return;
     Node* running = running_node(lane);
@@ -104,17 +104,33 @@ class DependencyCheck : public Observer {
   }
 
   void synced(Lane& /*lane*/, std::uint64_t epoch) override {
-    const std::scoped_lock lock(mutex_);
+    const Turn turn(*this);
     order_.settle_epochs(epoch);
     forget_if_settled();
   }
 
   void allocated(std::span<const std::byte> memory) override {
-    const std::scoped_lock lock(mutex_);
+    const Turn turn(*this);
     accesses_->forget(memory);
   }
 
  private:
+  /// Holds the mutex. A call that throws may leave anything half changed, so those that were waiting for it throw too.
+  class Turn {
+   public:
+    explicit Turn(DependencyCheck& check) : lock_(check.mutex_), is_broken_(check.is_broken_) {
+      if (is_broken_) throw std::bad_alloc();
+    }
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn() { is_broken_ = std::uncaught_exceptions() > exceptions_; }
+
+   private:
+    const std::scoped_lock<std::mutex> lock_;
+    bool& is_broken_;
+    const int exceptions_ = std::uncaught_exceptions();
+  };
+
   struct Accessor {
     std::uint64_t id;
     std::string label;
@@ -161,7 +177,7 @@ class DependencyCheck : public Observer {
   }
 
   void begin(Node& node) {
-    const std::scoped_lock lock(mutex_);
+    const Turn turn(*this);
     Record& record = record_of(node);
     if (record.latest == no_moment) check(record, start(record), node);
   }
@@ -233,6 +249,7 @@ class DependencyCheck : public Observer {
   const Log& log_;
   std::atomic<std::size_t>& found_;
   std::mutex mutex_;
+  bool is_broken_ = false;
   std::unordered_map<std::uint64_t, Record> records_;
   std::size_t pending_ = 0;
   HappensBefore order_;

@@ -106,7 +106,7 @@ LaunchOptions with_footprint(const LaunchOptions& options, Footprint footprint) 
   return whole;
 }
 
-Submission::Submission(Lane& lane, Blueprint& blueprint, const std::optional<Timeout>& timeout)
+Submission::Submission(Lane& lane, Blueprint& blueprint, std::optional<Timeout> timeout)
     : lane_(lane), frame_(lane.frames.top()), builder_(frame_.builder), blueprint_(blueprint), timeout_(timeout) {
   if (timeout) {
     if (lane.recorder != nullptr) throw std::logic_error("a timeout cannot be recorded: give it to the replay");

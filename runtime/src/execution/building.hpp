@@ -36,7 +36,7 @@ class BorrowedLaunches {
   [[nodiscard]] std::span<const Launch> all() const noexcept { return {room_.data(), size_}; }
 
  private:
-  std::vector<Launch> room_;
+  std::vector<Launch> room_;  ///< Those from `size_` on are stale.
   std::size_t size_ = 0;
 };
 
@@ -60,7 +60,7 @@ class Submission {
  public:
   /// Adds the builder's edges to `blueprint`, which must be in the graph before the next call. If this throws, nothing
   /// was launched.
-  Submission(Lane& lane, Blueprint& blueprint, const std::optional<Timeout>& timeout);
+  Submission(Lane& lane, Blueprint& blueprint, std::optional<Timeout> timeout);
   Submission(const Submission&) = delete;
   Submission& operator=(const Submission&) = delete;
   ~Submission();
@@ -76,7 +76,7 @@ class Submission {
   Frame& frame_;
   Builder* const builder_;
   const Blueprint& blueprint_;
-  const std::optional<Timeout>& timeout_;
+  const std::optional<Timeout> timeout_;
 };
 
 [[nodiscard]] inline Blueprint blueprint_of(Kind kind, std::size_t count, Closure closure, const LaunchOptions& options,

@@ -112,8 +112,8 @@ Fate keep_or_publish(Lane& lane, std::optional<NodeLock>& lock, Node& node, cons
   if (node.group == nullptr && successor.group != nullptr) ledger.record(*node.failure, successor.group->epoch);
 }
 
-/// Ends nodes and counts their successors down, in a loop, so that a chain of any length needs no stack. All its calls
-/// are inlined, which keeps it in registers.
+/// Ends nodes and counts their successors down, in a loop, so that a chain of any length needs no stack. What is out of
+/// line takes no Cascade, so that this stays in registers.
 class Cascade {
  public:
   /// With no `scope`, it keeps no successor.
@@ -124,14 +124,15 @@ class Cascade {
     if (next_ != nullptr && node.priority < next_->priority) give_up_claim(lane_, *std::exchange(next_, nullptr));
     // A failure that arrives after this look stops the tasks as it would running ones.
     if (node.kind == Kind::tasks && node.count != 0 && !node.stop.load(relaxed)) [[likely]] {
-      if (room() != nullptr && node.group->epoch <= scope_->epoch_limit && may_keep(lane_, node, *scope_)) [[likely]] {
+      const Scope* scope = scope_to_keep();
+      if (scope != nullptr && node.group->epoch <= scope->epoch_limit && may_keep(lane_, node, *scope)) [[likely]] {
         next_ = &node;
         return true;
       }
-      const bool is_surplus = scope_ != nullptr ? next_ != nullptr : lane_.is_service && lane_.skips_queues;
-      if (is_surplus && hand_over(node)) return true;
+      const bool has_kept_one = next_ != nullptr;
+      if ((has_kept_one || (lane_.is_service && lane_.skips_queues)) && hand_over(node)) return true;
     }
-    const Fate fate = make_ready(lane_, node, room());
+    const Fate fate = make_ready(lane_, node, scope_to_keep());
     if (fate == Fate::kept) next_ = &node;
     return fate != Fate::has_nothing_to_run;
   }
@@ -147,10 +148,10 @@ class Cascade {
   }
 
  private:
-  /// The scope, while a successor may still be kept.
-  [[nodiscard]] const Scope* room() const noexcept { return next_ == nullptr ? scope_ : nullptr; }
+  /// Null once a successor has been kept.
+  [[nodiscard]] const Scope* scope_to_keep() const noexcept { return next_ == nullptr ? scope_ : nullptr; }
 
-  /// That costs a cache miss, which cheap tasks save by travelling in batches.
+  /// A delivery costs a cache miss, which cheap tasks save by travelling in batches.
   [[nodiscard]] bool hand_over(Node& node) noexcept {
     if (receiver_ == nullptr || node.priority == Priority::low || lane_.task_cost.is_cheap()) return false;
     receiver_ = deliver(*receiver_, node);
@@ -174,7 +175,7 @@ class Cascade {
     if (node.failure != nullptr) record_failure(lane_.core.graph.failures, node, forgotten);
     jitter();
     if (node.kind == Kind::enqueue) [[unlikely]] {
-      if (Node* kept = pass_turn(lane_, node, room())) next_ = kept;
+      if (Node* kept = pass_turn(lane_, node, scope_to_keep())) next_ = kept;
     }
     for (Edge* next = count_successors_down(node, edges); next != nullptr;) {
       Edge& edge = *std::exchange(next, next->next);

@@ -13,8 +13,8 @@ void count_down(Lane& lane, Node& node, std::uint32_t count) noexcept;
 /// The one way in for what ends outside the pool: an event, a GPU launch, a message, a group.
 inline void release_hold(Lane& lane, Node& node) noexcept { count_down(lane, node, 1); }
 
-/// Ends a node whose tasks are over, and all that this leaves with nothing to run. One successor within `scope`, if
-/// any, comes back running, for the caller to run; the others are published.
+/// Ends a node whose tasks are over, and all that this leaves with nothing to run. With a `scope`, which only a lane
+/// that skips queues may give, one successor within it comes back for the caller to run. The others are published.
 [[nodiscard]] Node* end_node(Lane& lane, Node& node, const Scope* scope) noexcept;
 
 /// Has a running launch, whose task gave it a hold, run again once that is released: see DeviceQueue.

@@ -79,7 +79,7 @@ namespace {
   return handle;
 }
 
-/// Unless it is observed, the blueprint goes to no call, so a caller that inlines this need not make one.
+/// Unless it is observed, no call is given the blueprint, so a caller that inlines this keeps it in registers.
 [[gnu::always_inline]] inline Launch add(Lane& lane, const Blueprint& blueprint, bool is_observed) {
   Core& core = lane.core;
   std::size_t unfinished = 0;

@@ -32,7 +32,7 @@ namespace {
   }
 }
 
-/// Runs all tasks of the top frame's loop, one by one. One that throws leaves the loop without any flag.
+/// Runs all tasks of the frame that was just pushed, one by one. One that throws leaves the loop without any flag.
 [[gnu::always_inline]] inline void run_alone(Lane& lane, Frame& frame, const std::atomic<bool>& stop) noexcept {
   if (lane.observers != nullptr) [[unlikely]] {
     lane.tell(&Observer::tasks_begin, *frame.loop.node.get());

@@ -38,15 +38,16 @@ void move_edge(Node& node, Node& from, Node& to) noexcept;
 /// Whether any edge of a locked node has not been cut.
 [[nodiscard]] bool has_successors(const Node& node) noexcept;
 
-/// Links one of the node's `unlinked` edges to each of `after` that has not ended, and returns how many are left. With
+/// Links one of the node's `edges` to each of `after` that has not ended, and returns how many are left over. With
 /// `needs_count` the node takes over a predecessor's count in `node.group`, or else calls `enter_group` while it still
 /// cannot start.
 template <class EnterGroup>
-[[nodiscard, gnu::always_inline]] inline std::uint32_t link_edges(Node& node, std::uint32_t unlinked,
+[[nodiscard, gnu::always_inline]] inline std::uint32_t link_edges(Node& node, std::uint32_t edges,
                                                                   std::span<const Launch> after, FailureLedger& ledger,
                                                                   bool needs_count, EnterGroup enter_group) noexcept {
   // Once the last edge is linked the node may run and free its edges, so count in locals.
   Edge* edge = node.edges;
+  std::uint32_t unlinked = edges;
   for (const Launch& launch : after) {
     Node* predecessor = Handles::node(launch);
     if (unlinked == 0) break;

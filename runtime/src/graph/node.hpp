@@ -70,8 +70,7 @@ class State {
 
   [[nodiscard]] constexpr std::uint64_t id() const noexcept { return bits_ >> 4; }
   [[nodiscard]] constexpr Phase phase() const noexcept { return static_cast<Phase>(bits_ >> 1 & 7); }
-  /// Neither free nor ended.
-  [[nodiscard]] constexpr bool is_live() const noexcept { return (bits_ & 14) - 2 < 6; }
+  [[nodiscard]] constexpr bool is_live() const noexcept { return phase() != Phase::free && !has_ended(phase()); }
   [[nodiscard]] constexpr bool is_locked() const noexcept { return (bits_ & 1) != 0; }
   [[nodiscard]] constexpr State locked() const noexcept {
     State result = *this;
@@ -279,7 +278,7 @@ void for_each_predecessor(const Node& node, Visit visit) {
   }
 }
 
-/// Gives up the runtime's reference, on the thread that has ended the node.
+/// Frees the name and the edges, and gives up the runtime's reference, on the thread that has ended the node.
 void release_ended(Node& node) noexcept;
 
 /// `'name' (file:line)`. The node must not end meanwhile.

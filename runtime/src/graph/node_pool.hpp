@@ -14,7 +14,7 @@ namespace weft::detail {
 
 /// A node in Phase::free. Its other fields are stale.
 [[nodiscard]] Node& allocate_node();
-/// In whose cache a node probably is.
+/// In whose cache a node probably is. One that is elsewhere is fetched before it is used again.
 enum class Warmth : bool { here, elsewhere };
 void free_node(Node& node, Warmth warmth) noexcept;
 
