@@ -7,6 +7,8 @@
 // thread stays away goes to any other a moment later. A loop of fewer tasks than threads divides them into a team for
 // each task, and a loop inside the task is dealt to that team.
 //
+// The slices of a short `run` follow the team's Shares. A launch's are even, since nobody sees how long they took.
+//
 // A long loop is folded: it has two slices for each thread, the same distance from either end. Stealing cannot mend a
 // cost that rises or falls with the index, because by the time that anyone is free, long tasks are all that is left.
 //
@@ -15,6 +17,7 @@
 // fields read between the two were that use's.
 
 #include "execution/frame.hpp"
+#include "execution/shares.hpp"
 
 #include <weft/ranges.hpp>
 
@@ -35,7 +38,9 @@ class Deal {
     std::uint64_t bits = 0;
 
     explicit operator bool() const noexcept { return bits != 0; }
-    [[nodiscard]] std::uint64_t generation() const noexcept { return bits >> 14; }
+    [[nodiscard]] std::uint64_t generation() const noexcept { return bits >> 15; }
+    /// Whether the slices follow the team's Shares.
+    [[nodiscard]] bool is_weighted() const noexcept { return (bits >> 14 & 1) != 0; }
     [[nodiscard]] Start start() const noexcept { return static_cast<Start>(bits >> 12 & 3); }
     [[nodiscard]] bool is_folded() const noexcept { return start() >= Start::folded; }
     [[nodiscard]] std::size_t threads() const noexcept { return is_folded() ? slices() / 2 : slices(); }
@@ -43,7 +48,11 @@ class Deal {
   };
   static_assert(2 * tuning::most_slices <= 0xfff);
 
-  void make_slots(std::size_t threads) { slots_ = std::vector<Slot>(threads); }
+  void make_slots(std::size_t threads) {
+    slots_ = std::vector<Slot>(threads);
+    times_.resize(threads);
+    shares_ = Shares(threads);
+  }
 
   // The owner's.
 
@@ -62,9 +71,16 @@ class Deal {
                            Nanoseconds now) noexcept {
     const std::size_t threads = std::min(dealt.count.get(), team_size(its_origin, home));
     if (dealt.count < 2 * threads) start = Start::dealt;
-    const Ticket use{++generation_ << 14 | static_cast<std::uint64_t>(start) << 12 |
-                     (start == Start::dealt ? threads : 2 * threads)};
     const std::uint32_t stride = its_origin.team_stride;
+    const Team team{stride, static_cast<std::uint32_t>(home % stride)};
+    if (team_.get() != team) {
+      team_ = team;
+      shares_.forget();
+    }
+    takes_shares_ = dealt.root != nullptr && start == Start::dealt && dealt.count >= Shares::fewest_indices * threads;
+    const bool is_weighted = takes_shares_ && !shares_.are_even();
+    const Ticket use{++generation_ << 15 | std::uint64_t{is_weighted} << 14 | static_cast<std::uint64_t>(start) << 12 |
+                     (start == Start::dealt ? threads : 2 * threads)};
     const std::size_t own = home / stride < threads ? home / stride : 0;
     claimed_in(use, own).store(generation_, relaxed);
     state_ = dealt.root != nullptr ? State::tallied : State::left_open;
@@ -74,10 +90,9 @@ class Deal {
     }
     Origin from = its_origin;
     from.team_stride = stride * static_cast<std::uint32_t>(threads);
-    const Team team{stride, static_cast<std::uint32_t>(home % stride)};
-    // From one loop to the next, these two mostly stay in every thread's cache.
+    // From one loop to the next, this and the team mostly stay in every thread's cache.
     if (origin_ != from) origin_ = from;
-    if (team_.get() != team) team_ = team;
+    threads_ = threads;
     ripe_at_ = now + tuning::slice_grace;
     loop_ = dealt;
     ticket_.store(use.bits);
@@ -95,8 +110,24 @@ class Deal {
     is_in_series_ = false;
     ended_at_ = now;
   }
-  /// When the thread of `home` last finished tasks of a loop that `leaves_homes_out`.
-  [[nodiscard]] Nanoseconds last_report(std::size_t home) const noexcept { return slots_[home].reported_at; }
+  /// For a loop that has just finished: how long after `start` each thread of its team did. Empty if one never came.
+  [[nodiscard]] std::span<const Nanoseconds> times(Nanoseconds start) noexcept {
+    const Team team = team_;
+    for (std::size_t place = 0; place < threads_; ++place) {
+      times_[place] = slots_[team.first + place * team.stride].reported_at.get() - start;
+      if (times_[place] < Nanoseconds{}) return {};
+    }
+    return std::span(times_).first(threads_);
+  }
+  /// Lets a loop that has just finished decide the slices of later ones.
+  void adjust_shares(Nanoseconds start) noexcept {
+    if (!takes_shares_ || generation_ % tuning::share_timing_period >= tuning::runs_per_share_change) return;
+    const std::span<const Nanoseconds> taken = times(start);
+    if (taken.empty() || !shares_.note(taken, loop_.count)) return;
+    for (std::size_t place = 0; place < threads_; ++place) {
+      slots_[place].share = {place != 0 ? shares_.end_of(place - 1) : 0, shares_.end_of(place)};
+    }
+  }
 
   // Anyone's.
 
@@ -144,20 +175,27 @@ class Deal {
   /// Spares later thieves the look at every slot, once all are claimed.
   void close(Ticket use) noexcept { ticket_.compare_exchange_strong(use.bits, 0); }
   /// Sequentially consistent, so that Latch::notify may follow.
-  void add_finished(std::size_t home, std::size_t count) noexcept {
+  void add_finished(std::size_t home, std::size_t count, Nanoseconds now) noexcept {
     Slot& slot = slots_[home < slots_.size() ? home : 0];
-    if (leaves_homes_out()) slot.reported_at = FastClock::now();
+    slot.reported_at = now;
     slot.finished.fetch_add(count);
   }
 
-  [[nodiscard]] static Range slice(std::size_t count, Ticket use, std::size_t index) noexcept {
+  /// It is that of `use` only if a claim succeeds afterwards.
+  [[nodiscard]] Range slice(std::size_t count, Ticket use, std::size_t index) const noexcept {
+    const bool has_vectors = count >= tuning::index_alignment * tuning::index_alignment * use.slices();
+    const std::size_t mask = has_vectors ? -tuning::index_alignment : SIZE_MAX;
     if (use.start() == Start::folded_from_back) index = use.slices() - 1 - index;
-    const std::size_t each = count / use.slices();
-    const std::size_t rest = count % use.slices();
-    const std::size_t mask =
-        each >= tuning::index_alignment * tuning::index_alignment ? -tuning::index_alignment : SIZE_MAX;
-    const auto start = [&](std::size_t of) { return (of * each + std::min(of, rest)) & mask; };
-    return {start(index), index + 1 == use.slices() ? count : start(index + 1)};
+    Range bounds;
+    if (use.is_weighted()) {
+      const Share share = slots_[index].share;
+      bounds = {Shares::index_at(share.begin, count), Shares::index_at(share.end, count)};
+    } else {
+      const std::size_t each = count / use.slices();
+      const std::size_t rest = count % use.slices();
+      bounds = {index * each + std::min(index, rest), (index + 1) * each + std::min(index + 1, rest)};
+    }
+    return {bounds.first & mask, index + 1 == use.slices() ? count : bounds.last & mask};
   }
 
  private:
@@ -169,9 +207,15 @@ class Deal {
     bool operator==(const Team&) const = default;
   };
 
+  struct alignas(8) Share {
+    Shares::Fraction begin = 0;
+    Shares::Fraction end = 0;
+  };
+
   /// The owner reads only the second line, so the first stays in its thread's cache.
   struct Slot {
     alignas(line_pair) mutable std::array<std::atomic<std::uint64_t>, 2> claimed_in{};
+    Racy<Share> share;
     /// Tasks that this slot's threads have run, in all tallied uses.
     alignas(line_pair) std::atomic<std::size_t> finished{0};
     Racy<Nanoseconds> reported_at;
@@ -189,8 +233,12 @@ class Deal {
   std::vector<Slot> slots_;
   alignas(line_pair) Racy<Nanoseconds> ripe_at_;
 
-  alignas(line_pair) std::uint64_t generation_ = 0;  ///< The owner's alone, like the next three.
+  alignas(line_pair) std::uint64_t generation_ = 0;  ///< The owner's alone, like all but the last.
   std::size_t expected_ = 0;
+  std::size_t threads_ = 0;
+  std::vector<Nanoseconds> times_;
+  Shares shares_;
+  bool takes_shares_ = false;
   Nanoseconds ended_at_{};
   enum class State : std::uint8_t { free, tallied, left_open } state_ = State::free;
   Racy<bool> is_in_series_;

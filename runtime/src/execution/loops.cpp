@@ -125,7 +125,7 @@ bool report(Lane& lane, const Loop& loop, std::size_t count) noexcept {
     return true;
   }
   if (loop.deal != nullptr) {
-    loop.deal->add_finished(lane.home, count);
+    loop.deal->add_finished(lane.home, count, FastClock::now());
   } else {
     root->finished_by_thieves.fetch_add(count);
   }
@@ -276,8 +276,9 @@ class Joining : public Goal {
     const Nanoseconds first_end = lane.slice_ended;
     join_thieves(lane, root);
     times = {first_end - start, lane.slice_ended - first_end};
-    if (is_long && deal.leaves_homes_out()) lane.core.stragglers.replace(lane, deal, key, start);
+    if (is_long && deal.leaves_homes_out()) lane.core.stragglers.replace(lane, deal.times(start), deal.homes(), key);
     times.whole = FastClock::now() - start;
+    deal.adjust_shares(start);
     deal.end_tally(start + times.whole);
   } else {
     // A loop that is known to be long, but had no team, need not wait for thieves.

@@ -57,10 +57,10 @@ Work take_slice(Lane& lane, const Scope& scope, Deal& deal, Deal::Ticket use, st
   own.own_origin = deal.origin();
   __builtin_prefetch(own.loop.closure);
   if (!may_take(lane, scope, own.loop, own.own_origin)) return {};
+  const Range slice = deal.slice(own.loop.count, use, index);
   lane.begin_work();
   jitter();
-  if (!deal.claim(use, index)) return {};
-  return {.chunk = Deal::slice(own.loop.count, use, index)};
+  return deal.claim(use, index) ? Work{.chunk = slice} : Work{};
 }
 
 Work take_home_slice(Lane& lane, const Scope& scope, Deal& deal) noexcept {

@@ -13,17 +13,13 @@ Lane* lane_at(std::size_t home, Lane& any) noexcept {
 
 }  // namespace
 
-void Stragglers::replace(Lane& lane, const Deal& deal, std::uint64_t loop, Nanoseconds start) noexcept {
+void Stragglers::replace(Lane& lane, std::span<const Nanoseconds> times, std::size_t homes,
+                         std::uint64_t loop) noexcept {
   const std::unique_lock lock(lock_, std::try_to_lock);
-  if (!lock) return;
-  const std::size_t team = deal.loop().count;
-  for (std::size_t home = 0; home < team; ++home) {
-    times_[home] = deal.last_report(home) - start;
-    if (times_[home] < Nanoseconds{}) return;  // Another thread had to run its task too.
-  }
-  const std::size_t home = lateness_.note(loop, std::span(times_).first(team));
+  if (!lock || times.empty()) return;
+  const std::size_t home = lateness_.note(loop, times);
   if (home == 0) return;
-  const std::size_t other = team + changes_++ % (deal.homes() - team);
+  const std::size_t other = times.size() + changes_++ % (homes - times.size());
   Lane* leaving = lane_at(home, lane);
   Lane* coming = lane_at(other, lane);
   // One that is awake may be in a team of its own, inside the loop.

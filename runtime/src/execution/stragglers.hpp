@@ -19,7 +19,6 @@
 
 namespace weft::detail {
 
-class Deal;
 struct Lane;
 
 /// Says when the thread of a home is to be changed.
@@ -65,13 +64,11 @@ class Lateness {
 
 class Stragglers {
  public:
-  /// For the owner of a deal that `leaves_homes_out`, began at `start` and has just finished. `loop` is LoopHistory's
-  /// key.
-  void replace(Lane& lane, const Deal& deal, std::uint64_t loop, Nanoseconds start) noexcept;
+  /// For the owner of a deal that `leaves_homes_out`, with its `times` and `homes`. `loop` is LoopHistory's key.
+  void replace(Lane& lane, std::span<const Nanoseconds> times, std::size_t homes, std::uint64_t loop) noexcept;
 
  private:
   alignas(line_pair) SpinLock lock_;  ///< Only ever tried. It keeps two changes from leaving a home empty.
-  std::array<Nanoseconds, tuning::most_slices> times_{};
   Lateness lateness_;
   std::size_t changes_ = 0;
 };

@@ -98,6 +98,14 @@ inline constexpr unsigned runs_before_undealing = 16;
 inline constexpr unsigned most_runs_before_undealing = 4096;
 /// Past this, the owner would spend longer on collecting the slices than their threads save.
 inline constexpr std::size_t most_slices = 256;
+/// Shares change after a few short loops in a row have been timed, once in a period that is prime for the sake of
+/// programs that repeat several. They change by a part of each thread's lateness: more would follow noise, and each
+/// change moves data.
+inline constexpr unsigned runs_per_share_change = 4;
+inline constexpr std::uint64_t share_timing_period = 29;
+inline constexpr float share_change = 1.0F / 3;
+/// They stay as they are while the last thread is within this share of the mean, and one index.
+inline constexpr int tolerated_lateness = 16;
 /// A thread that ends a loop more than this share after its team's mean is late. It is replaced after this many such
 /// loops in a row, since fewer may have been interrupted.
 inline constexpr int late_share = 8;

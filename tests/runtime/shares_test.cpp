@@ -1,0 +1,156 @@
+// How the slices of a short loop follow the times of their threads.
+
+#include "execution/shares.hpp"
+
+#include "execution/deal.hpp"
+#include "runtime/fixture.hpp"
+
+#include <random>
+
+namespace weft::testing {
+namespace {
+
+using detail::Nanoseconds;
+using detail::Shares;
+
+/// A team whose times are computed, not measured.
+class Team : public ::testing::Test {
+ protected:
+  static constexpr std::size_t threads = 16;
+  static constexpr std::size_t count = 16'000;
+  using Cost = std::function<double(std::size_t place, std::size_t index)>;
+
+  [[nodiscard]] Range slice(std::size_t place, std::size_t of = count) const {
+    if (shares.are_even()) return {of / threads * place, of / threads * (place + 1)};
+    return {place == 0 ? 0 : Shares::index_at(shares.end_of(place - 1), of),
+            Shares::index_at(shares.end_of(place), of)};
+  }
+
+  /// Returns the last thread's time over the mean.
+  double run(const Cost& cost) {
+    std::vector<Nanoseconds> times;
+    for (std::size_t place = 0; place < threads; ++place) {
+      double time = 0;
+      for (const std::size_t index : slice(place)) time += cost(place, index);
+      times.emplace_back(static_cast<std::int64_t>(time));
+    }
+    changes += shares.note(times, count) ? 1 : 0;
+    return std::chrono::duration<double>(std::ranges::max(times) * threads) / std::reduce(times.begin(), times.end());
+  }
+
+  /// Runs it until the shares have had time to settle, and expects them to stay.
+  double settle(const Cost& cost) {
+    for (int round = 0; round < 80; ++round) run(cost);
+    changes = 0;
+    for (int round = 0; round < 20; ++round) run(cost);
+    EXPECT_EQ(changes, 0);
+    return run(cost);
+  }
+
+  Shares shares{threads};
+  int changes = 0;
+};
+
+TEST_F(Team, GivesLessToASlowThreadUntilItIsQuickAgain) {
+  const Cost every_third_is_slow = [](std::size_t place, std::size_t) { return place % 3 == 0 ? 8 : 4; };
+  EXPECT_NEAR(run(every_third_is_slow), 16.0 / 11, 0.01);
+  EXPECT_LT(settle(every_third_is_slow), 1.07);
+  EXPECT_LT(settle([](std::size_t, std::size_t) { return 4; }), 1.07);
+}
+
+TEST_F(Team, EvensOutACostThatRises) {
+  EXPECT_LT(settle([](std::size_t, std::size_t index) { return 4 + static_cast<double>(index) / 2000; }), 1.07);
+}
+
+TEST_F(Team, StaysEvenForLoopsOfOppositeSlopes) {
+  for (int round = 0; round < 50; ++round) {
+    run([](std::size_t, std::size_t index) { return static_cast<double>(index); });
+    run([](std::size_t, std::size_t index) { return static_cast<double>(count - index); });
+  }
+  EXPECT_TRUE(shares.are_even());
+}
+
+TEST_F(Team, LosesLittleByOneInterruption) {
+  const Cost even = [](std::size_t, std::size_t) { return 4; };
+  run([](std::size_t place, std::size_t) { return place == 5 ? 4000 : 4; });
+  for (unsigned round = 1; round < detail::tuning::runs_per_share_change; ++round) run(even);
+  EXPECT_LT(run(even), 1.25);
+}
+
+TEST_F(Team, LeavesNoSliceEmptyWhateverTheTimes) {
+  std::mt19937_64 random(1);
+  std::vector<Nanoseconds> times(threads);
+  for (int round = 0; round < 20'000; ++round) {
+    if (round % 100 == 0) std::ranges::generate(times, [&] { return Nanoseconds(random() >> (24 + random() % 40)); });
+    if (!shares.note(times, count)) continue;
+    ++changes;
+    for (const std::size_t of : {threads * Shares::fewest_indices, std::size_t{1'000'003}, SIZE_MAX}) {
+      for (std::size_t place = 0; place < threads; ++place) ASSERT_LT(slice(place, of).first, slice(place, of).last);
+      ASSERT_EQ(slice(threads - 1, of).last, of);
+    }
+  }
+  EXPECT_GT(changes, 1000);
+}
+
+TEST(Deal, CoversEachLoopOnceWhileItsSharesAndItsTeamChange) {
+  constexpr std::size_t homes = 8;
+  detail::Deal deal;
+  deal.make_slots(homes);
+  std::mt19937_64 random(2);
+  int weighted = 0;
+  for (int round = 0; round < 3000; ++round) {
+    detail::Loop loop;
+    detail::Frame root;
+    loop.root = &root;
+    loop.count = 2 + (random() >> (48 + random() % 12));
+    detail::Origin origin;
+    origin.team_stride = 1 + round / 500 % 3;
+    const Nanoseconds start = std::chrono::milliseconds(round);
+    std::size_t covered = deal.open(loop, origin, 0, detail::Start::dealt, start).last;
+    deal.add_finished(0, covered, start);
+    const detail::Deal::Ticket use = deal.ticket();
+    for (std::size_t place = 1; place < use.slices(); ++place) {
+      const Range slice = deal.slice(loop.count, use, place);
+      ASSERT_TRUE(slice.first == covered && slice.size() != 0) << "round " << round << ", place " << place;
+      ASSERT_TRUE(deal.claim(use, place));
+      deal.add_finished(place * origin.team_stride, slice.size(), start + Nanoseconds(random() % 4000));
+      covered = slice.last;
+    }
+    ASSERT_TRUE(deal.is_finished());
+    deal.adjust_shares(start);
+    deal.end_tally(start);
+    weighted += use.is_weighted() ? 1 : 0;
+  }
+  EXPECT_GT(weighted, 1000);
+}
+
+class UnevenLoops : public SystemTest {};
+WEFT_RUN_UNDER(UnevenLoops, pool_variants, 2, 4);
+
+TEST_P(UnevenLoops, RunEachIndexOnceAndSumToTheSameBits) {
+  constexpr std::size_t count = 300;
+  const auto term = [](std::size_t index) {
+    float sum = 0;
+    for (std::size_t step = 0; step < index / 4; ++step) sum += 1 / static_cast<float>(step + index);
+    return sum;
+  };
+  const auto add_up = [&](TaskSystem& system, std::vector<int>& visits) {
+    const auto part = [&](Range range) {
+      float sum = 0;
+      for (const std::size_t index : range) {
+        sum += term(index);
+        ++visits[index];
+      }
+      return sum;
+    };
+    return system.reduce(blocks(count), 0.0F, part, std::plus());
+  };
+  std::vector<int> visits(count);
+  TaskSystem serial({.variant = Variant::serial});
+  const float expected = add_up(serial, visits);
+  for (int round = 1; round < 600; ++round) ASSERT_EQ(add_up(tasks(), visits), expected);
+  EXPECT_EQ(visits, std::vector<int>(count, 600));
+}
+
+}  // namespace
+}  // namespace weft::testing
