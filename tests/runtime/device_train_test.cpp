@@ -148,6 +148,48 @@ TEST_P(DeviceTrains, EndALaunchThatHasAHandleWhileTheNextCallbackBlocks) {
   EXPECT_EQ(ran, first_steps(length));
 }
 
+TEST_P(DeviceTrains, RunPastSuccessorsThatHaveTimedOut) {
+  meanwhile = [](std::size_t, Stream) { std::this_thread::sleep_for(std::chrono::microseconds(100)); };
+  const Event start = tasks().event();
+  Launch last = start;
+  for (std::size_t index = 0; index < length; ++index) {
+    const Launch before = std::exchange(last, gpu.launch_step(step, index, {.after = {last}}));
+    if (one_in(3)) continue;
+    // Whether an edge that was cut stays in its list depends on the cuts before it.
+    const LaunchOptions hurried{.after = {before}, .timeout = std::chrono::microseconds(1)};
+    while (!one_in(3)) EXPECT_THROW(tasks().wait(tasks().launch(1, nothing, hurried)), TimedOut);
+    EXPECT_THROW(tasks().wait(gpu.launch_step(step, length, hurried)), TimedOut);
+  }
+  start.set();
+  tasks().wait(last);
+  EXPECT_EQ(ran, first_steps(length));
+  EXPECT_LT(gpu.counts().records, length);
+}
+
+TEST_P(DeviceTrains, EndALaunchThatHasAnotherSuccessorWhileTheNextCallbackBlocks) {
+  constexpr std::size_t early = warm + 10;
+  constexpr std::size_t late = warm + 30;
+  std::atomic<std::size_t> seen{0};
+  const auto see = [&](const Launch& link) {
+    return tasks().launch(1, [&](std::size_t) { ++seen; }, {.after = {link}});
+  };
+  meanwhile = [&](std::size_t index, Stream) {
+    if (index == early + 1 || index == late + 1) tasks().wait(handles.at(index == late + 1 ? 1 : 0));
+  };
+  const Event start = tasks().event();
+  Launch last = start;
+  for (std::size_t index = 0; index < length; ++index) {
+    if (index == early + 1) handles.push_back(see(last));
+    const Launch before = std::exchange(last, gpu.launch_step(step, index, {.after = {last}}));
+    if (index == late + 1) handles.push_back(see(before));
+  }
+  start.set();
+  tasks().wait(last);
+  handles.clear();
+  EXPECT_EQ(seen, 2);
+  EXPECT_EQ(ran, first_steps(length));
+}
+
 TEST_P(DeviceTrains, KeepNoWatchOfAHandOverThatHasReturned) {
   meanwhile = [&](std::size_t index, Stream stream) {
     if (index == length - 40) StandInGpu::enqueue(stream, [&] { await([&] { return release.load(); }); });

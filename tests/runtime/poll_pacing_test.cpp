@@ -29,5 +29,15 @@ TEST(RightOfWay, StillPollsDuringALongCallback) {
   for (int now = 0; now < 100; ++now) EXPECT_EQ(rule.lets_poll(at(now), true), now % 20 == 0) << now;
 }
 
+TEST(BurstDetector, LetsPollsPassAsSoonAsItIsToldOfTheEnd) {
+  BurstDetector bursts;
+  std::atomic<std::uint32_t> chained{tuning::shortest_burst};
+  ASSERT_TRUE(bursts.lets_poll(at(0), chained));
+  EXPECT_FALSE(bursts.lets_poll(at(1), chained));
+  chained += tuning::shortest_burst;
+  bursts.end(chained);
+  for (int now = 2; now < 50; ++now) EXPECT_TRUE(bursts.lets_poll(at(now), chained)) << now;
+}
+
 }  // namespace
 }  // namespace weft::detail

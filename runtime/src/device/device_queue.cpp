@@ -2,6 +2,7 @@
 
 #include "device/device_queue.hpp"
 
+#include "device/train.hpp"
 #include "execution/building.hpp"
 #include "execution/ending.hpp"
 
@@ -19,6 +20,7 @@ DeviceQueue::GpuLaunch& DeviceQueue::GpuLaunch::make(DeviceQueue& queue) {
   launch->next = nullptr;
   launch->is_past_stopping = false;
   launch->length = 1;
+  launch->alike.store(nullptr, std::memory_order_relaxed);
   launch->follower.store(nullptr, std::memory_order_relaxed);
   return *launch;
 }
@@ -107,6 +109,7 @@ Launch DeviceQueue::launch(Lane& lane, const Blueprint& blueprint) {
   launch.parts[0].store(launch.node, std::memory_order_relaxed);
   launch.parts[1].store(Handles::node(launch.enqueue), std::memory_order_relaxed);
   launch.parts[2].store(launch.predecessors.data(), std::memory_order_relaxed);
+  Train::couple(launch);
   release_hold(lane, *Handles::node(launch.enqueue));
   return handle;
 }

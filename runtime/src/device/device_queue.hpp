@@ -79,8 +79,13 @@ class DeviceQueue : public Service, public Accelerator {
     static inline SpinLock pool_lock;
     static inline GpuLaunch* pool = nullptr;
 
+    // A car needs only the first cache line, which ends with `follower`.
+    Node* node = nullptr;                    ///< The device node.
+    std::atomic<GpuLaunch*> alike{nullptr};  ///< See `Train::couple`.
+    /// Hints, which may be stale: the latest launch after this one, and what enqueueing this one touches.
+    std::atomic<const GpuLaunch*> follower{nullptr};
+    std::array<std::atomic<const void*>, 3> parts{};
     DeviceQueue* queue = nullptr;
-    Node* node = nullptr;                  ///< The device node.
     std::vector<Launch> predecessors;      ///< Those on this GPU, until the enqueue node has ended.
     std::vector<Launch> after;             ///< Scratch for `launch`.
     std::atomic<Stream*> stream{nullptr};  ///< Set, under the mutex, while it is in flight.
@@ -89,10 +94,7 @@ class DeviceQueue : public Service, public Accelerator {
     Clock::time_point started{};
     std::size_t length = 1;      ///< Of the train that it stands for.
     std::uint64_t position = 0;  ///< On its stream.
-    /// Only to prefetch, so they may be stale: the latest launch after this one, and what enqueueing this one touches.
-    std::atomic<const GpuLaunch*> follower{nullptr};
-    std::array<std::atomic<const void*>, 3> parts{};
-    GpuLaunch* next = nullptr;  ///< On its stream, in a LaunchList, or in the pool.
+    GpuLaunch* next = nullptr;   ///< On its stream, in a LaunchList, or in the pool.
   };
 
   struct Stream {
@@ -135,8 +137,8 @@ class DeviceQueue : public Service, public Accelerator {
   [[nodiscard]] Stream& take_free_stream(const GpuLaunch& launch);
   void free_stream(Stream& stream) noexcept;
   [[nodiscard]] DeviceApi::Code wait_on_device(const GpuLaunch& launch, const Stream& stream) noexcept;
-  [[nodiscard]] std::exception_ptr call_back(GpuLaunch& launch, const Stream& stream) noexcept;
-  void call_cars(Train& train, const Stream& stream) noexcept;
+  [[nodiscard]] std::exception_ptr call_back(GpuLaunch& launch) noexcept;
+  void call_cars(Train& train) noexcept;
   void hand_to_watcher(GpuLaunch& launch, Stream& stream, bool has_alike_follower);
   void count_chained() noexcept { chained_.store(chained_.load(relaxed) + 1, relaxed); }
   void tell_watcher() noexcept;
@@ -176,6 +178,7 @@ class DeviceQueue : public Service, public Accelerator {
   alignas(line_pair) std::atomic<std::uint32_t> chained_{0};
   alignas(line_pair) std::atomic<bool> has_news_{false};  ///< Something changed that the watcher has not seen.
   std::atomic<bool> has_stopped_{false};                  ///< The same for a launch that may be waiting.
+  std::atomic<bool> has_burst_ended_{false};              ///< A hint that the last launch of a chain has been enqueued.
   std::atomic<bool> stopping_{false};
   /// A hint for the pace of polls: threads that enqueue at once overwrite each other's.
   alignas(line_pair) std::atomic<bool> is_enqueueing_{false};

@@ -41,6 +41,7 @@ void DeviceQueue::watch() noexcept {
     const auto now = Clock::now();
     const bool has_line = turnstile_.has_line();
     if (has_line) keep_turnstile(lane, now);
+    if (has_burst_ended_.load(relaxed) && has_burst_ended_.exchange(false, relaxed)) bursts.end(chained_);
     if (!bursts.lets_poll(now, chained_)) {
       last_change = now;
       core_.expect_news();

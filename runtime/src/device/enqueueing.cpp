@@ -83,9 +83,7 @@ void DeviceQueue::require(DeviceApi::Code code, const GpuLaunch& launch) const {
   if (code != DeviceApi::success) throw_error(*api_, code, *launch.node);
 }
 
-// A train looks at the launch behind each car, and so needs it sooner.
-std::exception_ptr DeviceQueue::call_back(GpuLaunch& launch, const Stream& stream) noexcept {
-  launch.prefetch_follower(stream.room > 1 ? 2 : 1);
+std::exception_ptr DeviceQueue::call_back(GpuLaunch& launch) noexcept {
   try {
     launch.node->closure_type->run(launch.node->closure(), 0, 1, nullptr);
     require(api_->take_last_error(), launch);
@@ -97,10 +95,10 @@ std::exception_ptr DeviceQueue::call_back(GpuLaunch& launch, const Stream& strea
 }
 
 // The driver's call leaves nothing of this code in the nearest cache, so it should lie in one piece.
-[[gnu::flatten, gnu::noinline]] void DeviceQueue::call_cars(Train& train, const Stream& stream) noexcept {
+[[gnu::flatten, gnu::noinline]] void DeviceQueue::call_cars(Train& train) noexcept {
   while (GpuLaunch* car = train.add_car()) {
     count_chained();
-    if (const std::exception_ptr error = call_back(*car, stream)) [[unlikely]] {
+    if (const std::exception_ptr error = call_back(*car)) [[unlikely]] {
       train.fail_car(error);
     }
   }
@@ -114,9 +112,10 @@ void DeviceQueue::enqueue(GpuLaunch& launch) {
   const InCallbacks place({stream->handle});
   is_enqueueing_.store(true, relaxed);
   static_cast<void>(api_->take_last_error());  // What other code left on this thread is not this launch's fault.
-  const std::exception_ptr error = call_back(launch, *stream);
+  launch.prefetch_follower(stream->room > 1 ? 2 : 1);  // A train looks at the launch behind each car.
+  const std::exception_ptr error = call_back(launch);
   Train train(launch, error != nullptr, stream->room);
-  call_cars(train, *stream);
+  call_cars(train);
   // Even a callback that failed may have enqueued work, which the launch must outlast.
   const DeviceApi::Code record_error = api_->record(launch.marker, stream->handle);
   is_enqueueing_.store(false, relaxed);
@@ -252,12 +251,15 @@ void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream, bool has_al
     core_.observers.tell(&Observer::reached_device, *launch.node, DeviceSpan{ordinal_, stream.number, launch.started});
   }
   bool is_oldest = false;
+  bool ends_burst = false;
   {
     const std::scoped_lock lock(mutex_);
     is_oldest = stream.in_flight == 0;
     stream.in_flight += launch.length;
     launch.position = stream.enqueued;
     stream.enqueued += launch.length;
+    ends_burst =
+        launch.position - stream.alike_from >= tuning::shortest_burst && launch.follower.load(relaxed) == nullptr;
     if (!has_alike_follower) stream.alike_from = stream.enqueued;
     if (!launch.predecessors.empty() || turnstile_.has_line()) count_chained();
     launch.stream.store(&stream, std::memory_order_release);
@@ -265,6 +267,7 @@ void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream, bool has_al
     stream.newest = &launch;
     put_down(stream);
   }
+  if (ends_burst) has_burst_ended_.store(true, relaxed);
   if (is_oldest) tell_watcher();
 }
 

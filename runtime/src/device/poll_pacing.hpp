@@ -41,6 +41,12 @@ class BurstDetector {
     return burst_ < shortest_burst || now >= next_poll_;
   }
 
+  /// Spares the two windows that it would take to notice.
+  void end(const std::atomic<std::uint32_t>& chained) noexcept {
+    count_ = chained.load(std::memory_order_relaxed);
+    burst_ = 0;
+  }
+
   /// After its queries. The more streams they were for, the longer the next poll waits.
   void note_poll(Clock::time_point began) noexcept {
     if (burst_ < tuning::shortest_burst) return;

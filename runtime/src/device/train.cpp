@@ -16,47 +16,53 @@ bool are_alike(const Node& a, const Node& b) noexcept {
 /// Out of line, so that the loop over a train's cars stays small.
 [[gnu::noinline]] bool has_any_work(Lane& lane) noexcept { return has_work(lane, {.epoch_limit = every_epoch}); }
 
-/// For a locked node's list. Null unless there is one edge from here on, and it has not been cut.
-Node* only_successor(const Edge* edge) noexcept {
-  const bool is_alone = edge != nullptr && edge->next == nullptr && edge->predecessor.load(relaxed) != nullptr;
-  return is_alone ? edge->successor : nullptr;
-}
-
 }  // namespace
+
+void DeviceQueue::Train::couple(GpuLaunch& launch) noexcept {
+  if (launch.predecessors.size() != 1 || launch.node->layout.has(Layout::has_timeout)) return;
+  Node& predecessor = *Handles::node(launch.predecessors.front());
+  const NodeLock lock(predecessor);
+  const Edge* newest = lock ? predecessor.successors.load(relaxed) : nullptr;
+  if (newest != launch.node->edges || newest->next != nullptr || !are_alike(predecessor, *launch.node)) return;
+  gpu_launch_of(launch.predecessors.front()).alike.store(&launch, std::memory_order_release);
+}
 
 DeviceQueue::Train::Train(GpuLaunch& engine, bool has_failed, std::size_t room) noexcept
     : engine_(engine),
       lane_(engine.queue->core_.lane_without_fail()),
-      next_(has_failed ? nullptr : claim_with_follower(engine)),
+      next_(has_failed ? nullptr : only_follower(engine)),
       room_(lane_.observers == nullptr ? room : 1) {}
 
-// Once the handles are gone no new successor or wait can appear, and the edges of a launch that is past stopping are
-// not cut. So what this finds stays true.
-DeviceQueue::GpuLaunch* DeviceQueue::Train::claim_with_follower(GpuLaunch& launch) const noexcept {
+// Once the handles are gone no new successor or wait can appear, so what this finds stays true.
+DeviceQueue::GpuLaunch* DeviceQueue::Train::only_follower(const GpuLaunch& launch) noexcept {
   constexpr std::uint32_t runtime_and_follower = 2;
-  Node& device = *launch.node;
-  const auto is_unseen = [&] { return device.references.load(std::memory_order_acquire) == runtime_and_follower; };
-  if (device.closure_type->destroy != nullptr || !is_unseen()) return nullptr;
-  const NodeLock device_lock(device);
-  Node* successor = only_successor(device.successors.load(relaxed));
-  if (successor == nullptr || successor->kind != Kind::device) return nullptr;
-  // Its enqueue node must be waiting for ours alone. Its launcher is then done with its group and the vector.
-  auto& follower = static_cast<GpuLaunch&>(*successor->offload);
+  GpuLaunch* follower = launch.alike.load(std::memory_order_acquire);
+  const Node& device = *launch.node;
+  if (follower == nullptr || device.references.load(std::memory_order_acquire) != runtime_and_follower) return nullptr;
+  const bool is_only_successor = device.successors.load(relaxed) == follower->node->edges;
+  const bool waits_for_no_other = Handles::node(follower->enqueue)->pending.load(std::memory_order_acquire) == 1;
+  return is_only_successor && waits_for_no_other && device.closure_type->destroy == nullptr ? follower : nullptr;
+}
+
+// False if it has been stopped, or skipped because of another predecessor.
+bool DeviceQueue::Train::board(GpuLaunch& launch) noexcept {
   Node& enqueue = *Handles::node(launch.enqueue);
-  const Node& next_enqueue = *Handles::node(follower.enqueue);
-  const NodeLock enqueue_lock(enqueue);
-  const Edge& newest = *enqueue.successors.load(relaxed);
-  if (enqueue.failure != nullptr || newest.successor != &next_enqueue || newest.predecessor.load(relaxed) == nullptr ||
-      only_successor(newest.next) != &device || next_enqueue.pending.load(std::memory_order_acquire) != 1 ||
-      follower.predecessors.size() != 1 || !are_alike(device, *successor) || !is_unseen()) {
-    return nullptr;
-  }
-  if (&launch != &engine_) {
-    launch.is_past_stopping = true;
-    launch.turnstile = nullptr;
-    enqueue.count = 0;
-  }
-  return &follower;
+  const NodeLock lock(enqueue);
+  if (enqueue.failure != nullptr) return false;
+  launch.is_past_stopping = true;
+  launch.turnstile = nullptr;
+  return true;
+}
+
+// Only the lines that a car needs, since each that is fetched pushes one of the driver's out of the nearest cache.
+void DeviceQueue::Train::prefetch() const noexcept {
+  if (engine_.length == room_) last_->prefetch_follower(1);
+  const GpuLaunch* ahead = next_->alike.load(std::memory_order_acquire);
+  if (ahead == nullptr) return;
+  __builtin_prefetch(ahead->node);
+  __builtin_prefetch(&ahead->node->closure_type);
+  prefetch_for_write(Handles::node(ahead->enqueue));
+  if (const GpuLaunch* further = ahead->alike.load(relaxed)) prefetch_for_write(further);
 }
 
 // A car must not pass work that would have started before it.
@@ -70,12 +76,13 @@ bool DeviceQueue::Train::may_go_on() const noexcept {
 DeviceQueue::GpuLaunch* DeviceQueue::Train::add_car() noexcept {
   if (next_ == nullptr || engine_.length >= room_ || !may_go_on()) return nullptr;
   jitter();
-  GpuLaunch* follower = claim_with_follower(*next_);
-  if (follower == nullptr) return nullptr;
+  GpuLaunch* follower = only_follower(*next_);
+  if (follower == nullptr || !board(*next_)) return nullptr;
   last_ = std::exchange(next_, follower);
   if (engine_.length++ == 1) first_car_ = last_;
   lane_.frames.note_step();
   ensure_float_mode(last_->node->mode);
+  prefetch();
   return last_;
 }
 

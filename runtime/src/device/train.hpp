@@ -20,6 +20,11 @@ namespace weft::detail {
 
 class DeviceQueue::Train {
  public:
+  /// For the launcher, once both nodes of `launch` are in the graph. If it is the only successor of its only
+  /// predecessor on this GPU, is alike and has no timeout, it becomes that one's `alike`. Nothing cuts the edges
+  /// between two such, so it lasts until the predecessor has ended.
+  static void couple(GpuLaunch& launch) noexcept;
+
   /// The engine's callback has returned. It may grow to `room` launches.
   Train(GpuLaunch& engine, bool has_failed, std::size_t room) noexcept;
 
@@ -34,7 +39,9 @@ class DeviceQueue::Train {
 
  private:
   [[nodiscard]] bool may_go_on() const noexcept;
-  [[nodiscard]] GpuLaunch* claim_with_follower(GpuLaunch& launch) const noexcept;
+  [[nodiscard]] static GpuLaunch* only_follower(const GpuLaunch& launch) noexcept;
+  [[nodiscard]] static bool board(GpuLaunch& launch) noexcept;
+  void prefetch() const noexcept;
 
   GpuLaunch& engine_;
   Lane& lane_;

@@ -73,7 +73,9 @@ Fate keep_or_publish(Lane& lane, std::optional<NodeLock>& lock, Node& node, cons
   }
   if (node.kind == Kind::message && node.transfer().start(node)) return Fate::passed_on;
   std::optional<NodeLock> lock(std::in_place, node);
-  if ((node.count == 0 || node.failure != nullptr) && !node.has_destructor()) return Fate::has_nothing_to_run;
+  const bool was_car = node.kind == Kind::enqueue && node.offload != nullptr && node.offload->is_past_stopping;
+  if ((node.count == 0 || node.failure != nullptr || was_car) && !node.has_destructor())
+    return Fate::has_nothing_to_run;
   return keep_or_publish(lane, lock, node, scope);
 }
 

@@ -8,9 +8,9 @@
 namespace weft::detail {
 namespace {
 
-/// A fence keeps two replays apart, and a GPU launch's callback may be counting on its follower.
+/// A fence keeps two replays apart, and the two halves of a GPU launch stay together.
 bool may_be_cut(const Node& node, const Node& predecessor) noexcept {
-  if (predecessor.kind == Kind::enqueue) return node.kind == Kind::enqueue && !predecessor.offload->is_past_stopping;
+  if (predecessor.kind == Kind::enqueue) return node.kind == Kind::enqueue;
   return predecessor.kind != Kind::fence;
 }
 
@@ -93,7 +93,6 @@ std::uint32_t cut_edges(Node& node, bool also_within_group, std::atomic<std::int
     node.has_cut_edges = true;
     edge.predecessor.store(nullptr, std::memory_order_release);
     ++cut;
-    if (predecessor.kind == Kind::enqueue) continue;  // Its callback reads the list.
     // Each cut pays for two steps of a sweep, so an event that is never set does not keep all who gave up on it.
     sweep_debt.fetch_add(sweep_debt.load(relaxed) > 0 ? -2 : sweep_successors(predecessor, swept), relaxed);
   }
@@ -106,7 +105,12 @@ void move_edge(Node& node, Node& from, Node& to) noexcept {
   const NodeLock own_lock(node);
   Edge* edge = [&] {
     const NodeLock lock(from);
-    return from.successors.exchange(from.successors.load(relaxed)->next, relaxed);
+    Edge* first = from.successors.load(relaxed);
+    Edge** link = &first;
+    while ((*link)->successor != &node) link = &(*link)->next;
+    Edge* found = std::exchange(*link, (*link)->next);
+    from.successors.store(first, relaxed);
+    return found;
   }();
   const NodeLock lock(to);
   edge->predecessor.store(&to, std::memory_order_release);

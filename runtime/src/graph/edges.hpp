@@ -33,7 +33,7 @@ void inherit_failure(Node& node, const Node& predecessor, FailureLedger& ledger)
 /// Cuts a node's edges, and returns how many, which the caller must count down. Takes the node's lock.
 [[nodiscard]] std::uint32_t cut_edges(Node& node, bool also_within_group,
                                       std::atomic<std::int64_t>& sweep_debt) noexcept;
-/// Has `node` wait for `to` in place of `from`, whose newest edge it has. Neither may end meanwhile.
+/// Has `node` wait for `to` in place of `from`, to which it has one edge. Neither may end meanwhile.
 void move_edge(Node& node, Node& from, Node& to) noexcept;
 /// Whether any edge of a locked node has not been cut.
 [[nodiscard]] bool has_successors(const Node& node) noexcept;

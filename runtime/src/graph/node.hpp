@@ -170,8 +170,7 @@ struct alignas(cache_line) Node {
   std::atomic<bool> stop{false};         ///< Set with `failure`; tasks read it between batches.
   Layout layout;
 
-  // Fixed at launch, but for `unfinished` and the count of a Train's car. The name and the edges are valid until the
-  // node has ended.
+  // Fixed at launch, but for `unfinished`. The name and the edges are valid until the node has ended.
   std::size_t count = 0;
   const ClosureType* closure_type = &no_closure;
   const char* name = "";
