@@ -54,13 +54,12 @@ inline void on_weft(TaskSystem& tasks, Steps& steps, const Stopwatch& time) {
 inline void on_weft(TaskSystem& tasks, Cholesky& graph, const Stopwatch& time) {
   const auto tile = [&](std::uint32_t index) { return Region::of(graph.output[index]); };
   const auto build = [&] {
+    LaunchOptions options;  // Kept from launch to launch, as the guide advises for a hot loop.
     for (std::size_t node = 0; node < graph.nodes(); ++node) {
-      const auto [written, read, read_count] = graph.tasks[node];
-      const auto compute = [&graph, node](std::size_t) { graph.compute(node); };
-      if (read_count == 0) tasks.launch(1, compute, {.writes = {tile(written)}});
-      if (read_count == 1) tasks.launch(1, compute, {.reads = {tile(read[0])}, .writes = {tile(written)}});
-      if (read_count == 2)
-        tasks.launch(1, compute, {.reads = {tile(read[0]), tile(read[1])}, .writes = {tile(written)}});
+      options.reads.clear();
+      for (const std::uint32_t read : graph.tasks[node].reads()) options.reads.push_back(tile(read));
+      options.writes = {tile(graph.tasks[node].written)};
+      tasks.launch(1, [&graph, node](std::size_t) { graph.compute(node); }, options);
     }
   };
   time([&] { tasks.wait(tasks.flow(build)); });

@@ -28,7 +28,7 @@ BlockingStreams::Desk::Desk(cuda::Device& gpu, latency::Lane& lane)
 }
 
 latency::Summary BlockingStreams::Desk::process(const std::filesystem::path& log, Waiting waiting) {
-  const auto parsed = latency::parse(log, lane_.text, lane_.host.span());
+  const auto parsed = latency::parse(log, text_, lane_.host.span());
   const auto all = lane_.device.span().first(parsed.size());
   latency::enqueue_copy(parsed, all, stream_.get());
   kernels::select(kernels::Selection::non_zeros(all, all), lane_.kept.data(), filter_scratch_.span(), stream_.get());

@@ -11,6 +11,7 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -44,6 +45,7 @@ class BlockingStreams {
     void wait(Waiting waiting) const;
 
     latency::Lane& lane_;
+    std::string text_;
     int ordinal_;
     ReferenceStream stream_;
     std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, cudaError_t (*)(cudaEvent_t)> event_{nullptr, cudaEventDestroy};

@@ -26,7 +26,6 @@ struct Lane {
         device(gpu.device_buffer<std::uint32_t>(lines)),
         kept(gpu.pinned_buffer<std::size_t>(1)) {}
 
-  std::string text;
   weft::cuda::PinnedBuffer<std::uint32_t> host;
   weft::cuda::DeviceBuffer<std::uint32_t> device;
   weft::cuda::PinnedBuffer<std::size_t> kept;
@@ -55,7 +54,8 @@ class Pipeline {
     lane.log = next_log_++;
     if (lane.log >= logs_.size()) return;
     const auto read = [this, &lane](std::size_t) {
-      lane.parsed = parse(logs_[lane.log], lane.text, lane.host.span()).size();
+      thread_local std::string text;  // It stays in this core's cache, as one for each lane would not.
+      lane.parsed = parse(logs_[lane.log], text, lane.host.span()).size();
     };
     const weft::Launch parsed =
         tasks_.launch(1, read, {.name = name("parse", lane), .after = {free}, .writes = {lane.host.span()}});
@@ -82,9 +82,12 @@ class Pipeline {
         gpu_.launch([=](cudaStream_t stream) { enqueue_copy(device, host, stream); },
                     {.name = name("download", lane), .after = {sorted}, .reads = {device}, .writes = {host}});
     const auto summary = std::span(summaries_).subspan(lane.log, 1);
-    const weft::Launch summarised =
-        tasks_.launch(1, [=](std::size_t) { summary[0] = summarise(host); },
-                      {.name = name("summarise", lane), .after = {downloaded}, .reads = {host}, .writes = {summary}});
+    const weft::Launch summarised = tasks_.launch(1, [=](std::size_t) { summary[0] = summarise(host); },
+                                                  {.name = name("summarise", lane),
+                                                   .after = {downloaded},
+                                                   .priority = weft::Priority::high,
+                                                   .reads = {host},
+                                                   .writes = {summary}});
     then(summarised, &Pipeline::read_next, lane);
   }
 
