@@ -105,6 +105,7 @@ class SystemTest : public ::testing::TestWithParam<Configuration> {
   /// Valid during `destroy` too, for the tasks that it finishes.
   [[nodiscard]] TaskSystem& tasks() { return *tasks_; }
   void destroy() { system_.reset(); }
+  void restart(const Options& others) { tasks_ = &system_.emplace(others); }
 
   LogBook log_book;
 

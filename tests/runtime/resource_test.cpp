@@ -70,14 +70,9 @@ class Allocations : public SystemTest {
  protected:
   /// The watchdog allocates at each look, and on a slow machine every stretch would have one.
   Allocations() {
-    destroy();
     Options unwatched = options();
     unwatched.stall_after = std::chrono::seconds(0);
-    system.emplace(unwatched);
-  }
-  void TearDown() override {
-    system.reset();
-    SystemTest::TearDown();
+    restart(unwatched);
   }
 
   /// Pools still grow when the threads meet in a new way, so this looks for one quiet stretch.
@@ -90,37 +85,35 @@ class Allocations : public SystemTest {
     }
     return fewest;
   }
-
-  std::optional<TaskSystem> system;
 };
 WEFT_RUN_UNDER(Allocations, (std::array{Variant::serial, Variant::spin, Variant::sleep}), 2);
 
 TEST_P(Allocations, NoneInABlockingRun) {
-  EXPECT_EQ(fewest_in_100([&] { system->run(64, nothing); }), 0);
+  EXPECT_EQ(fewest_in_100([&] { tasks().run(64, nothing); }), 0);
 }
 
 TEST_P(Allocations, NoneInJoinsAndNestedRuns) {
-  const auto nested = [&] { system->run(100, [&](std::size_t) { system->join([] {}, [] { return 1; }); }); };
-  EXPECT_EQ(fewest_in_100([&] { system->join(nested, nested); }), 0);
+  const auto nested = [&] { tasks().run(100, [&](std::size_t) { tasks().join([] {}, [] { return 1; }); }); };
+  EXPECT_EQ(fewest_in_100([&] { tasks().join(nested, nested); }), 0);
 }
 
 TEST_P(Allocations, NoneInAReplay) {
-  StandInGpu gpu(*system);
-  const Graph graph = system->record([&] {
+  StandInGpu gpu(tasks());
+  const Graph graph = tasks().record([&] {
     Dependencies wide;
     const std::array<int, 100> large{};
     for (int i = 0; i < 8; ++i) {
-      wide.push_back(system->launch(4, [large](std::size_t j) { return large.at(j); }, {.name = std::string(99, 'n')}));
+      wide.push_back(tasks().launch(4, [large](std::size_t j) { return large.at(j); }, {.name = std::string(99, 'n')}));
     }
     const Launch device = gpu.kernel([] {}, {.after = {gpu.kernel([] {}, {.after = wide})}});
     wide.push_back(device);
-    system->launch(1, nothing, {.after = wide});
+    tasks().launch(1, nothing, {.after = wide});
   });
-  EXPECT_EQ(fewest_in_100([&] { system->wait(system->replay(graph)); }), 0);
+  EXPECT_EQ(fewest_in_100([&] { tasks().wait(tasks().replay(graph)); }), 0);
   EXPECT_EQ(fewest_in_100([&] {
-              system->replay(graph);
-              system->replay(graph);
-              system->sync();
+              tasks().replay(graph);
+              tasks().replay(graph);
+              tasks().sync();
             }),
             0);
 }

@@ -22,10 +22,15 @@
 
 namespace weft::detail {
 
+[[nodiscard]] inline Interval first_row(const Region& region) noexcept {
+  const auto begin = reinterpret_cast<std::uintptr_t>(region.bytes().data());
+  return {begin, begin + region.bytes().size()};
+}
+
 /// A Region in numbers. Its rows, if it has several, have gaps between them.
 struct Shape {
   explicit Shape(const Region& region) noexcept
-      : begin(reinterpret_cast<std::uintptr_t>(region.bytes().data())),
+      : begin(first_row(region).begin),
         width(region.bytes().size()),
         rows(width != 0 ? Handles::rows(region) : 0),
         stride(Handles::stride(region)) {
@@ -158,10 +163,6 @@ class AccessMap {
   /// Whether the line alone has a say in it.
   [[nodiscard]] bool is_plain(const Region& region) const noexcept {
     return Handles::rows(region) == 1 && !region.bytes().empty() && planes_.empty();
-  }
-  [[nodiscard]] static Interval first_row(const Region& region) noexcept {
-    const auto begin = reinterpret_cast<std::uintptr_t>(region.bytes().data());
-    return {begin, begin + region.bytes().size()};
   }
 
   void add_conflicts(const Region& region, bool writes, Tokens& found) {

@@ -174,7 +174,7 @@ void destroy_closure(Node& node) noexcept {
 
 void free_spill(Node& node) noexcept {
   if (!node.layout.has(Layout::owns_edges | Layout::owns_name)) [[likely]] {
-    return;
+    return;  // One test for the usual node.
   }
   if (node.layout.has(Layout::owns_edges) && !node.has_cut_edges) free_edges(node.edges, node.layout.edge_count());
   if (node.layout.has(Layout::owns_name)) delete[] node.name;

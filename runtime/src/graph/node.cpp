@@ -14,6 +14,7 @@ bool drops_last_reference(Node& node) noexcept {
          node.references.fetch_sub(1, std::memory_order_acq_rel) == 1;
 }
 
+/// Few nodes have any, so this is kept out of the paths that free one.
 [[gnu::noinline]] void free_belongings(Node& node) noexcept {
   if (node.failure != nullptr) release(*node.failure);
   if (node.has_cut_edges && node.layout.has(Layout::owns_edges)) free_edges(node.edges, node.layout.edge_count());

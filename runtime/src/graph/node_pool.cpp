@@ -65,7 +65,7 @@ void hand_in_cache(void* /*unused*/) {
 }
 
 void shelve(Node* node) noexcept {
-  if (cache.magazine == nullptr || cache.magazine->size == 2 * batch) [[unlikely]] {
+  if (cache.magazine == nullptr || cache.magazine->size == cache.magazine->nodes.size()) [[unlikely]] {
     if (!make_room()) return return_nodes(std::array{node});
   }
   Magazine& magazine = *cache.magazine;
