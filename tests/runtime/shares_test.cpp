@@ -74,7 +74,8 @@ TEST_F(Team, LosesLittleByOneInterruption) {
   const Cost even = [](std::size_t, std::size_t) { return 4; };
   run([](std::size_t place, std::size_t) { return place == 5 ? 4000 : 4; });
   for (unsigned round = 1; round < detail::tuning::runs_per_share_change; ++round) run(even);
-  EXPECT_LT(run(even), 1.25);
+  EXPECT_LT(run(even), 1.01);
+  EXPECT_GT(slice(5).size(), count / threads * 9 / 10);
 }
 
 TEST_F(Team, LeavesNoSliceEmptyWhateverTheTimes) {

@@ -24,7 +24,8 @@ class Shares {
   using Fraction = std::uint32_t;
   static constexpr Fraction whole = 1 << 16;
 
-  /// No slice is empty in a loop that has this many indices for each thread.
+  /// No slice is empty in a loop that has this many indices for each thread. So once the loop has finished, all its
+  /// slices have been claimed, and the shares may change.
   static constexpr std::size_t fewest_indices = 8;
 
   explicit Shares(std::size_t most_threads = 0) : threads_(most_threads) {}
@@ -42,12 +43,14 @@ class Shares {
   /// Where the slice of a thread ends, unless they are even.
   [[nodiscard]] Fraction end_of(std::size_t place) const noexcept { return threads_[place].end; }
 
-  /// Takes how long each thread of the team took over its slice of `count` indices, and says whether that has changed
-  /// the shares.
+  /// Takes how long each of the team's two or more threads took over its slice of `count` indices, and says whether
+  /// that has changed the shares.
   [[nodiscard]] bool note(std::span<const Nanoseconds> times, std::size_t count) noexcept {
     const auto team = std::span(threads_).first(times.size());
-    // A cost that rises with the index ends at twice the mean. A thread that took longer may have been interrupted.
-    const Nanoseconds most = 2 * std::reduce(times.begin(), times.end()) / std::ssize(times);
+    // A cost that rises with the index ends at about twice the others' mean. A thread that took longer may have been
+    // interrupted.
+    const Nanoseconds others = std::reduce(times.begin(), times.end()) - std::ranges::max(times);
+    const Nanoseconds most = 2 * others / (std::ssize(times) - 1);
     for (std::size_t place = 0; place < team.size(); ++place) {
       team[place].time = (runs_ != 0 ? team[place].time : Nanoseconds{}) + std::min(times[place], most);
     }
