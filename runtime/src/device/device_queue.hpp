@@ -178,7 +178,7 @@ class DeviceQueue : public Service, public Accelerator {
   alignas(line_pair) std::atomic<std::uint32_t> chained_{0};
   alignas(line_pair) std::atomic<bool> has_news_{false};  ///< Something changed that the watcher has not seen.
   std::atomic<bool> has_stopped_{false};                  ///< The same for a launch that may be waiting.
-  std::atomic<bool> has_burst_ended_{false};              ///< A hint that the last launch of a chain has been enqueued.
+  std::atomic<bool> has_burst_ended_{false};              ///< A hint that a chain of alike launches has no follower.
   std::atomic<bool> stopping_{false};
   /// A hint for the pace of polls: threads that enqueue at once overwrite each other's.
   alignas(line_pair) std::atomic<bool> is_enqueueing_{false};

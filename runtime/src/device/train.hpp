@@ -21,8 +21,8 @@ namespace weft::detail {
 class DeviceQueue::Train {
  public:
   /// For the launcher, once both nodes of `launch` are in the graph. If it is the only successor of its only
-  /// predecessor on this GPU, is alike and has no timeout, it becomes that one's `alike`. Nothing cuts the edges
-  /// between two such, so it lasts until the predecessor has ended.
+  /// predecessor on this GPU, is alike and has no timeout, it becomes that one's `alike`. Only a timeout cuts an edge
+  /// within a group, and alike launches are in one group. So it lasts until the predecessor has ended.
   static void couple(GpuLaunch& launch) noexcept;
 
   /// The engine's callback has returned. It may grow to `room` launches.

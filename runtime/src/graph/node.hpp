@@ -152,7 +152,7 @@ struct alignas(cache_line) Node {
   std::atomic<State> state{State(0, Phase::free)};
   std::atomic<std::uint32_t> references{0};
   std::atomic<std::uint32_t> pending{0};   ///< Linked edges and holds.
-  std::atomic<Edge*> successors{nullptr};  ///< Written under the lock. Read without it only to prefetch.
+  std::atomic<Edge*> successors{nullptr};  ///< Written under the lock. A prefetch or a Train reads it without.
   Racy<Watch*> watches;                    ///< Written under the lock.
   std::atomic<std::uint64_t> owner{0};     ///< The id of its Core.
   Failure* failure = nullptr;              ///< Under the lock; fixed once ended.
