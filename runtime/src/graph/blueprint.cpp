@@ -80,10 +80,8 @@ void store_closure(Node& node, Tail& tail, const Closure& closure) {
 void store_edges(Node& node, Tail& tail, std::size_t count, Edge* lent) {
   if (count == 0) return;
   if (count > Layout::max_edges) throw std::length_error("a launch cannot depend on more than 2^28 - 1 others");
-  void* room = lent;
-  if (room == nullptr) [[likely]] {
-    room = tail.take(count * sizeof(Edge));
-  }
+  void* room = tail.take(count * sizeof(Edge));
+  if (room == nullptr) room = lent;
   if (room == nullptr) {
     room = allocate_edges(count);
     tail.layout.add(Layout::owns_edges);

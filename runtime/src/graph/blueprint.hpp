@@ -25,7 +25,7 @@ struct Blueprint {
   bool has_timeout = false;
   Offload* offload = nullptr;  ///< A device or message node owns it once `add_launch` has returned.
   Group* inner = nullptr;
-  /// Room for an edge per launch in `after`. It says that this room and the name outlive the launch.
+  /// Room for an edge per launch in `after`, if the node has none. It says that this and the name outlive the launch.
   Edge* lent_edges = nullptr;
   Node* reserved = nullptr;  ///< A free node to use. With lent edges and a small closure, nothing needs allocating.
 };

@@ -15,7 +15,7 @@
 namespace weft::detail {
 
 /// What a Graph holds. A replay adds a node for each step, which borrows the step's closure and name and is lent room
-/// for its edges, between three nodes of its own:
+/// for edges that do not fit in it, between three nodes of its own:
 ///
 ///   start --> the steps --> join --> finish (the handle) --> fence --> the next replay's start
 ///
