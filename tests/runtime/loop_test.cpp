@@ -1,5 +1,6 @@
 // Loops over indices, blocks and tiles, and reductions.
 
+#include "execution/core.hpp"
 #include "runtime/fixture.hpp"
 
 #include <algorithm>
@@ -262,6 +263,45 @@ TEST_P(SharedLoops, LeaveNoSliceWithAThreadThatIsAway) {
   is_away = false;
   tasks().wait(errand);
   EXPECT_THAT(calls, Each(20));
+}
+
+/// The only worker is away. So each wait claims its launch, and nobody takes the entry out of the queue.
+class AwaitedLaunches : public SystemTest {
+ protected:
+  void launch_and_wait(int rounds, std::size_t count, const auto& body) {
+    std::atomic<bool> is_away{false};
+    const Launch errand = tasks().launch(1, [&](std::size_t) {
+      is_away = true;
+      await([&] { return !is_away; });
+    });
+    await([&] { return is_away.load(); });
+    for (int round = 0; round < rounds; ++round) tasks().wait(tasks().launch(count, body));
+    is_away = false;
+    tasks().wait(errand);
+  }
+
+  [[nodiscard]] const detail::Loop& own_loop() { return detail::Handles::core(tasks())->lane().frames.top().loop; }
+};
+WEFT_RUN_UNDER(AwaitedLaunches, pool_variants, 2);
+
+TEST_P(AwaitedLaunches, AreDealtOnceTheyHaveProvedLong) {
+  std::vector<bool> were_dealt;
+  launch_and_wait(4, 8, [&](std::size_t i) {
+    work_for(detail::tuning::worth_folding);
+    if (i == 0) were_dealt.push_back(own_loop().deal != nullptr);
+  });
+  EXPECT_THAT(were_dealt, ElementsAre(false, false, true, true));
+}
+
+TEST_P(AwaitedLaunches, KeepFineBatchesWhileAnySliceIsLong) {
+  constexpr std::size_t count = 1024;
+  std::vector<int> batches;
+  launch_and_wait(12, count, [&](std::size_t i) {
+    if (i != count * 5 / 8) return;  // Not the first thread's, whether the loop is folded or not.
+    work_for(detail::tuning::worth_folding);
+    batches.push_back(own_loop().fewest_batches);
+  });
+  EXPECT_THAT(batches, AllOf(::testing::SizeIs(12), Each(detail::tuning::fine_batches)));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-// Starts a long loop on all threads at once, each on the same indices as last time so that its data is in its cache.
+// Starts a long loop on all threads at once, each on the same slice as last time so that its data is in its cache.
 //
 // The loop is cut into a slice for each thread, and opened with one store that all idle threads are polling for. Each
 // claims its home slice, on a line of its own, and from there on the slice is a chunk like any other. A slice whose
@@ -139,10 +139,6 @@ class Deal {
   [[nodiscard]] bool leaves_homes_out() const noexcept { return team_.get().stride == 1 && loop_.count < homes(); }
   /// Whether it is in use for a `run` that began right after the one before, and so is likely to have a successor.
   [[nodiscard]] bool is_in_series() const noexcept { return is_in_series_; }
-  /// How long those who have finished their slices leave the others' alone.
-  [[nodiscard]] Nanoseconds grace() const noexcept {
-    return ticket().is_folded() ? tuning::folded_grace : tuning::slice_grace;
-  }
   /// How many of `threads` are in no team, and may as well sleep.
   [[nodiscard]] static std::size_t spare_threads(std::size_t threads, std::size_t in_teams) noexcept {
     return threads - std::min(threads, in_teams);

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdint>
 #include <source_location>
+#include <utility>
 
 namespace weft::detail {
 
@@ -53,6 +54,12 @@ class LoopHistory {
       ++entry.short_runs;
     }
     if (entry != before) entries_[key >> 56] = entry;
+  }
+
+  /// For a thread that has had a long part of a launch, of which the one that began it knows nothing.
+  void note_long_part(Key key) noexcept {
+    Entry entry = entry_of(key);
+    if (std::exchange(entry.short_runs, 0) != 0) entries_[key >> 56] = entry;
   }
 
  private:

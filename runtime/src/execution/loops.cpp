@@ -148,6 +148,17 @@ void run_urgent_work(Lane& lane, Frame& frame, Scope scope) noexcept {
 
 enum class Role : std::uint8_t { opener, at_home, thief };
 
+/// No thread sees all of a dealt launch. The opener's part stands for the whole, unless another is long.
+[[gnu::noinline]] void note_part_of_launch(Lane& lane, const Loop& loop, Role role, bool is_folded,
+                                           Nanoseconds began) noexcept {
+  const Nanoseconds part = FastClock::now() - began;
+  if (role != Role::opener && part < tuning::worth_folding) return;
+  LoopHistory& history = lane.core.loop_history;
+  const LoopHistory::Key key = LoopHistory::key_of(loop, loop.node->where);
+  if (role != Role::opener) return history.note_long_part(key);
+  history.note(key, {part, is_folded ? part : Nanoseconds{}, is_folded ? 2 * part : part});
+}
+
 /// Pushes the lane's next frame, which has its loop and its own origin, and runs `chunk` in it. True if that finished a
 /// launch.
 bool run_in_next_frame(Lane& lane, Range chunk, Role role, const Scope& scope) noexcept {
@@ -159,9 +170,11 @@ bool run_in_next_frame(Lane& lane, Range chunk, Role role, const Scope& scope) n
   lane.frames.push(frame, chunk.first);
   ensure_float_mode(frame.loop.mode);
   Deal* deal = frame.loop.deal;
-  const Nanoseconds grace = deal != nullptr ? deal->grace() : tuning::slice_grace;
+  const bool is_folded = deal != nullptr && deal->ticket().is_folded();
+  const Nanoseconds grace = is_folded ? tuning::folded_grace : tuning::slice_grace;
+  const Nanoseconds began = deal != nullptr ? FastClock::now() : Nanoseconds{};
   if (deal != nullptr) {
-    lane.chunk_began = FastClock::now();
+    lane.chunk_began = began;
     lane.chunk_first = chunk.first;
   }
   ChunkRun run(lane, frame, chunk, is_stolen ? Nanoseconds{} : grace);
@@ -169,7 +182,9 @@ bool run_in_next_frame(Lane& lane, Range chunk, Role role, const Scope& scope) n
     NodeLock lock(*launch);
     wake_watchers(lock, *launch, false);
   }
-  bool is_last = report(lane, frame.loop, run.run(scope.is_preemptible));
+  const std::size_t done = run.run(scope.is_preemptible);
+  if (deal != nullptr && frame.loop.root == nullptr) note_part_of_launch(lane, frame.loop, role, is_folded, began);
+  bool is_last = report(lane, frame.loop, done);
   while (frame.left.load(std::memory_order_acquire) != 0) {
     run_urgent_work(lane, frame, scope);
     if (run.resume()) is_last = report(lane, frame.loop, run.run(true));
@@ -225,18 +240,20 @@ Beginning try_deal(Lane& lane, const Loop& loop, const Origin& origin, LoopHisto
   Core& core = lane.core;
   lane.task_cost.note(Nanoseconds::max());
   count_loop(core, node.priority, 1);
-  const Frame& frame = fill_launch_frame(lane, node);
+  Frame& frame = fill_launch_frame(lane, node);
   const LoopHistory::Key key = LoopHistory::key_of(frame.loop, node.where);
-  // While other launches are queued, no thread is about to come for a slice.
-  const bool is_crowded = core.scheduler->has_ready(lane, Priority::normal, every_epoch);
+  // While other launches are queued, no thread is about to come for a slice, and they balance the load.
+  const bool is_crowded = core.scheduler->is_crowded(lane);
+  if (is_crowded) frame.loop.fewest_batches = tuning::batches_if_long;
+  if (core.loop_history.short_runs(key) == tuning::runs_before_trusting) {
+    frame.loop.fewest_batches = tuning::batches_if_short;
+  }
   const auto [slice, is_typical] =
       is_crowded ? Beginning{.is_typical = false} : try_deal(lane, frame.loop, frame.own_origin, key);
-  const bool is_half = slice.size() != 0 && frame.loop.deal->ticket().is_folded();
+  if (slice.size() != 0) return run_in_next_frame(lane, slice, Role::opener, scope);
   const Nanoseconds start = FastClock::now();
-  const bool is_last = run_in_next_frame(lane, slice.size() != 0 ? slice : Range{0, node.count}, Role::opener, scope);
-  // This thread may not see the launch end, so its own part stands for the whole.
-  const Nanoseconds own = FastClock::now() - start;
-  if (is_typical) core.loop_history.note(key, {own, is_half ? own : Nanoseconds{}, is_half ? 2 * own : own});
+  const bool is_last = run_in_next_frame(lane, {0, node.count}, Role::opener, scope);
+  if (is_typical) core.loop_history.note(key, {.whole = FastClock::now() - start});
   return is_last;
 }
 

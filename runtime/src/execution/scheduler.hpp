@@ -59,6 +59,8 @@ class Scheduler {
   /// that a later call would take.
   [[nodiscard]] virtual WeakNode take(Lane& lane, Priority priority, std::uint64_t epoch_limit) noexcept = 0;
   [[nodiscard]] virtual bool has_ready(Lane& lane, Priority priority, std::uint64_t epoch_limit) noexcept = 0;
+  /// A hint that launches of normal priority are queued, apart from the one that the lane has just claimed.
+  [[nodiscard]] virtual bool is_crowded(Lane& /*lane*/) noexcept { return true; }
   /// A hint that `take` would find a launch without looking at other lanes.
   [[nodiscard]] virtual bool has_own_ready(Lane& /*lane*/) noexcept { return true; }
 

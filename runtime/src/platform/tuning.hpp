@@ -123,11 +123,12 @@ inline constexpr nanoseconds long_batch = 6us;
 inline constexpr std::uint8_t fine_batches = 128;
 inline constexpr nanoseconds short_batch = 1500ns;
 /// That is few for a `run` that was short last time or has older work under it. One that is new or was long gets more,
-/// since its cheap tasks may be followed by slow ones, and a batch is not stolen from.
+/// since its cheap tasks may be followed by slow ones, and a batch is not stolen from. A launch gets few once it is
+/// trusted to be short, more while others are queued, and else `fine_batches`.
 inline constexpr std::uint8_t batches_if_short = 1;
 inline constexpr std::uint8_t batches_if_long = 16;
-/// A `run` that was short this often in a row is trusted to be so again. Its first batch takes mostly cache misses, and
-/// the second may take this long at that pace.
+/// A loop that was short this often in a row is trusted to be so again. The first batch of such a `run` takes mostly
+/// cache misses, and the second may take this long at that pace.
 inline constexpr std::uint8_t runs_before_trusting = 4;
 inline constexpr nanoseconds trusted_batch = 200us;
 /// Looking for a stop before each task of a batch costs up to 2 ns, which tasks of this length can bear.

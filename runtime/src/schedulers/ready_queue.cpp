@@ -69,6 +69,17 @@ WeakNode ReadyQueue::pop_oldest(std::uint64_t epoch_limit) noexcept {
   return oldest;
 }
 
+void ReadyQueue::drop_newest_stale() noexcept {
+  if (empty()) return;
+  const Lock lock(*this);
+  while (!rings_.empty()) {
+    auto& last = rings_.up_to(UINT64_MAX).back();
+    if (!is_stale(last.bucket.newest())) return;
+    last.bucket.pop_newest();
+    rings_.drop_if_empty(last);
+  }
+}
+
 ReadyQueue::Loot ReadyQueue::steal(std::span<WeakNode> room, bool all, std::uint64_t epoch_limit) noexcept {
   if (Word filled = Word::filled; !word_.compare_exchange_strong(filled, Word::locked)) return {};
   const Lock lock(*this, std::adopt_lock);

@@ -31,6 +31,9 @@ class ReadyQueue {
   [[nodiscard]] WeakNode pop_newest(std::uint64_t epoch_limit) noexcept;
   [[nodiscard]] WeakNode pop_oldest(std::uint64_t epoch_limit) noexcept;
 
+  /// Stops at the newest entry that is not stale.
+  void drop_newest_stale() noexcept;
+
   struct Loot {
     std::span<WeakNode> entries;  ///< Newest first.
     std::uint64_t epoch = 0;
@@ -52,6 +55,7 @@ class ReadyQueue {
       // A thief has read these lines since they were last written, and the next atomic operation would wait for them.
       prefetch_for_write(&at(size_ + 4 * cache_line / sizeof(WeakNode)));
     }
+    [[nodiscard]] WeakNode newest() noexcept { return at(size_ - 1); }
     WeakNode pop_newest() noexcept;
     WeakNode pop_oldest() noexcept;
     void drop_stale() noexcept;

@@ -129,6 +129,12 @@ bool WorkStealing::has_ready(Lane& lane, Priority priority, std::uint64_t epoch_
   return lane.find_lane([&](const Lane& other) { return queue_of(other).queue.has(epoch_limit); });
 }
 
+// A wait leaves the entry of what it claims behind, and whoever lost the race for an entry has its queue locked.
+bool WorkStealing::is_crowded(Lane& lane) noexcept {
+  queue_of(lane).queue.drop_newest_stale();
+  return lane.find_lane([](const Lane& other) { return queue_of(other).queue.is_open(); });
+}
+
 bool WorkStealing::has_own_ready(Lane& lane) noexcept { return !queue_of(lane).queue.empty(); }
 
 bool WorkStealing::has_idle_thread(Lane& lane) noexcept {

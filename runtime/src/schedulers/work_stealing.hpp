@@ -14,6 +14,7 @@ class WorkStealing : public Scheduler {
   void push(Lane& lane, const Ready& ready) override;
   [[nodiscard]] WeakNode take(Lane& lane, Priority priority, std::uint64_t epoch_limit) noexcept override;
   [[nodiscard]] bool has_ready(Lane& lane, Priority priority, std::uint64_t epoch_limit) noexcept override;
+  [[nodiscard]] bool is_crowded(Lane& lane) noexcept override;
   [[nodiscard]] bool has_own_ready(Lane& lane) noexcept override;
   [[nodiscard]] bool has_idle_thread(Lane& lane) noexcept override;
 
