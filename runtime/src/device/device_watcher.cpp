@@ -26,6 +26,12 @@ bool is_crowded(Lane& lane) noexcept {
   return !one_is_idle && busy >= lane.core.settings.cpus;
 }
 
+/// How long the watcher naps once nothing has happened for `quiet`.
+Nanoseconds nap_after(Lane& lane, Nanoseconds quiet) noexcept {
+  const Nanoseconds least = is_crowded(lane) ? tuning::crowded_poll_nap : tuning::shortest_poll_nap;
+  return std::clamp(quiet / tuning::poll_nap_share, least, tuning::longest_poll_nap);
+}
+
 }  // namespace
 
 void DeviceQueue::watch() noexcept {
@@ -67,9 +73,7 @@ void DeviceQueue::watch() noexcept {
     } else if (watched_.empty() && !has_line) {
       watcher_parker_.park();
     } else {
-      const Nanoseconds least = is_crowded(lane) ? tuning::crowded_poll_nap : tuning::shortest_poll_nap;
-      const Nanoseconds share = has_line ? Nanoseconds{} : quiet / tuning::poll_nap_share;
-      watcher_parker_.park(std::clamp(share, least, tuning::longest_poll_nap));
+      watcher_parker_.park(nap_after(lane, has_line ? Nanoseconds{} : quiet));
     }
   }
 }

@@ -60,7 +60,7 @@ void DeviceQueue::Train::prefetch() const noexcept {
   const GpuLaunch* ahead = next_->alike.load(std::memory_order_acquire);
   if (ahead == nullptr) return;
   __builtin_prefetch(ahead->node);
-  __builtin_prefetch(&ahead->node->closure_type);
+  __builtin_prefetch(&ahead->node->count);  // The line with its closure.
   prefetch_for_write(Handles::node(ahead->enqueue));
   if (const GpuLaunch* further = ahead->alike.load(relaxed)) prefetch_for_write(further);
 }
