@@ -350,6 +350,36 @@ TEST_P(OutOfMemory, AReplayRunsAllItsLaunchesOrNone) {
   });
 }
 
+// Enqueueing needs memory for streams and markers, so a launch that was made may still fail.
+TEST_P(OutOfMemory, AChainOfGpuLaunchesRunsInOrderUpToOneThatFails) {
+  with_each_refused([&](std::optional<TaskSystem>& system) {
+    StandInGpu gpu(*system);
+    std::size_t ran = 0;
+    const StandInGpu::Step step = [&](std::size_t index, StandInGpu::Stream stream) {
+      StandInGpu::enqueue(stream, [&ran, index] { EXPECT_EQ(ran++, index); });
+      if (index < 5) std::this_thread::sleep_for(std::chrono::microseconds(200));  // So that trains begin.
+    };
+    const Event gate = system->event();
+    refuse();
+    Launch last = gate;
+    std::size_t made = 0;
+    for (int i = 0; i < 40; ++i) {
+      try_to_make(0, [&](auto /*task*/) {
+        last = gpu.launch_step(step, made, {.after = {last}});
+        ++made;
+        return Launch();
+      });
+    }
+    gate.set();
+    try {
+      system->wait(last);
+      EXPECT_EQ(ran, made);
+    } catch (const std::bad_alloc&) {
+      EXPECT_LT(ran, made);
+    }
+  });
+}
+
 // Another thread may be waiting for the check's lock as a call fails.
 TEST_P(OutOfMemory, ADependencyCheckThatHasThrownLeavesItsMapAlone) {
   std::atomic<std::size_t> found{0};

@@ -84,6 +84,7 @@ class StandInGpu::Api : public detail::DeviceApi {
   void become_watcher() noexcept override {}
 
   Code create_stream(Stream& stream, Priority priority) noexcept override {
+    const Inside inside;
     const std::scoped_lock lock(mutex_);
     Queue& queue = queues_.emplace_back(*this, priority);
     queue.thread = std::jthread([this, &queue] { serve(queue); });
@@ -92,6 +93,7 @@ class StandInGpu::Api : public detail::DeviceApi {
     return success;
   }
   Code create_marker(Marker& marker, bool is_timed) noexcept override {
+    const Inside inside;
     const std::scoped_lock lock(mutex_);
     ++counts_.markers;
     marker = new (std::nothrow) Place{.time = is_timed ? std::make_shared<Time>() : nullptr};
