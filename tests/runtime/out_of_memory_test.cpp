@@ -341,7 +341,7 @@ TEST_P(OutOfMemory, AReplayRunsAllItsLaunchesOrNone) {
       count = counted;
       return system->replay(graph, {.name = long_name, .after = {gate}});
     });
-    // The stand-in's own callbacks need memory.
+    // Enqueueing a GPU step needs memory too, and could fail a replay that was made.
     const bool was_refused = allocations_allowed.exchange(PTRDIFF_MAX) < 0;
     gate.set();
     system->sync();
