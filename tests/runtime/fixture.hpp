@@ -54,6 +54,31 @@ void await(Condition holds) {
   while (!holds()) std::this_thread::yield();
 }
 
+/// Keeps one worker in a task until `end`, or for a scope.
+class Errand {
+ public:
+  explicit Errand(TaskSystem& tasks) : tasks_(tasks) {
+    launch_ = tasks.launch(1, [this](std::size_t) {
+      is_away_ = true;
+      await([&] { return !is_away_; });
+    });
+    await([&] { return is_away_.load(); });
+  }
+  Errand(const Errand&) = delete;
+  Errand& operator=(const Errand&) = delete;
+  ~Errand() {
+    end();
+    tasks_.wait(launch_);
+  }
+
+  void end() noexcept { is_away_ = false; }
+
+ private:
+  TaskSystem& tasks_;
+  std::atomic<bool> is_away_{false};
+  Launch launch_;
+};
+
 /// Collects a TaskSystem's log.
 class LogBook {
  public:

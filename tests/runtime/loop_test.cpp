@@ -243,7 +243,6 @@ TEST_P(SharedLoops, RunSlowTasksOneByOneThoughTheSameLoopWasTrivialBefore) {
 }
 
 TEST_P(SharedLoops, LeaveNoSliceWithAThreadThatIsAway) {
-  std::atomic<bool> is_away{false};
   std::vector<int> calls(400);
   const auto run_long_loops = [&] {
     for (int round = 0; round < 10; ++round) {
@@ -254,14 +253,8 @@ TEST_P(SharedLoops, LeaveNoSliceWithAThreadThatIsAway) {
     }
   };
   run_long_loops();
-  const Launch errand = tasks().launch(1, [&](std::size_t) {
-    is_away = true;
-    await([&] { return !is_away; });
-  });
-  await([&] { return is_away.load(); });
+  const Errand errand(tasks());
   run_long_loops();
-  is_away = false;
-  tasks().wait(errand);
   EXPECT_THAT(calls, Each(20));
 }
 
@@ -269,15 +262,8 @@ TEST_P(SharedLoops, LeaveNoSliceWithAThreadThatIsAway) {
 class AwaitedLaunches : public SystemTest {
  protected:
   void launch_and_wait(int rounds, std::size_t count, const auto& body) {
-    std::atomic<bool> is_away{false};
-    const Launch errand = tasks().launch(1, [&](std::size_t) {
-      is_away = true;
-      await([&] { return !is_away; });
-    });
-    await([&] { return is_away.load(); });
+    const Errand errand(tasks());
     for (int round = 0; round < rounds; ++round) tasks().wait(tasks().launch(count, body));
-    is_away = false;
-    tasks().wait(errand);
   }
 
   [[nodiscard]] const detail::Loop& own_loop() { return detail::Handles::core(tasks())->lane().frames.top().loop; }

@@ -124,16 +124,10 @@ TEST_P(Stealing, RunsEachTaskOnceWhileAWorkerComesAndGoes) {
     for (int i = 0; i < launches; ++i) tasks().run(calls.size() - i % 2, [&](std::size_t task) { ++calls[task]; });
   };
   for (int round = 0; round < 5; ++round) {
-    std::atomic<bool> is_away{false};
-    const Launch errand = tasks().launch(1, [&](std::size_t) {
-      is_away = true;
-      await([&] { return !is_away; });
-    });
-    await([&] { return is_away.load(); });
+    Errand errand(tasks());
     run_short_launches();
-    is_away = false;
+    errand.end();
     run_short_launches();
-    tasks().wait(errand);
   }
   EXPECT_EQ(calls.back(), 5 * launches);
   calls.pop_back();
