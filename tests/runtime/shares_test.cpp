@@ -110,10 +110,10 @@ TEST(Deal, CoversEachLoopOnceWhileItsSharesAndItsTeamChange) {
     std::size_t covered = deal.open(loop, origin, 0, detail::Start::dealt, start).last;
     deal.add_finished(0, covered, start);
     const detail::Deal::Ticket use = deal.ticket();
-    for (std::size_t place = 1; place < use.slices(); ++place) {
-      const Range slice = deal.slice(loop.count, use, place);
+    for (std::size_t place = 1; place < use.threads(); ++place) {
+      const Range slice = deal.slice(loop.count, use, {place, 0});
       ASSERT_TRUE(slice.first == covered && slice.size() != 0) << "round " << round << ", place " << place;
-      ASSERT_TRUE(deal.claim(use, place));
+      ASSERT_TRUE(deal.claim(use, {place, 0}));
       deal.add_finished(place * origin.team_stride, slice.size(), start + Nanoseconds(random() % 4000));
       covered = slice.last;
     }
@@ -123,6 +123,66 @@ TEST(Deal, CoversEachLoopOnceWhileItsSharesAndItsTeamChange) {
     weighted += use.is_weighted() ? 1 : 0;
   }
   EXPECT_GT(weighted, 1000);
+}
+
+/// Opens a folded loop, and returns each thread's slices in the order in which it claims them.
+std::vector<std::vector<Range>> home_slices(std::size_t count, std::size_t threads, detail::Start start) {
+  detail::Deal deal;
+  deal.make_slots(threads);
+  detail::Loop loop;
+  loop.count = count;
+  std::vector<std::vector<Range>> slices(threads);
+  slices[0].push_back(deal.open(loop, {}, 0, start, {}));
+  const detail::Deal::Ticket use = deal.ticket();
+  for (std::size_t home = 0; home < threads; ++home) {
+    while (const auto seat = deal.home_slice(use, home)) {
+      slices[home].push_back(deal.slice(count, use, *seat));
+      EXPECT_TRUE(deal.claim(use, *seat));
+    }
+  }
+  EXPECT_TRUE(deal.is_free());
+  return slices;
+}
+
+TEST(Deal, CoversAFoldedLoopOnceWithNoEmptySlice) {
+  for (const detail::Start start : {detail::Start::folded, detail::Start::folded_from_back}) {
+    for (const std::size_t threads : {2, 3, 16}) {
+      for (std::size_t count = 2; count < 20'000; count += 1 + count / 200) {
+        std::vector<int> calls(count);
+        for (const std::vector<Range>& own : home_slices(count, threads, start)) {
+          for (const Range slice : own) {
+            ASSERT_NE(slice.size(), 0) << count << " on " << threads;
+            for (const std::size_t index : slice) ++calls.at(index);
+          }
+        }
+        ASSERT_EQ(std::ranges::count(calls, 1), count) << count << " on " << threads;
+      }
+    }
+  }
+}
+
+TEST(Deal, StartsAllTheCostliestOfFewTasksAtOnceAndSharesARisingCostEvenly) {
+  const auto slices = home_slices(64, 16, detail::Start::folded_from_back);
+  for (std::size_t home = 0; home < slices.size(); ++home) {
+    std::vector<std::size_t> tasks;
+    for (const Range slice : slices[home]) tasks.insert(tasks.end(), slice.begin(), slice.end());
+    EXPECT_EQ(tasks, (std::vector{63 - home, 32 + home, 31 - home, home}));
+  }
+}
+
+TEST(Deal, OffersAThiefTheEarliestRoundFirst) {
+  detail::Deal deal;
+  deal.make_slots(4);
+  detail::Loop loop;
+  loop.count = 16;
+  static_cast<void>(deal.open(loop, {}, 0, detail::Start::folded, {}));
+  const detail::Deal::Ticket use = deal.ticket();
+  std::vector<std::size_t> rounds;
+  while (const auto seat = deal.any_slice(use, 2)) {
+    ASSERT_TRUE(deal.claim(use, *seat));
+    rounds.push_back(seat->round);
+  }
+  EXPECT_EQ(rounds, (std::vector<std::size_t>{0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3}));
 }
 
 class UnevenLoops : public SystemTest {};

@@ -67,7 +67,7 @@ std::vector<ThreadState> thread_states(Core& core) {
                                          .synced_epoch = lane->synced_epoch});
     add_frames(thread, lane->frames, core.scheduler->traits);
     for (const Deal& deal : lane->deals) {
-      if (deal.any_unclaimed(deal.ticket())) thread.loops.push_back({id_of(deal.loop()), true, false});
+      if (deal.any_slice(deal.ticket())) thread.loops.push_back({id_of(deal.loop()), true, false});
     }
   }
   return threads;

@@ -9,8 +9,9 @@
 //
 // The slices of a short `run` follow the team's Shares. A launch's are even, since nobody sees how long they took.
 //
-// A long loop is folded: it has two slices for each thread, the same distance from either end. Stealing cannot mend a
-// cost that rises or falls with the index, because by the time that anyone is free, long tasks are all that is left.
+// A long loop is folded: it is dealt in rounds, which go through the team forwards and backwards in turn. Stealing
+// cannot mend a cost that rises or falls with the index, because by the time that anyone is free, long tasks are all
+// that is left.
 //
 // A Deal is reused, so each use has a generation, and a slot holds the last one in which it was claimed. All slices of
 // a use are claimed before the next begins. So a claim that succeeds shows that the ticket was not stale, and that the
@@ -24,11 +25,12 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <optional>
 #include <vector>
 
 namespace weft::detail {
 
-/// How a loop begins. A folded one has its costlier half run first, so that what is left to steal at the end is short.
+/// How a loop begins. A folded one has its costlier end run first, so that what is left to steal at the end is short.
 enum class Start : std::uint8_t { alone, dealt, folded, folded_from_back };
 
 class Deal {
@@ -38,15 +40,20 @@ class Deal {
     std::uint64_t bits = 0;
 
     explicit operator bool() const noexcept { return bits != 0; }
-    [[nodiscard]] std::uint64_t generation() const noexcept { return bits >> 15; }
+    [[nodiscard]] std::uint64_t generation() const noexcept { return bits >> 16; }
     /// Whether the slices follow the team's Shares.
-    [[nodiscard]] bool is_weighted() const noexcept { return (bits >> 14 & 1) != 0; }
-    [[nodiscard]] Start start() const noexcept { return static_cast<Start>(bits >> 12 & 3); }
-    [[nodiscard]] bool is_folded() const noexcept { return start() >= Start::folded; }
-    [[nodiscard]] std::size_t threads() const noexcept { return is_folded() ? slices() / 2 : slices(); }
-    [[nodiscard]] std::size_t slices() const noexcept { return bits & 0xfff; }
+    [[nodiscard]] bool is_weighted() const noexcept { return (bits >> 15 & 1) != 0; }
+    [[nodiscard]] bool is_from_back() const noexcept { return (bits >> 14 & 1) != 0; }
+    [[nodiscard]] std::size_t rounds() const noexcept { return (bits >> 10 & 0xf) + 1; }
+    [[nodiscard]] std::size_t threads() const noexcept { return bits & 0x3ff; }
   };
-  static_assert(2 * tuning::most_slices <= 0xfff);
+  static_assert(tuning::most_rounds <= 0x10 && tuning::most_slices <= 0x3ff);
+
+  /// Names a slice, by its thread's place in the team.
+  struct Seat {
+    std::size_t place;
+    std::size_t round;
+  };
 
   void make_slots(std::size_t threads) {
     slots_ = std::vector<Slot>(threads);
@@ -57,7 +64,7 @@ class Deal {
   // The owner's.
 
   [[nodiscard]] bool is_free() noexcept {
-    return state_ == State::free || (state_ == State::left_open && !any_unclaimed(ticket()));
+    return state_ == State::free || (state_ == State::left_open && !any_slice(ticket()));
   }
   /// How many threads have a home slice in a loop that the thread of `home` deals from `outer`.
   [[nodiscard]] std::size_t team_size(const Origin& outer, std::size_t home) const noexcept {
@@ -70,19 +77,20 @@ class Deal {
   [[nodiscard]] Range open(const Loop& dealt, const Origin& its_origin, std::size_t home, Start start,
                            Nanoseconds now) noexcept {
     const std::size_t threads = std::min(dealt.count.get(), team_size(its_origin, home));
-    if (dealt.count < 2 * threads) start = Start::dealt;
+    const std::size_t rounds = start == Start::dealt ? 1 : rounds_for(dealt.count / threads);
     const std::uint32_t stride = its_origin.team_stride;
     const Team team{stride, static_cast<std::uint32_t>(home % stride)};
     if (team_.get() != team) {
       team_ = team;
       shares_.forget();
     }
-    takes_shares_ = dealt.root != nullptr && start == Start::dealt && dealt.count >= Shares::fewest_indices * threads;
+    takes_shares_ = dealt.root != nullptr && rounds == 1 && dealt.count >= Shares::fewest_indices * threads;
     const bool is_weighted = takes_shares_ && !shares_.are_even();
-    const Ticket use{++generation_ << 15 | std::uint64_t{is_weighted} << 14 | static_cast<std::uint64_t>(start) << 12 |
-                     (start == Start::dealt ? threads : 2 * threads)};
-    const std::size_t own = home / stride < threads ? home / stride : 0;
-    claimed_in(use, own).store(generation_, relaxed);
+    const bool is_from_back = rounds != 1 && start == Start::folded_from_back;
+    const Ticket use{++generation_ << 16 | std::uint64_t{is_weighted} << 15 | std::uint64_t{is_from_back} << 14 |
+                     (rounds - 1) << 10 | threads};
+    const Seat own{home / stride < threads ? home / stride : 0, 0};
+    claimed_in(own).store(generation_, relaxed);
     state_ = dealt.root != nullptr ? State::tallied : State::left_open;
     if (state_ == State::tallied) {
       expected_ += dealt.count;
@@ -144,29 +152,30 @@ class Deal {
     return threads - std::min(threads, in_teams);
   }
   [[nodiscard]] bool is_ripe(Nanoseconds now) const noexcept { return FastClock::has_come(ripe_at_, now); }
-  /// The next slice that belongs to the thread of `home`, or else an index that no use has.
-  [[nodiscard]] std::size_t home_slice(Ticket use, std::size_t home) const noexcept {
+  /// The next slice that belongs to the thread of `home`.
+  [[nodiscard]] std::optional<Seat> home_slice(Ticket use, std::size_t home) const noexcept {
     std::size_t place = home;
     if (const Team team = team_; team.stride != 1) {
       const auto short_home = static_cast<std::uint32_t>(home);
       place = short_home % team.stride == team.first ? short_home / team.stride : SIZE_MAX;
     }
-    if (place >= use.threads()) return SIZE_MAX;
-    if (is_unclaimed(use, place)) return place;
-    return use.is_folded() && is_unclaimed(use, use.slices() - 1 - place) ? use.slices() - 1 - place : SIZE_MAX;
-  }
-  [[nodiscard]] bool is_unclaimed(Ticket use, std::size_t index) const noexcept {
-    return index < use.slices() && claimed_in(use, index).load(relaxed) < use.generation();
-  }
-  [[nodiscard]] bool any_unclaimed(Ticket use) const noexcept {
-    for (std::size_t index = 0; index < use.slices(); ++index) {
-      if (is_unclaimed(use, index)) return true;
+    for (std::size_t round = 0; place < use.threads() && round < use.rounds(); ++round) {
+      if (is_unclaimed(use, {place, round})) return Seat{place, round};
     }
-    return false;
+    return std::nullopt;
   }
-  [[nodiscard]] bool claim(Ticket use, std::size_t index) noexcept {
-    std::uint64_t last = claimed_in(use, index).load(relaxed);
-    return last < use.generation() && claimed_in(use, index).compare_exchange_strong(last, use.generation());
+  /// An unclaimed slice of the earliest round that has any. Thieves that differ in `home` tend to find different ones.
+  [[nodiscard]] std::optional<Seat> any_slice(Ticket use, std::size_t home = 0) const noexcept {
+    for (std::size_t round = 0; round < use.rounds(); ++round) {
+      for (std::size_t step = 1; step <= use.threads(); ++step) {
+        if (const Seat seat{(home + step) % use.threads(), round}; is_unclaimed(use, seat)) return seat;
+      }
+    }
+    return std::nullopt;
+  }
+  [[nodiscard]] bool claim(Ticket use, Seat seat) noexcept {
+    std::uint64_t last = claimed_in(seat).load(relaxed);
+    return last < use.generation() && claimed_in(seat).compare_exchange_strong(last, use.generation());
   }
   /// Spares later thieves the look at every slot, once all are claimed.
   void close(Ticket use) noexcept { ticket_.compare_exchange_strong(use.bits, 0); }
@@ -178,20 +187,23 @@ class Deal {
   }
 
   /// It is that of `use` only if a claim succeeds afterwards.
-  [[nodiscard]] Range slice(std::size_t count, Ticket use, std::size_t index) const noexcept {
-    const bool has_vectors = count >= tuning::index_alignment * tuning::index_alignment * use.slices();
+  [[nodiscard]] Range slice(std::size_t count, Ticket use, Seat seat) const noexcept {
+    const std::size_t slices = use.rounds() * use.threads();
+    const bool has_vectors = count >= tuning::index_alignment * tuning::index_alignment * slices;
     const std::size_t mask = has_vectors ? -tuning::index_alignment : SIZE_MAX;
-    if (use.start() == Start::folded_from_back) index = use.slices() - 1 - index;
+    const std::size_t in_round = seat.round % 2 == 0 ? seat.place : use.threads() - 1 - seat.place;
+    std::size_t index = seat.round * use.threads() + in_round;
+    if (use.is_from_back()) index = slices - 1 - index;
     Range bounds;
     if (use.is_weighted()) {
       const Share share = slots_[index].share;
       bounds = {Shares::index_at(share.begin, count), Shares::index_at(share.end, count)};
     } else {
-      const std::size_t each = count / use.slices();
-      const std::size_t rest = count % use.slices();
+      const std::size_t each = count / slices;
+      const std::size_t rest = count % slices;
       bounds = {index * each + std::min(index, rest), (index + 1) * each + std::min(index + 1, rest)};
     }
-    return {bounds.first & mask, index + 1 == use.slices() ? count : bounds.last & mask};
+    return {bounds.first & mask, index + 1 == slices ? count : bounds.last & mask};
   }
 
  private:
@@ -210,15 +222,21 @@ class Deal {
 
   /// The owner reads only the second line, so the first stays in its thread's cache.
   struct Slot {
-    alignas(line_pair) mutable std::array<std::atomic<std::uint64_t>, 2> claimed_in{};
+    alignas(line_pair) mutable std::array<std::atomic<std::uint64_t>, tuning::most_rounds> claimed_in{};
     Racy<Share> share;
     /// Tasks that this slot's threads have run, in all tallied uses.
     alignas(line_pair) std::atomic<std::size_t> finished{0};
     Racy<Nanoseconds> reported_at;
   };
 
-  [[nodiscard]] std::atomic<std::uint64_t>& claimed_in(Ticket use, std::size_t index) const noexcept {
-    return index < use.threads() ? slots_[index].claimed_in[0] : slots_[use.slices() - 1 - index].claimed_in[1];
+  [[nodiscard]] static std::size_t rounds_for(std::size_t tasks_each) noexcept {
+    return tasks_each < tuning::fewest_tasks_to_balance ? std::min(tasks_each, tuning::most_rounds) : 2;
+  }
+  [[nodiscard]] std::atomic<std::uint64_t>& claimed_in(Seat seat) const noexcept {
+    return slots_[seat.place].claimed_in[seat.round];
+  }
+  [[nodiscard]] bool is_unclaimed(Ticket use, Seat seat) const noexcept {
+    return claimed_in(seat).load(relaxed) < use.generation();
   }
 
   alignas(line_pair) std::atomic<std::uint64_t> ticket_{0};

@@ -13,8 +13,9 @@ namespace weft::detail {
 /// How long a loop took.
 struct LoopTimes {
   Nanoseconds first_slice{};  ///< Of the thread that began it, like the next. Zero unless it was dealt.
-  Nanoseconds second_slice{};
+  Nanoseconds later_slices{};
   Nanoseconds whole{};
+  std::size_t rounds = 1;
 };
 
 /// Remembers how long loops took, by their body, their line and the size of their count. A wrong answer costs some
@@ -80,10 +81,11 @@ class LoopHistory {
   }
 
   [[nodiscard]] static Start best_start(Start last, const LoopTimes& times) noexcept {
-    const auto& [first, second, whole] = times;
+    const auto& [first, later, whole, rounds] = times;
     if (last == Start::folded || last == Start::folded_from_back) {
-      if (whole < tuning::worth_folding || first + second < tuning::worth_folding / 2) return Start::dealt;
-      return second <= 2 * first ? last : last == Start::folded ? Start::folded_from_back : Start::folded;
+      if (whole < tuning::worth_folding || first + later < tuning::worth_folding / 2) return Start::dealt;
+      const bool began_at_cheap_end = later > 2 * first * static_cast<int>(rounds - 1);
+      return !began_at_cheap_end ? last : last == Start::folded ? Start::folded_from_back : Start::folded;
     }
     if (whole >= tuning::worth_folding) return Start::folded;
     if (last == Start::alone) return whole >= tuning::worth_dealing ? Start::dealt : Start::alone;

@@ -149,14 +149,15 @@ void run_urgent_work(Lane& lane, Frame& frame, Scope scope) noexcept {
 enum class Role : std::uint8_t { opener, at_home, thief };
 
 /// No thread sees all of a dealt launch. The opener's part stands for the whole, unless another is long.
-[[gnu::noinline]] void note_part_of_launch(Lane& lane, const Loop& loop, Role role, bool is_folded,
+[[gnu::noinline]] void note_part_of_launch(Lane& lane, const Loop& loop, Role role, std::size_t rounds,
                                            Nanoseconds began) noexcept {
   const Nanoseconds part = FastClock::now() - began;
   if (role != Role::opener && part < tuning::worth_folding) return;
   LoopHistory& history = lane.core.loop_history;
   const LoopHistory::Key key = LoopHistory::key_of(loop, loop.node->where);
   if (role != Role::opener) return history.note_long_part(key);
-  history.note(key, {part, is_folded ? part : Nanoseconds{}, is_folded ? 2 * part : part});
+  const Nanoseconds whole = part * static_cast<int>(rounds);
+  history.note(key, {part, whole - part, whole, rounds});
 }
 
 /// Pushes the lane's next frame, which has its loop and its own origin, and runs `chunk` in it. True if that finished a
@@ -170,8 +171,8 @@ bool run_in_next_frame(Lane& lane, Range chunk, Role role, const Scope& scope) n
   lane.frames.push(frame, chunk.first);
   ensure_float_mode(frame.loop.mode);
   Deal* deal = frame.loop.deal;
-  const bool is_folded = deal != nullptr && deal->ticket().is_folded();
-  const Nanoseconds grace = is_folded ? tuning::folded_grace : tuning::slice_grace;
+  const std::size_t rounds = deal != nullptr ? deal->ticket().rounds() : 1;
+  const Nanoseconds grace = rounds != 1 ? tuning::folded_grace : tuning::slice_grace;
   const Nanoseconds began = deal != nullptr ? FastClock::now() : Nanoseconds{};
   if (deal != nullptr) {
     lane.chunk_began = began;
@@ -183,7 +184,7 @@ bool run_in_next_frame(Lane& lane, Range chunk, Role role, const Scope& scope) n
     wake_watchers(lock, *launch, false);
   }
   const std::size_t done = run.run(scope.is_preemptible);
-  if (deal != nullptr && frame.loop.root == nullptr) note_part_of_launch(lane, frame.loop, role, is_folded, began);
+  if (deal != nullptr && frame.loop.root == nullptr) note_part_of_launch(lane, frame.loop, role, rounds, began);
   bool is_last = report(lane, frame.loop, done);
   while (frame.left.load(std::memory_order_acquire) != 0) {
     run_urgent_work(lane, frame, scope);
@@ -288,11 +289,13 @@ class Joining : public Goal {
     Deal& deal = *lane.frames.next().loop.deal.get();
     root.loop.deal = &deal;
     root.use = Frame::Use::joining;
+    times.rounds = deal.ticket().rounds();
     start = FastClock::now();
     static_cast<void>(run_in_next_frame(lane, slice, Role::opener, {}));
     const Nanoseconds first_end = lane.slice_ended;
     join_thieves(lane, root);
-    times = {first_end - start, lane.slice_ended - first_end};
+    times.first_slice = first_end - start;
+    times.later_slices = lane.slice_ended - first_end;
     if (is_long && deal.leaves_homes_out()) lane.core.stragglers.replace(lane, deal.times(start), deal.homes(), key);
     times.whole = FastClock::now() - start;
     deal.adjust_shares(start);

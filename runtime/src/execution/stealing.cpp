@@ -51,23 +51,23 @@ Frame* find_frame(const Lane& lane, const Scope& scope, const Lane& victim) noex
   return victim.frames.find([&](const Frame& frame) { return may_take(lane, scope, frame.loop, *frame.origin.get()); });
 }
 
-Work take_slice(Lane& lane, const Scope& scope, Deal& deal, Deal::Ticket use, std::size_t index) noexcept {
+Work take_slice(Lane& lane, const Scope& scope, Deal& deal, Deal::Ticket use, Deal::Seat seat) noexcept {
   Frame& own = lane.frames.next();
   own.loop = deal.loop();
   own.own_origin = deal.origin();
   __builtin_prefetch(own.loop.closure);
   if (!may_take(lane, scope, own.loop, own.own_origin)) return {};
-  const Range slice = deal.slice(own.loop.count, use, index);
+  const Range slice = deal.slice(own.loop.count, use, seat);
   lane.begin_work();
   jitter();
-  return deal.claim(use, index) ? Work{.chunk = slice} : Work{};
+  return deal.claim(use, seat) ? Work{.chunk = slice} : Work{};
 }
 
 Work take_home_slice(Lane& lane, const Scope& scope, Deal& deal) noexcept {
   const Deal::Ticket use = deal.ticket();
-  const std::size_t index = use ? deal.home_slice(use, lane.home) : SIZE_MAX;
-  if (index == SIZE_MAX) return {};
-  Work work = take_slice(lane, scope, deal, use, index);
+  const std::optional<Deal::Seat> seat = use ? deal.home_slice(use, lane.home) : std::nullopt;
+  if (!seat) return {};
+  Work work = take_slice(lane, scope, deal, use, *seat);
   work.is_home_slice = true;
   // So that a sleeping pool wakes as a tree.
   if (work) lane.core.lot.wake_beyond(Deal::spare_threads(lane.core.settings.threads, deal.origin().team_stride));
@@ -85,12 +85,9 @@ Work take_any_slice(Lane& lane, const Scope& scope, Lane& dealer, Nanoseconds no
   for (Deal& deal : dealer.deals) {
     const Deal::Ticket use = deal.ticket();
     if (!use || !deal.is_ripe(now) || !may_take(lane, scope, deal.loop(), deal.origin())) continue;
-    for (std::size_t step = 1; step <= use.slices(); ++step) {
-      const std::size_t index = (lane.home + step) % use.slices();
-      if (const Work work = deal.is_unclaimed(use, index) ? take_slice(lane, scope, deal, use, index) : Work{})
-        return work;
-    }
-    if (!deal.any_unclaimed(use)) deal.close(use);
+    const std::optional<Deal::Seat> seat = deal.any_slice(use, lane.home);
+    if (const Work work = seat ? take_slice(lane, scope, deal, use, *seat) : Work{}) return work;
+    if (!seat) deal.close(use);
   }
   return {};
 }
@@ -146,7 +143,7 @@ Work take_next_slice(Lane& lane, const Scope& scope) noexcept {
 
 bool has_next_slice(const Lane& lane) noexcept {
   const Deal* deal = lane.last_deal;
-  return deal != nullptr && deal->home_slice(deal->ticket(), lane.home) != SIZE_MAX;
+  return deal != nullptr && deal->home_slice(deal->ticket(), lane.home).has_value();
 }
 
 Work steal_chunk(Lane& lane, const Scope& scope) noexcept {
@@ -179,7 +176,7 @@ bool has_chunk(Lane& lane, const Scope& scope) noexcept {
   if (lane.core.scheduler->traits.keeps_order) return false;
   return lane.find_lane([&](const Lane& other) {
     const auto has_slice = [&](const Deal& deal) {
-      return deal.any_unclaimed(deal.ticket()) && may_take(lane, scope, deal.loop(), deal.origin());
+      return deal.any_slice(deal.ticket()) && may_take(lane, scope, deal.loop(), deal.origin());
     };
     return std::ranges::any_of(other.deals, has_slice) || find_frame(lane, scope, other) != nullptr;
   });

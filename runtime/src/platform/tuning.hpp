@@ -88,6 +88,10 @@ inline constexpr nanoseconds linger = 3us;
 inline constexpr nanoseconds worth_dealing = 3500ns;
 /// From this length on, a second slice for each thread costs a percent or two.
 inline constexpr nanoseconds worth_folding = 30us;
+/// With fewer tasks than this for each thread, two long ones in a slice are too much for a slow thread, which starts
+/// the second before anyone is free to take it. So such a loop has up to this many rounds, and any other has two.
+inline constexpr std::size_t fewest_tasks_to_balance = 8;
+inline constexpr std::size_t most_rounds = 4;
 /// Each takes this many such runs in a row. One may have been interrupted, and the theft that follows slows a short
 /// loop's next runs too.
 inline constexpr unsigned runs_before_dealing = 4;
