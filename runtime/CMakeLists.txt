@@ -50,6 +50,7 @@ weft_add_library(runtime
   src/graph/epochs.cpp
   src/graph/failure_ledger.cpp
   src/graph/group.cpp
+  src/graph/group_pool.cpp
   src/graph/node.cpp
   src/graph/node_depot.cpp
   src/graph/node_pool.cpp

@@ -233,6 +233,26 @@ TEST_P(Groups, NestToAnyDepthWithNoStack) {
   gate.set();
 }
 
+TEST_P(Groups, EndThoughTheThreadOfTheirLastMemberGoesOnToOtherWork) {
+  for (const int depth_of_other_work : {0, 1, 2}) {
+    const Event gate = tasks().event();
+    Launch last = gate;
+    const Launch outer = tasks().group([&] {
+      for (int inner = 0; inner < 3; ++inner) {
+        tasks().group([&] { last = tasks().launch(1, nothing, {.after = {last}}); });
+      }
+    });
+    const auto look = [&](std::size_t) { await([&] { return outer.status() == Status::done; }); };
+    const std::function<void(int)> nest = [&](int left) {
+      left == 0 ? tasks().launch(1, look, {.after = {last}}) : tasks().group([&] { nest(left - 1); });
+    };
+    nest(depth_of_other_work);
+    gate.set();
+    tasks().sync();
+    EXPECT_EQ(outer.status(), Status::done);
+  }
+}
+
 TEST_P(Groups, EndedIsDoneWhateverBecameOfItsLaunch) {
   std::vector<std::size_t> written;
   Launch last;

@@ -39,6 +39,19 @@ TEST_P(Memory, StaysFlatWhenATaskLaunchesAndWaitsWithNoThreadFree) {
   EXPECT_LT(growth, 256 << 10);
 }
 
+TEST_P(Memory, StaysFlatWhenOneThreadMakesGroupsAndAnotherEndsThem) {
+  const std::ptrdiff_t before = bytes_held;
+  for (int round = 0; round < 200; ++round) {
+    const Event gate = tasks().event();
+    for (int i = 0; i < 200; ++i) tasks().group([&] { tasks().launch(1, nothing, {.after = {gate}}); });
+    std::jthread([&] {
+      gate.set();
+      tasks().sync();
+    }).join();
+  }
+  EXPECT_LT(bytes_held - before, 2 << 20);
+}
+
 TEST_P(Memory, FollowsTheLongestBacklog) {
   constexpr std::ptrdiff_t count = 10'000;
   const std::ptrdiff_t before = bytes_held;

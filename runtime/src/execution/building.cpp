@@ -22,9 +22,8 @@ bool needs_edge(const Lane& lane, const Launch& launch) noexcept {
 
 /// Makes the group's node. The group has the one count that its build holds.
 Launch open_group(Lane& lane, Blueprint& blueprint) {
-  GroupPool& pool = lane.core.graph.groups;
-  const auto give_back = [&](Group* group) { pool.give_back(*group); };
-  std::unique_ptr<Group, decltype(give_back)> taken(&pool.take(), give_back);
+  const auto give_back = [&](Group* group) { lane.groups.give_back(*group); };
+  std::unique_ptr<Group, decltype(give_back)> taken(&lane.groups.take(), give_back);
   blueprint.held = true;
   blueprint.inner = taken.get();
   Node& node = make_node(lane.core.graph.id, blueprint, 0);
@@ -36,7 +35,8 @@ Launch open_group(Lane& lane, Blueprint& blueprint) {
   group.is_timed = blueprint.has_timeout || (lane.is_in_task() && lane.group().is_timed);
   group.depth = lane.is_in_task() ? lane.group().depth + 1 : 1;
   Launch handle = add_made_node(lane, node, blueprint);
-  group.epoch = node.group->epoch;
+  group.outer = node.group;
+  group.epoch = group.outer->epoch;
   group.priority = node.priority;
   return handle;
 }

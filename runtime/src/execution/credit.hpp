@@ -13,47 +13,67 @@ struct Lane;
 void end_drained(Lane& lane, Group& group) noexcept;
 
 /// One thread's share of one group's count, so that a run of launches and ends touches the shared word once. Holding it
-/// delays the group's end, so the thread settles before it idles or starts on another group's work.
+/// delays the group's end, so the thread settles before it idles or starts on other work. It may keep its share while
+/// it works in a group directly inside, which delays that end anyway.
 class Credit {
  public:
   explicit Credit(Lane& lane) noexcept : lane_(lane) {}
 
   void switch_to(Group* group) noexcept {
-    if (group == group_) [[likely]] {
-      return;
+    if (group != own_.group) [[unlikely]] {
+      change_to(group);
     }
-    Group* earlier = std::exchange(group_, nullptr);
-    if (balance_ != 0 && earlier->leave(std::exchange(balance_, 0))) end_drained(lane_, *earlier);
-    group_ = group;
   }
   void settle() noexcept { switch_to(nullptr); }
-  [[nodiscard]] bool delays_a_wait() const noexcept { return group_ != nullptr && group_->is_awaited; }
+  [[nodiscard]] bool delays_a_wait() const noexcept { return own_.group != nullptr && own_.group->is_awaited; }
 
   /// Counts one launch in the group of a task that this thread is running.
   void enter(Group& group) noexcept {
     constexpr std::uint64_t batch = 64;
-    if (&group != group_) {
+    if (&group != own_.group) {
       group.count.fetch_add(1, relaxed);
       return;
     }
-    if (balance_ == 0) group.count.fetch_add(balance_ = batch, relaxed);
-    --balance_;
+    if (own_.balance == 0) group.count.fetch_add(own_.balance = batch, relaxed);
+    --own_.balance;
   }
 
   /// Says whether that has drained the group.
   [[nodiscard]] bool leave(Group& group) noexcept {
-    if (&group != group_) return group.leave(1);
-    ++balance_;
+    if (&group != own_.group) return group.leave(1);
+    const std::uint64_t balance = ++own_.balance;
     // Whoever has the whole count can go straight on to the group's successors.
-    if (group.node == nullptr || group.count.load(relaxed) != (Group::closed | balance_)) return false;
-    group_ = nullptr;
-    return group.leave(std::exchange(balance_, 0));
+    if (group.node == nullptr || group.count.load(relaxed) != (Group::closed | balance)) return false;
+    own_ = {group.outer, std::exchange(outer_, {}).balance};
+    // Ending it writes all of both, and they are mostly in their builder's cache.
+    prefetch_for_write(&group, sizeof(Group));
+    prefetch_for_write(group.node, sizeof(Node));
+    return group.leave(balance);
   }
 
  private:
+  struct Share {
+    Group* group = nullptr;
+    std::uint64_t balance = 0;
+  };
+
+  // Both shares are taken out first, since ending a group comes back to `leave`.
+  [[gnu::noinline]] void change_to(Group* group) noexcept {
+    Share kept{group != nullptr ? group->outer : nullptr};
+    for (const Share share : {std::exchange(own_, {}), std::exchange(outer_, {})}) {
+      if (share.group == kept.group) {
+        kept.balance += share.balance;
+      } else if (share.balance != 0 && share.group->leave(share.balance)) {
+        end_drained(lane_, *share.group);
+      }
+    }
+    own_ = {group};
+    outer_ = kept;
+  }
+
   Lane& lane_;
-  Group* group_ = nullptr;
-  std::uint64_t balance_ = 0;
+  Share own_;
+  Share outer_;  ///< Empty, or of the group around that.
 };
 
 }  // namespace weft::detail

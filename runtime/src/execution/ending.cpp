@@ -29,13 +29,14 @@ namespace {
 }
 
 /// Returns the node that is to end now, if the group has one.
-[[gnu::noinline]] Node* close_drained(TaskGraph& graph, Group& group) noexcept {
+[[gnu::noinline]] Node* close_drained(Lane& lane, Group& group) noexcept {
+  TaskGraph& graph = lane.core.graph;
   Node* node = group.node;
   if (node == nullptr) {
     graph.epochs.retire(group);
   } else {
     conclude(group, graph.failures);
-    graph.groups.give_back(group);
+    lane.groups.give_back(group);
   }
   return node;
 }
@@ -189,7 +190,7 @@ class Cascade {
     if (failure != nullptr) [[unlikely]] {
       release(*failure, Failure::being_ended);
     }
-    return group != nullptr && lane_.credit.leave(*group) ? close_drained(lane_.core.graph, *group) : nullptr;
+    return group != nullptr && lane_.credit.leave(*group) ? close_drained(lane_, *group) : nullptr;
   }
 
   /// Takes the edges newest first, and returns those that were their successor's last, in launch order.
@@ -231,7 +232,7 @@ class Cascade {
 }
 
 [[gnu::noinline]] void end_drained(Lane& lane, Group& group) noexcept {
-  if (Node* node = close_drained(lane.core.graph, group)) release_hold(lane, *node);
+  if (Node* node = close_drained(lane, group)) release_hold(lane, *node);
 }
 
 [[gnu::flatten]] Node* end_node(Lane& lane, Node& node, const Scope* scope) noexcept {

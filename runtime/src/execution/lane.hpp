@@ -12,6 +12,7 @@
 #include "execution/siblings.hpp"
 #include "execution/spares.hpp"
 #include "graph/failure.hpp"
+#include "graph/group_pool.hpp"
 #include "graph/recent_nodes.hpp"
 #include "platform/thread_load.hpp"
 
@@ -100,6 +101,7 @@ struct Lane {
   Journal journal;
   RecentNodes recent_nodes;
   Siblings siblings;
+  GroupPool::Cache groups;
 
   [[nodiscard]] bool is_worker() const noexcept { return home != 0; }
   [[nodiscard]] bool is_in_task() const noexcept { return !frames.empty(); }

@@ -57,7 +57,8 @@ Lane::Lane(Core& system, std::size_t place)
       forks_inline(observers == nullptr && shuffle == nullptr),
       skips_queues(shuffle == nullptr && !system.scheduler->traits.keeps_order),
       shares_runs(system.scheduler->traits.shares_runs),
-      spin(system.settings.spin) {
+      spin(system.settings.spin),
+      groups(system.graph.groups) {
   for (Deal& deal : deals) deal.make_slots(system.scheduler->traits.slices);
 }
 

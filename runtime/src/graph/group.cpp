@@ -4,8 +4,6 @@
 #include "graph/failure_ledger.hpp"
 #include "platform/step_count.hpp"
 
-#include <mutex>
-
 namespace weft::detail {
 namespace {
 
@@ -91,26 +89,11 @@ void Members::clear() noexcept {
   if (list_.capacity() > tuning::most_members_kept) list_ = decltype(list_)();
 }
 
-Group& GroupPool::take() {
-  const std::scoped_lock lock(lock_);
-  if (unused_ == nullptr) [[unlikely]] {
-    Group* block = blocks_.emplace_back(std::make_unique<Group[]>(tuning::groups_per_block)).get();
-    for (Group& group : std::span(block, tuning::groups_per_block)) group.next = std::exchange(unused_, &group);
-  }
-  prefetch_for_write(unused_->next, sizeof(Group));
-  return *std::exchange(unused_, unused_->next);
-}
-
-void GroupPool::give_back(Group& group) noexcept {
-  const std::scoped_lock lock(lock_);
-  group.next = std::exchange(unused_, &group);
-}
-
 bool is_within(const Group& group, Node& outer) noexcept {
   std::size_t depth = SIZE_MAX;
   if (const NodeLock lock{outer}; lock && outer.inner != nullptr) depth = outer.inner->depth;
   const Group* around = &group;
-  while (around->depth > depth) around = around->node->group;
+  while (around->depth > depth) around = around->outer;
   return around->node == &outer;
 }
 

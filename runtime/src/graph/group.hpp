@@ -79,7 +79,7 @@ struct Group {
   }
 
   alignas(line_pair) std::atomic<std::uint64_t> count{closed};  ///< With the `closed` bit.
-  Group* next = nullptr;  ///< Among the epochs, in the pool, or among those that a canceller has yet to visit.
+  Group* next = nullptr;  ///< Among the epochs, or among those that a canceller has yet to visit.
 
   // Under the node's lock.
   alignas(cache_line) Members members;
@@ -95,20 +95,10 @@ struct Group {
   Priority priority = Priority::normal;  ///< Of the members that name no other.
   bool is_timed = false;                 ///< It or a group around it has a timeout.
   std::size_t depth = 0;
-  Node* node = nullptr;   ///< Null for an epoch.
+  Node* node = nullptr;  ///< Null for an epoch, like the next.
+  Group* outer = nullptr;
   Launch start;           ///< A member that stands for the group's predecessors.
   FailureRef stop_cause;  ///< What its members are cancelled with. Fixed before `is_stopped` is set.
-};
-
-class GroupPool {
- public:
-  [[nodiscard]] Group& take();
-  void give_back(Group& group) noexcept;
-
- private:
-  SpinLock lock_;
-  Group* unused_ = nullptr;
-  std::vector<std::unique_ptr<Group[]>> blocks_;
 };
 
 /// Calls `visit(WeakNode)` for each launch that a locked node may still wait for: its predecessors, or its members.

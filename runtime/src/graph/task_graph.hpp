@@ -2,6 +2,7 @@
 
 #include "graph/epochs.hpp"
 #include "graph/failure_ledger.hpp"
+#include "graph/group_pool.hpp"
 
 #include <atomic>
 #include <cstdint>

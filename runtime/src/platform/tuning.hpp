@@ -179,8 +179,10 @@ inline constexpr std::size_t node_batch = 128;
 inline constexpr std::size_t node_prefetch_distance = 8;
 /// The same for running them.
 inline constexpr std::size_t ready_prefetch_distance = 4;
-/// Groups are allocated this many at a time, and one that is reused keeps its room for up to this many members.
-inline constexpr std::size_t groups_per_block = 32;
+/// The same two for groups, which are larger and take longer to make.
+inline constexpr std::size_t group_batch = 32;
+inline constexpr std::size_t group_prefetch_distance = 3;
+/// A group that is reused keeps its room for up to this many members.
 inline constexpr std::size_t most_members_kept = 64;
 /// A thread's frames are allocated this many at a time, which is deeper than most programs nest.
 inline constexpr std::size_t frames_per_block = 64;
