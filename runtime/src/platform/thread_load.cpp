@@ -9,9 +9,12 @@
 namespace weft::detail {
 
 ThreadId ThreadId::of_this_thread() noexcept {
-  ThreadId thread{.tid = gettid()};
-  pthread_getcpuclockid(pthread_self(), &thread.cpu_clock);
-  return thread;
+  // A borrowed thread asks each time that it comes. Only `gettid` is a system call, and after a fork both differ.
+  static constinit thread_local ThreadId known;
+  clockid_t cpu_clock = 0;
+  pthread_getcpuclockid(pthread_self(), &cpu_clock);
+  if (known.cpu_clock != cpu_clock) known = {gettid(), cpu_clock};
+  return known;
 }
 
 ThreadLoad load_of(ThreadId thread) {

@@ -20,25 +20,24 @@ class UntilIdle : public Goal {
   [[nodiscard]] bool is_reached() noexcept override { return false; }
 };
 
-/// Any thread may come for any place. Each takes the home that it had last time, since its cache has that slice's data.
+/// Any thread may come for any place. Each takes the lane that it had last time, since its cache has that lane and the
+/// data of its slices.
 class Homes {
  public:
   explicit Homes(std::size_t count) : homes_(count) {}
 
-  /// All may be taken while a thread is leaving. Two in one home cost only time.
+  /// One is free for each place that is out, since a thread gives its home back before it vacates its place.
   [[nodiscard]] std::size_t take() noexcept {
     static constinit thread_local std::size_t own = 0;
     own %= homes_.size();
-    for (std::size_t left = homes_.size(); left != 0 && homes_[own].is_taken.exchange(true, relaxed); --left) {
-      own = (own + 1) % homes_.size();
-    }
-    return own + 1;
+    while (!homes_[own].lock.try_lock()) own = (own + 1) % homes_.size();
+    return own;
   }
-  void give_back(std::size_t home) noexcept { homes_[home - 1].is_taken.store(false, relaxed); }
+  void give_back(std::size_t home) noexcept { homes_[home].lock.unlock(); }
 
  private:
   struct alignas(line_pair) Home {
-    std::atomic<bool> is_taken{false};
+    SpinLock lock;
   };
 
   std::vector<Home> homes_;
@@ -86,7 +85,7 @@ class BorrowingScheduler : public OnDemand {
     if (!visiting) return;
     const Place* outer = std::exchange(being_offered, &place);
     try {
-      core.settings.executor([guests = guests_, &homes = homes_, &place] { visit(*guests, homes, place); });
+      core.settings.executor([guests = guests_, this, &place] { visit(*guests, this, place); });
       if (being_offered == nullptr)
         throw std::logic_error("it called the job at once, and a launch must never run a task");
     } catch (...) {
@@ -97,19 +96,20 @@ class BorrowingScheduler : public OnDemand {
     being_offered = outer;
   }
 
-  static void visit(Guests& guests, Homes& homes, Place& place) noexcept {
+  /// The other two are gone if it comes too late.
+  static void visit(Guests& guests, BorrowingScheduler* scheduler, Place& place) noexcept {
     if (being_offered == &place) {
       being_offered = nullptr;
       return;
     }
     const Visiting visiting(guests);
     if (!visiting) return;
-    place.lane.core.lot.begin_search();
-    const std::size_t home = homes.take();
-    place.lane.home = home;
+    scheduler->core.lot.begin_search();
+    const std::size_t home = scheduler->homes_.take();
     UntilIdle goal;
-    place.serve(goal);
-    homes.give_back(home);
+    serve(scheduler->lane_of(home), goal);
+    scheduler->homes_.give_back(home);
+    place.vacate();
   }
 
   Homes homes_;

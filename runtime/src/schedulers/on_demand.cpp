@@ -23,7 +23,7 @@ void OnDemand::Place::wake() noexcept {
   Core& core = lane.core;
   try {
     scheduler_.call_thread(*this);
-    scheduler_.is_refused_.store(false);
+    if (scheduler_.is_refused_.load()) scheduler_.is_refused_.store(false);
   } catch (const std::exception& error) {
     scheduler_.is_refused_.store(true);
     core.lot.enlist(*this, true);
@@ -36,12 +36,13 @@ void OnDemand::Place::wake() noexcept {
   }
 }
 
-void OnDemand::Place::serve(Goal& goal) noexcept {
-  {
-    const WorkerBinding binding(lane);
-    lane.starts_searching = true;
-    static_cast<void>(help_until(lane, goal));
-  }
+void OnDemand::serve(Lane& lane, Goal& goal) noexcept {
+  const WorkerBinding binding(lane);
+  lane.starts_searching = true;
+  static_cast<void>(help_until(lane, goal));
+}
+
+void OnDemand::Place::vacate() noexcept {
   lane.core.lot.enlist(*this, false);
   look_for_absent_sleeper(lane);
 }

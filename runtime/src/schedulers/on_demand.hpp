@@ -20,8 +20,8 @@ class OnDemand : public WorkStealing {
     Place(OnDemand& scheduler, Lane& its_lane) noexcept;
 
     void wake() noexcept override;
-    /// For the thread that comes, which counts as a searcher. The next may come before this returns.
-    void serve(Goal& goal) noexcept;
+    /// For the thread that came, once it has left its lane. The next may come before this returns.
+    void vacate() noexcept;
 
     Lane& lane;
 
@@ -31,12 +31,15 @@ class OnDemand : public WorkStealing {
 
   using WorkStealing::WorkStealing;
 
-  /// Has a thread call `place.serve`, or throws.
+  /// Has a thread `serve` in a worker's lane and then vacate `place`, or throws.
   virtual void call_thread(Place& place) = 0;
+  /// The thread counts as a searcher.
+  static void serve(Lane& lane, Goal& goal) noexcept;
+  [[nodiscard]] Lane& lane_of(std::size_t place) noexcept { return places_[place].lane; }
 
  private:
   std::deque<Place> places_;
-  std::atomic<bool> is_refused_{false};
+  alignas(line_pair) std::atomic<bool> is_refused_{false};
   std::atomic<bool> has_warned_{false};
 };
 

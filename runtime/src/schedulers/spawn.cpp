@@ -57,7 +57,8 @@ class SpawnScheduler : public OnDemand {
     if (is_stopping_.load()) return;
     starter.threads.start(core.settings.task_threads, "weft-spawn", [&place] {
       OneLaunch goal(place.lane);
-      place.serve(goal);
+      serve(place.lane, goal);
+      place.vacate();
     });
   }
 
