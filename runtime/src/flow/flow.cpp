@@ -17,7 +17,10 @@ class Flow : public DataOrder {
   [[nodiscard]] static std::uintptr_t key(const Token& token) noexcept {
     return reinterpret_cast<std::uintptr_t>(token.get());
   }
-  static void prefetch(const Token& token) noexcept { prefetch_for_write(node_of(token)); }
+  static void prefetch(const Token& token) noexcept {
+    // Fetching an address that is not mapped walks the page tables every time.
+    if (const Node* node = node_of(token)) prefetch_for_write(node);
+  }
   /// A failure is never over, so what conflicts with it is skipped however late it is launched. Observers need all.
   [[nodiscard]] bool is_over(const Token& token) const noexcept {
     const Node* node = node_of(token);
