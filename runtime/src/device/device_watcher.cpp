@@ -16,7 +16,7 @@ namespace weft::detail {
 namespace {
 
 /// Whether every CPU is running tasks, so that the watcher can spin only in place of one.
-bool is_crowded(Lane& lane) noexcept {
+bool are_all_cpus_busy(Lane& lane) noexcept {
   std::size_t busy = 0;
   const bool one_is_idle = lane.find_lane([&](const Lane& other) {
     const bool is_busy = other.is_busy();
@@ -28,7 +28,7 @@ bool is_crowded(Lane& lane) noexcept {
 
 /// How long the watcher naps once nothing has happened for `quiet`.
 Nanoseconds nap_after(Lane& lane, Nanoseconds quiet) noexcept {
-  const Nanoseconds least = is_crowded(lane) ? tuning::crowded_poll_nap : tuning::shortest_poll_nap;
+  const Nanoseconds least = are_all_cpus_busy(lane) ? tuning::busy_poll_nap : tuning::shortest_poll_nap;
   return std::clamp(quiet / tuning::poll_nap_share, least, tuning::longest_poll_nap);
 }
 
@@ -67,7 +67,7 @@ void DeviceQueue::watch() noexcept {
       last_change = Clock::now();
     } else if (gives_way || has_news_.load()) {
       spin.pause();
-    } else if (is_due && !is_crowded(lane)) {
+    } else if (is_due && !are_all_cpus_busy(lane)) {
       if (!watched_.empty()) core_.expect_news();
       spin.pause();
     } else if (watched_.empty() && !has_line) {

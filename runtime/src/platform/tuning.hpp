@@ -227,7 +227,7 @@ inline constexpr int budgets_for_a_kernel = 2 * poll_nap_share;
 inline constexpr nanoseconds shortest_poll_nap = 20us;
 inline constexpr nanoseconds longest_poll_nap = 50ms;
 /// While every CPU runs tasks it does not spin, and naps at least this long: nobody is free to use its news.
-inline constexpr nanoseconds crowded_poll_nap = 250us;
+inline constexpr nanoseconds busy_poll_nap = 250us;
 /// A staged copy moves chunks that are large enough to fill the link, each copied by several tasks, through enough
 /// pinned slots to keep both sides busy.
 inline constexpr std::size_t staged_chunk_bytes = std::size_t{4} << 20;
