@@ -20,7 +20,7 @@ class Credit {
   explicit Credit(Lane& lane) noexcept : lane_(lane) {}
 
   void switch_to(Group* group) noexcept {
-    if (group != own_.group) [[unlikely]] {
+    if (!is_in(group)) [[unlikely]] {
       change_to(group);
     }
   }
@@ -30,7 +30,7 @@ class Credit {
   /// Counts one launch in the group of a task that this thread is running.
   void enter(Group& group) noexcept {
     constexpr std::uint64_t batch = 64;
-    if (&group != own_.group) {
+    if (!is_in(&group)) {
       group.count.fetch_add(1, relaxed);
       return;
     }
@@ -40,11 +40,11 @@ class Credit {
 
   /// Says whether that has drained the group.
   [[nodiscard]] bool leave(Group& group) noexcept {
-    if (&group != own_.group) return group.leave(1);
+    if (!is_in(&group)) return group.leave(1);
     const std::uint64_t balance = ++own_.balance;
     // Whoever has the whole count can go straight on to the group's successors.
     if (group.node == nullptr || group.count.load(relaxed) != (Group::closed | balance)) return false;
-    own_ = {group.outer, std::exchange(outer_, {}).balance};
+    own_ = std::exchange(outer_, {});
     // Ending it writes all of both, and they are mostly in their builder's cache.
     prefetch_for_write(&group, sizeof(Group));
     prefetch_for_write(group.node, sizeof(Node));
@@ -56,6 +56,11 @@ class Credit {
     Group* group = nullptr;
     std::uint64_t balance = 0;
   };
+
+  // An empty share does not keep its group, whose memory may since have been reused inside another.
+  [[nodiscard]] bool is_in(const Group* group) const noexcept {
+    return group == own_.group && (outer_.balance == 0 || (group != nullptr && group->outer == outer_.group));
+  }
 
   // Both shares are taken out first, since ending a group comes back to `leave`.
   [[gnu::noinline]] void change_to(Group* group) noexcept {
@@ -73,7 +78,7 @@ class Credit {
 
   Lane& lane_;
   Share own_;
-  Share outer_;  ///< Empty, or of the group around that.
+  Share outer_;  ///< Empty, or of the group that was around that.
 };
 
 }  // namespace weft::detail
