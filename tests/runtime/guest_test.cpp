@@ -1,5 +1,6 @@
 // weft in someone else's process.
 
+#include "execution/core.hpp"
 #include "runtime/fixture.hpp"
 
 #include <dlfcn.h>
@@ -9,6 +10,7 @@
 
 #include <cfenv>
 #include <csignal>
+#include <deque>
 #include <filesystem>
 #include <fstream>
 #include <limits>
@@ -255,6 +257,61 @@ TEST(Borrowing, AnExecutorThatRefusesOrCallsAtOnceLosesNoWork) {
     EXPECT_EQ(calls, 10);
     EXPECT_THAT(log.take(), HasSubstr("the executor refused a job"));
   }
+}
+
+/// An executor whose jobs run when the test says, and which can be told to fail one call.
+class BorrowingAll : public ::testing::Test {
+ protected:
+  static constexpr int workers = 15;
+  using Job = std::function<void()>;
+
+  /// As a dealt loop does. Returns how many jobs its caller has offered.
+  int call_all() {
+    system.run(2, nothing);
+    run_jobs();
+    calls = 0;
+    EXPECT_TRUE(detail::last_lane.lane->core.lot.fill_vacancies(0));
+    const int own = calls;
+    run_jobs();
+    return own;
+  }
+
+  void run_jobs() {
+    for (; !jobs.empty(); jobs.pop_front()) std::jthread(jobs.front()).join();
+  }
+
+  void offer(Job job) {
+    if (++calls != failing_call) return jobs.push_back(std::move(job));
+    if (!calls_at_once) throw Boom("no threads");
+    job();
+  }
+
+  std::deque<Job> jobs;
+  int calls = 0;
+  int failing_call = 0;
+  bool calls_at_once = false;
+  LogBook log;
+  TaskSystem system{
+      {.threads = workers + 1, .log_callback = log.callback(), .executor = [this](Job job) { offer(std::move(job)); }}};
+};
+
+TEST_F(BorrowingAll, LeavesMostOfTheCallsToThoseThatCome) {
+  EXPECT_LT(call_all(), workers / 2);
+  EXPECT_EQ(calls, workers);
+}
+
+TEST_F(BorrowingAll, LeavesNeitherMoreNorFewerVacanciesWhicheverCallFails) {
+  for (const bool at_once : {false, true}) {
+    for (int failing = 1; failing <= workers; ++failing) {
+      calls_at_once = at_once;
+      failing_call = failing;
+      call_all();
+      failing_call = 0;
+      call_all();
+      EXPECT_EQ(calls, workers) << "after call " << failing;
+    }
+  }
+  EXPECT_THAT(log.take(), HasSubstr("the executor refused a job"));
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ namespace weft::detail {
   return lane.core.uses_priorities() && has_work_above(lane, priority);
 }
 
-/// The last look of parking_lot.hpp, on behalf of a sleeper that has just been listed and has no thread.
+/// The last look of parking_lot.hpp, on behalf of a sleeper that has just been counted and has no thread.
 void look_for_absent_sleeper(Lane& lane) noexcept;
 
 }  // namespace weft::detail

@@ -216,16 +216,16 @@ Beginning try_deal(Lane& lane, const Loop& loop, const Origin& origin, LoopHisto
   const std::size_t home = lane.home;
   const std::size_t team = deal != lane.deals.end() ? std::min(deal->team_size(origin, home), loop.count.get()) : 0;
   if (team < 2) return {.is_typical = false};
-  const bool lacks_threads =
-      core.lot.wake_beyond(Deal::spare_threads(core.settings.threads, team * origin.team_stride));
+  const std::size_t spare = Deal::spare_threads(core.settings.threads, team * origin.team_stride);
   // A short loop would be over before a sleeper came, but it is probably one of many. A host's threads are often awake.
-  if (lacks_threads && start == Start::dealt && !core.settings.executor) return {.is_typical = false};
+  if (!core.settings.executor && core.lot.wake_beyond(spare) && start == Start::dealt) return {.is_typical = false};
   Frame& own = lane.frames.next();
   own.loop = loop;
   own.loop.deal = &*deal;
   const Range slice = deal->open(own.loop, origin, home, start, FastClock::now());
   own.own_origin = deal->origin();
   jitter();
+  core.lot.fill_vacancies(spare);
   core.lot.announce(*origin.group.get(), loop.count - 1);
   return {slice};
 }

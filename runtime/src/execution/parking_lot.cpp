@@ -9,6 +9,7 @@ namespace weft::detail {
 namespace {
 
 bool anyone(const Sleeper& /*sleeper*/) noexcept { return true; }
+bool is_no_last_resort(const Sleeper& sleeper) noexcept { return sleeper.rank != Sleeper::last_resort; }
 
 }  // namespace
 
@@ -38,22 +39,39 @@ bool ParkingLot::wake_first(Sleeper*& list, Wanted wanted) noexcept {
   return true;
 }
 
-void ParkingLot::wake_searchers(std::size_t wanted) noexcept {
-  for (std::size_t woken = 0; woken < fan_out_ && needs_searchers(wanted); ++woken) {
-    wake_first(sleepers_, anyone);
+bool ParkingLot::fill_vacancies(std::size_t spare, std::size_t most) noexcept {
+  for (std::uint64_t counts = counts_.load(); vacancies_in(counts) > spare;) {
+    const std::size_t taken = std::min(vacancies_in(counts) - spare, most);
+    if (!counts_.compare_exchange_weak(counts, counts - taken * (one_sleeper + one_vacancy))) continue;
+    count_step();
+    jitter();
+    source_->fill(taken);
+    return true;
   }
+  return false;
+}
+
+void ParkingLot::wake_one() noexcept {
+  if (const std::uint64_t counts = counts_.load(); vacancies_in(counts) != 0) {
+    const bool has_listed = (counts & all_sleepers) > vacancies_in(counts);
+    if ((has_listed && wake_first(sleepers_, is_no_last_resort)) || fill_vacancies(0, 1)) return;
+  }
+  wake_first(sleepers_, anyone);
+}
+
+void ParkingLot::wake_searchers(std::size_t wanted) noexcept {
+  for (std::size_t woken = 0; woken < fan_out_ && needs_searchers(wanted); ++woken) wake_one();
 }
 
 bool ParkingLot::wake_beyond(std::size_t spare) noexcept {
   std::size_t woken = 0;
-  for (; woken < fan_out_ && (counts_.load() & all_sleepers) > spare; ++woken) wake_first(sleepers_, anyone);
+  for (; woken < fan_out_ && (counts_.load() & all_sleepers) > spare; ++woken) wake_one();
   return woken != 0;
 }
 
 void ParkingLot::wake_for(std::uint64_t epoch, std::size_t amount) noexcept {
   if (wakes_for_each_) {
-    for (std::size_t left = std::min(amount, counts_.load() & all_sleepers); left != 0; --left)
-      wake_first(sleepers_, anyone);
+    for (std::size_t left = std::min(amount, counts_.load() & all_sleepers); left != 0; --left) wake_one();
   } else {
     wake_searchers(amount);
   }

@@ -20,9 +20,14 @@
 // A thread in `sync` is picky: it takes only the work of some epochs. It never counts as a searcher and never relies on
 // one, so it always looks once more, and a producer wakes one that can take the work whoever else is searching. What a
 // thread waits for in particular reaches it through its Latch, in the same four steps.
+//
+// A vacancy is a sleeper with no thread. All are alike, so they are counted and not listed, and one step takes any
+// number of them. The thread that is called for one may come late or never. So it is no searcher until it has come, and
+// then becomes one, if anyone sleeps, before it looks for work.
 
 #include "graph/group.hpp"
 #include "platform/parker.hpp"
+#include "platform/settings.hpp"
 #include "platform/spinning.hpp"
 
 #include <atomic>
@@ -33,6 +38,9 @@ namespace weft::detail {
 /// A place in the lot.
 class Sleeper {
  public:
+  /// The rank of one that is woken only when there is no vacancy.
+  static constexpr std::size_t last_resort = SIZE_MAX;
+
   virtual ~Sleeper() = default;
   /// It has been taken off its list, and no lock is held.
   virtual void wake() noexcept { latch.parker.unpark(); }
@@ -52,6 +60,13 @@ class Sleeper {
   bool is_listed_ = false;
 };
 
+class ThreadSource {
+ public:
+  virtual ~ThreadSource() = default;
+  /// Calls threads for vacancies that have been taken, or gives those back. No lock is held.
+  virtual void fill(std::size_t vacancies) noexcept = 0;
+};
+
 class ParkingLot {
  public:
   /// `fan_out` is the most searchers that one producer calls for.
@@ -59,6 +74,8 @@ class ParkingLot {
 
   /// Has producers wake a sleeper for each piece of work, whoever is searching. Before anyone is listed.
   void wake_for_each() noexcept { wakes_for_each_ = true; }
+  /// Before the first vacancy is added.
+  void fill_from(ThreadSource& source) noexcept { source_ = &source; }
 
   /// The producer's step, for work that `amount` threads could share.
   void announce(const Group& group, std::size_t amount) noexcept {
@@ -79,12 +96,15 @@ class ParkingLot {
   void wake_searchers(std::size_t wanted) noexcept;
   /// Wakes a few, whoever is searching, if more than `spare` sleep. Says whether that was so.
   bool wake_beyond(std::size_t spare) noexcept;
+  /// Fills all vacancies but `spare`, up to `most`. Says whether there were any.
+  bool fill_vacancies(std::size_t spare, std::size_t most = SIZE_MAX) noexcept;
 
   void begin_search() noexcept { counts_.fetch_add(one_searcher); }
   void end_search() noexcept { counts_.fetch_sub(one_searcher); }
 
   /// Counts a thread as asleep. One that takes no published work needs only its Latch, and is not listed.
   void enlist(Sleeper& sleeper, bool was_searching) noexcept;
+  void add_vacancies(std::size_t count) noexcept { counts_.fetch_add(count * (one_sleeper + one_vacancy)); }
   /// Afterwards, like after being woken, one that takes anything is a searcher.
   void delist(Sleeper& sleeper) noexcept;
   /// Takes back one that takes anything and has no thread. False if it is being woken.
@@ -96,11 +116,17 @@ class ParkingLot {
 
  private:
   static constexpr std::uint64_t one_sleeper = 1;
-  static constexpr std::uint64_t one_picky = std::uint64_t{1} << 21;
-  static constexpr std::uint64_t one_searcher = std::uint64_t{1} << 42;
+  static constexpr std::uint64_t one_picky = std::uint64_t{1} << 17;
+  static constexpr std::uint64_t one_vacancy = std::uint64_t{1} << 34;
+  static constexpr std::uint64_t one_searcher = std::uint64_t{1} << 47;
+  static_assert(max_threads < one_searcher / one_vacancy);
   static constexpr std::uint64_t all_sleepers = one_picky - one_sleeper;
-  static constexpr std::uint64_t all_picky = one_searcher - one_picky;
+  static constexpr std::uint64_t all_picky = one_vacancy - one_picky;
 
+  [[nodiscard]] static std::size_t vacancies_in(std::uint64_t counts) noexcept {
+    return counts % one_searcher / one_vacancy;
+  }
+  void wake_one() noexcept;
   void wake_for(std::uint64_t epoch, std::size_t amount) noexcept;
   template <class Wanted>
   bool wake_first(Sleeper*& list, Wanted wanted) noexcept;
@@ -112,6 +138,7 @@ class ParkingLot {
   std::atomic<std::size_t> syncs_{0};                 ///< Listed sleepers that await an epoch. Likewise.
   const std::size_t fan_out_;
   bool wakes_for_each_ = false;
+  ThreadSource* source_ = nullptr;
   alignas(line_pair) SpinLock lock_;
   Sleeper* sleepers_ = nullptr;  ///< By rank.
   Sleeper* picky_ = nullptr;

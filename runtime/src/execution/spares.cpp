@@ -21,7 +21,7 @@ class Spares::Duty : public Goal {
 
 Spares::Spares(Core& core) noexcept : core_(core) {
   door_.takes = every_epoch;
-  door_.rank = SIZE_MAX;
+  door_.rank = Sleeper::last_resort;
 }
 
 void Spares::hold(Lane& lane, Hold reason) noexcept {

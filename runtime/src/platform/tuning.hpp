@@ -35,6 +35,8 @@ inline constexpr nanoseconds unfinished_walk_nap = 8ms;
 inline constexpr int pause_per_proof = 8;
 /// A borrowed thread goes back to its host after this long with no work: about what it costs to borrow it again.
 inline constexpr nanoseconds borrowed_spin = 3us;
+/// A thread can offer about this many jobs before the first has come and could offer any itself.
+inline constexpr std::size_t offers_per_arrival = 3;
 
 // Spare threads.
 

@@ -1,50 +1,47 @@
 #include "schedulers/on_demand.hpp"
 
-#include <ranges>
-
 namespace weft::detail {
 
+OnDemand::OnDemand(Core& its_core, std::size_t slices) : WorkStealing(its_core, slices), homes_(traits.workers) {}
+
 void OnDemand::start() {
-  for (std::size_t home = 1; home <= traits.workers; ++home) places_.emplace_back(*this, core.lanes.add_worker(home));
-  // From the last, so that each goes to the front of the list.
-  for (Place& place : std::views::reverse(places_)) core.lot.enlist(place, false);
+  for (std::size_t home = 0; home < homes_.size(); ++home) homes_[home].lane = &core.lanes.add_worker(home + 1);
+  core.lot.fill_from(*this);
+  core.lot.add_vacancies(homes_.size());
 }
 
 bool OnDemand::has_idle_thread(Lane& lane) noexcept {
   return !is_refused_.load() && WorkStealing::has_idle_thread(lane);
 }
 
-OnDemand::Place::Place(OnDemand& scheduler, Lane& its_lane) noexcept : lane(its_lane), scheduler_(scheduler) {
-  takes = every_epoch;
-  rank = lane.home;
+std::size_t OnDemand::take_home(std::size_t wanted) noexcept {
+  std::size_t home = wanted % homes_.size();
+  while (!homes_[home].lock.try_lock()) home = (home + 1) % homes_.size();
+  return home;
 }
 
-void OnDemand::Place::wake() noexcept {
-  Core& core = lane.core;
-  try {
-    scheduler_.call_thread(*this);
-    if (scheduler_.is_refused_.load()) scheduler_.is_refused_.store(false);
-  } catch (const std::exception& error) {
-    scheduler_.is_refused_.store(true);
-    core.lot.enlist(*this, true);
-    if (scheduler_.has_warned_.exchange(true)) return;
-    core.log.write(LogLevel::warn,
-                   core.settings.executor
-                       ? "the executor refused a job, so other threads and waiting callers run the work"
-                       : "the system would not start threads, so the others and waiting callers run the work");
-    core.log.write(LogLevel::warn, error.what());
+void OnDemand::serve(std::size_t home, Goal& goal, bool is_searching) noexcept {
+  if (is_refused_.load()) is_refused_.store(false);
+  Lane& lane = lane_of(home);
+  {
+    const WorkerBinding binding(lane);
+    lane.starts_searching = is_searching;
+    static_cast<void>(help_until(lane, goal));
   }
+  give_back_home(home);
+  core.lot.add_vacancies(1);
+  look_for_absent_sleeper(lane);  // It only reads the lane, which may be another's by now.
 }
 
-void OnDemand::serve(Lane& lane, Goal& goal) noexcept {
-  const WorkerBinding binding(lane);
-  lane.starts_searching = true;
-  static_cast<void>(help_until(lane, goal));
-}
-
-void OnDemand::Place::vacate() noexcept {
-  lane.core.lot.enlist(*this, false);
-  look_for_absent_sleeper(lane);
+void OnDemand::note_refusal(std::size_t vacancies, const char* cause) noexcept {
+  is_refused_.store(true);
+  core.lot.add_vacancies(vacancies);
+  if (has_warned_.exchange(true)) return;
+  core.log.write(LogLevel::warn,
+                 core.settings.executor
+                     ? "the executor refused a job, so other threads and waiting callers run the work"
+                     : "the system would not start threads, so the others and waiting callers run the work");
+  core.log.write(LogLevel::warn, cause);
 }
 
 }  // namespace weft::detail

@@ -3,43 +3,38 @@
 #include "execution/help.hpp"
 #include "schedulers/work_stealing.hpp"
 
-#include <deque>
+#include <vector>
 
 namespace weft::detail {
 
-/// A pool whose sleepers have no thread: to wake one is to get a thread for its place, and where a worker would park,
-/// that thread leaves.
-class OnDemand : public WorkStealing {
+/// A pool whose sleepers are vacancies: where a worker would park, its thread leaves. Any thread may work in any of the
+/// workers' lanes, which are its homes.
+class OnDemand : public WorkStealing, protected ThreadSource {
  public:
   void start() override;
   [[nodiscard]] bool has_idle_thread(Lane& lane) noexcept override;
 
  protected:
-  class Place : public Sleeper {
-   public:
-    Place(OnDemand& scheduler, Lane& its_lane) noexcept;
+  OnDemand(Core& its_core, std::size_t slices);
 
-    void wake() noexcept override;
-    /// For the thread that came, once it has left its lane. The next may come before this returns.
-    void vacate() noexcept;
+  /// Takes the first free one from `wanted` on. There is one for each vacancy that is being filled.
+  [[nodiscard]] std::size_t take_home(std::size_t wanted) noexcept;
+  void give_back_home(std::size_t home) noexcept { homes_[home].lock.unlock(); }
+  [[nodiscard]] Lane& lane_of(std::size_t home) noexcept { return *homes_[home].lane; }
 
-    Lane& lane;
-
-   private:
-    OnDemand& scheduler_;
-  };
-
-  using WorkStealing::WorkStealing;
-
-  /// Has a thread `serve` in a worker's lane and then vacate `place`, or throws.
-  virtual void call_thread(Place& place) = 0;
-  /// The thread counts as a searcher.
-  static void serve(Lane& lane, Goal& goal) noexcept;
-  [[nodiscard]] Lane& lane_of(std::size_t place) noexcept { return places_[place].lane; }
+  /// Works for `goal`, and then gives back the home and the vacancy. The next thread may come before this returns.
+  void serve(std::size_t home, Goal& goal, bool is_searching) noexcept;
+  /// Gives back vacancies for which no thread will come.
+  void note_refusal(std::size_t vacancies, const char* cause) noexcept;
 
  private:
-  std::deque<Place> places_;
-  alignas(line_pair) std::atomic<bool> is_refused_{false};
+  struct alignas(line_pair) Home {
+    SpinLock lock;
+    Lane* lane = nullptr;
+  };
+
+  std::vector<Home> homes_;
+  std::atomic<bool> is_refused_{false};  ///< Until a thread comes again.
   std::atomic<bool> has_warned_{false};
 };
 

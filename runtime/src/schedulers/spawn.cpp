@@ -51,14 +51,28 @@ class SpawnScheduler : public OnDemand {
     Relay threads;
   };
 
-  void call_thread(Place& place) override {
-    Starter& starter = starters_[place.rank - 1];
+  // A thread that has been started is sure to come, and so counts as a searcher at once.
+  void fill(std::size_t vacancies) noexcept override {
+    for (; vacancies != 0; --vacancies) {
+      core.lot.begin_search();
+      const std::size_t home = take_home(0);
+      try {
+        start_thread(home);
+      } catch (const std::exception& error) {
+        give_back_home(home);
+        core.lot.end_search();
+        return note_refusal(vacancies, error.what());
+      }
+    }
+  }
+
+  void start_thread(std::size_t home) {
+    Starter& starter = starters_[home];
     const std::scoped_lock lock(starter.mutex);
     if (is_stopping_.load()) return;
-    starter.threads.start(core.settings.task_threads, "weft-spawn", [&place] {
-      OneLaunch goal(place.lane);
-      serve(place.lane, goal);
-      place.vacate();
+    starter.threads.start(core.settings.task_threads, "weft-spawn", [this, home] {
+      OneLaunch goal(lane_of(home));
+      serve(home, goal, true);
     });
   }
 

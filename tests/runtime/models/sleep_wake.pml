@@ -13,6 +13,7 @@
  *   QUIET_THIEF      a thief queues its surplus and wakes nobody
  *   PICKY_RELIES     a producer leaves the thread in `sync` asleep if someone searches
  *   OPEN_MAILBOX     a worker goes to sleep with its mailbox open
+ *   QUIET_ARRIVAL    a thread that comes for a vacancy looks for work without being a searcher
  */
 
 /* All at once is too large to search, so sleep_wake_picky.pml trades a worker for the mailboxes and the sync. */
@@ -20,6 +21,10 @@
 #define WITH_ALL false
 #define WORKERS 3
 #define WORK 3
+#endif
+/* In sleep_wake_vacant.pml the sleepers are vacancies. */
+#ifndef ARE_VACANT
+#define ARE_VACANT false
 #endif
 #define CLOSED 0
 #define OPEN 1
@@ -41,7 +46,7 @@ bool picky_is_listed = false;
 
 inline unlist(which) {
   sleepers--;
-  searchers++;
+  searchers = searchers + !ARE_VACANT;
   is_listed[which] = false
 }
 
@@ -127,7 +132,13 @@ active [WORKERS] proctype worker() {
      :: is_listed[_pid] -> d_step { signalled[_pid] -> signalled[_pid] = false }
      :: else -> break
      od;
-     searching = true
+     if
+     :: !ARE_VACANT -> searching = true
+#ifndef QUIET_ARRIVAL
+     :: ARE_VACANT && sleepers > 0 -> searchers++; searching = true
+#endif
+     :: else -> searching = false
+     fi
   od;
 
   close_mailbox();
