@@ -116,17 +116,33 @@ Work take_half(Lane& lane, const Scope& scope, Frame& frame) noexcept {
   return {.chunk = chunk};
 }
 
+/// In nanoseconds for each task, of the chunk of a dealt loop that `victim` began last.
+double pace_of(const Lane& victim, const Frame& frame, Nanoseconds now) noexcept {
+  const std::size_t begun = std::max(frame.index.load(relaxed) + 1, frame.batch_end.get()) - victim.chunk_first;
+  return static_cast<double>((now - victim.chunk_began.get()).count()) /
+         static_cast<double>(std::max<std::size_t>(begun, 1));
+}
+
+/// A thread that has just finished its slice leaves alone those that seem nearly finished too, but not for long: the
+/// rest may be slower than it seems.
+Frame* frame_to_rob(const Lane& lane, const Scope& scope, const Lane& victim, Nanoseconds now) noexcept {
+  Frame* frame = find_frame(lane, scope, victim);
+  if (frame == nullptr || frame->loop.deal == nullptr ||
+      !FastClock::is_recent(lane.slice_ended, now, tuning::steal_patience))
+    return frame;
+  const double rest = pace_of(victim, *frame, now) * static_cast<double>(frame->left.load(relaxed));
+  return rest < static_cast<double>(tuning::worth_stealing.count()) ? nullptr : frame;
+}
+
 /// The frame of a dealt loop whose tasks have been slowest. In an uneven loop they must start first: what is still
 /// unstarted at the end should be short.
 Frame* slowest_frame(Lane& lane, const Scope& scope, Nanoseconds now) noexcept {
   Frame* slowest = nullptr;
   double longest = 0;
   lane.find_lane([&](const Lane& victim) {
-    Frame* frame = find_frame(lane, scope, victim);
+    Frame* frame = frame_to_rob(lane, scope, victim, now);
     if (frame == nullptr || frame->loop.deal == nullptr) return false;
-    const double begun = static_cast<double>(frame->index.load(relaxed) - victim.chunk_first) + 1;
-    const double each = static_cast<double>((now - victim.chunk_began.get()).count()) / begun;
-    if (slowest == nullptr || each > longest) {
+    if (const double each = pace_of(victim, *frame, now); slowest == nullptr || each > longest) {
       slowest = frame;
       longest = each;
     }
@@ -165,7 +181,7 @@ Work steal_chunk(Lane& lane, const Scope& scope) noexcept {
   // Who had more than enough a moment ago probably still has.
   return lane.last_victim->find_lane([&](Lane& victim) {
     if (const Work work = take_any_slice(lane, scope, victim, now)) return work;
-    Frame* frame = victim.frames.is_ripe(now) ? find_frame(lane, scope, victim) : nullptr;
+    Frame* frame = victim.frames.is_ripe(now) ? frame_to_rob(lane, scope, victim, now) : nullptr;
     const Work work = frame != nullptr ? take_half(lane, scope, *frame) : Work{};
     if (work) lane.last_victim = &victim;
     return work;

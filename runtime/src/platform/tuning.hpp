@@ -80,6 +80,10 @@ inline constexpr nanoseconds fork_delay = 1us;
 inline constexpr nanoseconds slice_grace = 10us;
 /// A folded loop is long enough to bear that, and loses more by threads that stand idle.
 inline constexpr nanoseconds folded_grace = 2us;
+/// A part of a slice that changes threads moves its data twice. So one that its thread will finish within the first of
+/// these is left to it, by a thief whose own ended within the second.
+inline constexpr nanoseconds worth_stealing = 10us;
+inline constexpr nanoseconds steal_patience = 30us;
 /// Any thief takes all that is left of a loop that its thread is deep inside, up to this many: in a recursion most
 /// tasks are leaves, and worth less than a theft.
 inline constexpr std::size_t most_taken_whole = 8;
