@@ -19,13 +19,12 @@ class BatchSize {
   BatchSize(std::size_t count, std::size_t threads, std::size_t fewest_batches, bool is_known_short) noexcept
       : is_known_short_(is_known_short) {
     if (count < std::max(2 * threads, tuning::fewest_batched)) return;
-    fine_ = std::max<std::size_t>(count / (tuning::fine_batches * threads), 1);
-    coarse_ = std::max<std::size_t>(count / (fewest_batches * threads), 1);
+    largest_ = std::max<std::size_t>(count / (fewest_batches * threads), 1);
   }
 
   /// The size of the first batch, which begins at `start`. A long second one should begin on a whole vector.
   [[nodiscard]] std::size_t first(std::size_t start) const noexcept {
-    const bool has_vectors = is_known_short_ && coarse_ >= tuning::index_alignment * tuning::index_alignment;
+    const bool has_vectors = is_known_short_ && largest_ >= tuning::index_alignment * tuning::index_alignment;
     return has_vectors ? tuning::index_alignment - start % tuning::index_alignment : 1;
   }
 
@@ -45,7 +44,7 @@ class BatchSize {
 
   /// Starts the clock, before the first batch and after a pause.
   void start() noexcept {
-    if (coarse_ == 1) return;
+    if (largest_ == 1) return;
     since_ = FastClock::now();
     timed_indices_ = 0;
     until_timed_ = 1;
@@ -56,17 +55,17 @@ class BatchSize {
     const Nanoseconds now = FastClock::now();
     const Nanoseconds elapsed = std::max(now - since_, Nanoseconds(1));
     const float rate = static_cast<float>(timed_indices_) / static_cast<float>(elapsed.count());
-    const auto fitting = [&](Nanoseconds time, std::size_t most) {
-      return std::min(static_cast<float>(time.count()) * rate, static_cast<float>(most));
+    const auto fitting = [&](Nanoseconds time) {
+      return static_cast<std::size_t>(
+          std::clamp(static_cast<float>(time.count()) * rate, 1.0F, static_cast<float>(largest_)));
     };
     if (std::exchange(is_known_short_, false) && elapsed < tuning::short_batch) {
-      size_ = static_cast<std::size_t>(fitting(tuning::trusted_batch, coarse_));
-      until_timed_ = size_ == coarse_ ? tuning::batch_timing_period : 1;
+      size_ = fitting(tuning::trusted_batch);
+      until_timed_ = size_ == largest_ ? tuning::batch_timing_period : 1;
       runs_unwatched_ = size_ >= tuning::index_alignment;
     } else {
-      const float wanted = std::max({fitting(tuning::long_batch, fine_), fitting(tuning::short_batch, coarse_), 1.0F});
       const std::size_t before =
-          std::exchange(size_, std::min(static_cast<std::size_t>(wanted), tuning::batch_growth * size_));
+          std::exchange(size_, std::min(fitting(tuning::long_batch), tuning::batch_growth * size_));
       // Batches that are far too short to matter can stand some staleness.
       const bool is_steady = size_ == before && elapsed < tuning::short_batch;
       until_timed_ = is_steady ? tuning::batch_timing_period : 1;
@@ -79,8 +78,7 @@ class BatchSize {
   }
 
   std::size_t size_ = 1;
-  std::size_t fine_ = 1;
-  std::size_t coarse_ = 1;
+  std::size_t largest_ = 1;
   std::size_t timed_indices_ = 0;
   Nanoseconds since_{};
   bool is_known_short_;

@@ -126,17 +126,17 @@ inline constexpr std::size_t fewest_nested_dealt = 16;
 inline constexpr std::size_t deals_per_lane = 2;
 /// A batch grows at most by this factor, so that one cheap index says little about the next.
 inline constexpr std::size_t batch_growth = 8;
-/// A batch grows to `long_batch`, which bounds how late a stop is noticed, while each thread still gets `fine_batches`
-/// to balance the load with. It grows further, to `short_batch`, of which claiming it costs a few percent, as long as
-/// each thread gets as many as `Loop::fewest_batches` says.
+/// A batch grows to `long_batch`, which bounds how late a stop is noticed. Claiming and timing one costs two percent
+/// of that, and nearly a tenth of `short_batch`.
 inline constexpr nanoseconds long_batch = 6us;
-inline constexpr std::uint8_t fine_batches = 128;
 inline constexpr nanoseconds short_batch = 1500ns;
-/// That is few for a `run` that was short last time or has older work under it. One that is new or was long gets more,
-/// since its cheap tasks may be followed by slow ones, and a batch is not stolen from. A launch gets few once it is
-/// trusted to be short, more while others are queued, and else `fine_batches`.
+/// But each thread still gets `Loop::fewest_batches`. That is few for a `run` that was short last time or has older
+/// work under it. One that is new or was long gets more, since its cheap tasks may be followed by slow ones, and a
+/// batch is not stolen from. A launch gets few once it is trusted to be short, more while others are queued, and else
+/// the most.
 inline constexpr std::uint8_t batches_if_short = 1;
 inline constexpr std::uint8_t batches_if_long = 16;
+inline constexpr std::uint8_t fine_batches = 128;
 /// A loop that was short this often in a row is trusted to be so again. The first batch of such a `run` takes mostly
 /// cache misses, and the second may take this long at that pace.
 inline constexpr std::uint8_t runs_before_trusting = 4;
