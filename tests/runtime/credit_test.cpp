@@ -2,8 +2,8 @@
 
 #include "execution/credit.hpp"
 
-#include "execution/lanes.hpp"
 #include "runtime/fixture.hpp"
+#include "runtime/internals.hpp"
 
 namespace weft::testing {
 namespace {
@@ -25,16 +25,11 @@ class ReusedGroup : public ::testing::Test {
     inner.outer = &second;
   }
 
-  detail::Lane& own_lane() {
-    tasks.run(2, [](std::size_t) {});
-    return *detail::last_lane.lane;
-  }
-
   TaskSystem tasks{{.variant = Variant::serial}};
   Group first;
   Group second;
   Group inner;
-  detail::Credit credit{own_lane()};
+  detail::Credit credit{lane_in(tasks)};
 };
 
 TEST_F(ReusedGroup, IsOtherWorkThatTheOldShareMustNotWaitFor) {

@@ -1,7 +1,7 @@
 // weft in someone else's process.
 
-#include "execution/core.hpp"
 #include "runtime/fixture.hpp"
+#include "runtime/internals.hpp"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -10,7 +10,6 @@
 
 #include <cfenv>
 #include <csignal>
-#include <deque>
 #include <filesystem>
 #include <fstream>
 #include <limits>
@@ -259,56 +258,121 @@ TEST(Borrowing, AnExecutorThatRefusesOrCallsAtOnceLosesNoWork) {
   }
 }
 
-/// An executor whose jobs run when the test says, and which can be told to fail one call.
+TEST(Borrowing, ALateJobAfterARefusalStillSetsItsEventBeforeTheSystemGoes) {
+  std::atomic<bool> refuses{true};
+  std::vector<std::jthread> threads;
+  std::mutex mutex;
+  const auto slow = [&](std::function<void()> job) {
+    if (refuses) throw Boom("no threads");
+    const std::scoped_lock lock(mutex);
+    threads.emplace_back([job = std::move(job)] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      job();
+    });
+  };
+  LogBook log;
+  Launch waiting;
+  {
+    TaskSystem system({.threads = 2, .log_callback = log.callback(), .executor = slow});
+    waiting = system.launch(1, [&](std::size_t) {
+      refuses = false;
+      const Event event = system.event();
+      system.launch(1, [event](std::size_t) { event.set(); });
+      system.wait(event);
+    });
+  }
+  EXPECT_EQ(waiting.status(), Status::done);
+}
+
+/// All vacancies are filled at once, as for a dealt loop, by an executor that can be told to fail one call.
 class BorrowingAll : public ::testing::Test {
  protected:
   static constexpr int workers = 15;
   using Job = std::function<void()>;
 
-  /// As a dealt loop does. Returns how many jobs its caller has offered.
+  /// Returns how many jobs the caller has offered.
   int call_all() {
-    system.run(2, nothing);
-    run_jobs();
     calls = 0;
-    EXPECT_TRUE(detail::last_lane.lane->core.lot.fill_vacancies(0));
-    const int own = calls;
-    run_jobs();
-    return own;
+    EXPECT_TRUE(lot.fill_vacancies(0));
+    return calls;
   }
 
+  /// Gives each job a thread, until none is left or running.
   void run_jobs() {
-    for (; !jobs.empty(); jobs.pop_front()) std::jthread(jobs.front()).join();
+    std::vector<std::jthread> threads;
+    std::size_t ended = 0;
+    await([&] {
+      const std::scoped_lock lock(mutex);
+      for (Job& job : std::exchange(jobs, {})) {
+        threads.emplace_back([&, job = std::move(job)] {
+          job();
+          const std::scoped_lock ending(mutex);
+          ++ended;
+        });
+      }
+      return ended == threads.size();
+    });
+  }
+
+  int count_vacancies() {
+    int count = 0;
+    while (lot.fill_vacancies(0, 1)) ++count;
+    run_jobs();
+    return count;
   }
 
   void offer(Job job) {
-    if (++calls != failing_call) return jobs.push_back(std::move(job));
-    if (!calls_at_once) throw Boom("no threads");
-    job();
+    if (++calls != failing_call) {
+      const std::scoped_lock lock(mutex);
+      return jobs.push_back(std::move(job));
+    }
+    if (calls_at_once) job();
+    if (throws) throw Boom("no threads");
   }
 
-  std::deque<Job> jobs;
-  int calls = 0;
+  std::mutex mutex;
+  std::vector<Job> jobs;
+  std::atomic<int> calls{0};
   int failing_call = 0;
   bool calls_at_once = false;
+  bool throws = false;
   LogBook log;
   TaskSystem system{
       {.threads = workers + 1, .log_callback = log.callback(), .executor = [this](Job job) { offer(std::move(job)); }}};
+  detail::ParkingLot& lot = lane_in(system).core.lot;
 };
 
-TEST_F(BorrowingAll, LeavesMostOfTheCallsToThoseThatCome) {
+TEST_F(BorrowingAll, LeavesMostCallsToTheThreadsThatCome) {
   EXPECT_LT(call_all(), workers / 2);
-  EXPECT_EQ(calls, workers);
+  std::atomic<int> present{0};
+  system.launch(workers, [&](std::size_t) {
+    ++present;
+    await([&] { return present == workers; });
+  });
+  run_jobs();
+  EXPECT_EQ(present, workers);
+  EXPECT_EQ(count_vacancies(), workers);
+}
+
+TEST_F(BorrowingAll, AJobThatFindsNoWorkOffersNoOther) {
+  const int offered = call_all();
+  run_jobs();
+  EXPECT_EQ(calls, offered);
+  EXPECT_EQ(count_vacancies(), workers);
 }
 
 TEST_F(BorrowingAll, LeavesNeitherMoreNorFewerVacanciesWhicheverCallFails) {
-  for (const bool at_once : {false, true}) {
+  for (const auto& way : {std::pair{true, false}, {false, true}, {true, true}}) {
+    std::tie(calls_at_once, throws) = way;
     for (int failing = 1; failing <= workers; ++failing) {
-      calls_at_once = at_once;
       failing_call = failing;
       call_all();
+      const Launch launch = system.launch(4 * workers, [](std::size_t) { std::this_thread::yield(); });
+      run_jobs();
+      system.wait(launch);
       failing_call = 0;
-      call_all();
-      EXPECT_EQ(calls, workers) << "after call " << failing;
+      run_jobs();
+      EXPECT_EQ(count_vacancies(), workers) << "after call " << failing;
     }
   }
   EXPECT_THAT(log.take(), HasSubstr("the executor refused a job"));

@@ -1,6 +1,7 @@
 // Workers that are borrowed from `Options::executor`. A job may come late or never, if the host's threads are all held.
 // Until it does, producers go on to other vacancies, and at last to a spare.
 
+#include "execution/stealing.hpp"
 #include "schedulers/on_demand.hpp"
 #include "schedulers/variants.hpp"
 
@@ -36,8 +37,12 @@ class BorrowingScheduler : public OnDemand {
   };
   static constexpr std::uint32_t closed = 1U << 31;
 
-  /// Of the scheduler whose executor this thread is in.
-  static inline constinit thread_local const Guests* offering = nullptr;
+  /// A call of an executor that this thread is in.
+  struct Offer {
+    const Guests* guests;
+    std::size_t vacancies_given_back = 0;
+  };
+  static inline constinit thread_local Offer* offering = nullptr;
 
   /// Keeps `stop` waiting for a scope, unless it is too late for that.
   class Visiting {
@@ -57,38 +62,44 @@ class BorrowingScheduler : public OnDemand {
   };
 
   // The executor may be gone once `stop` has returned.
-  void fill(std::size_t vacancies) noexcept override {
+  void call_threads(std::size_t vacancies) noexcept override {
     if (const Visiting visiting(*guests_); visiting) offer_jobs(vacancies);
   }
 
-  /// Each job answers for a share of those that are left, so the threads come as a tree that shares no word.
+  /// Each job answers for a share of those that are left, so the threads come as a tree.
   void offer_jobs(std::size_t vacancies) noexcept {
-    const Guests* outer = std::exchange(offering, guests_.get());
-    try {
-      while (vacancies != 0) {
-        const std::size_t share = (vacancies - 1) / tuning::offers_per_arrival + 1;
+    Offer* const outer = offering;
+    while (vacancies != 0) {
+      const std::size_t share = (vacancies - 1) / tuning::offers_per_arrival + 1;
+      Offer offer{guests_.get()};
+      offering = &offer;
+      try {
         core.settings.executor([guests = guests_, this, share] {
           if (const Visiting visiting(*guests); visiting) visit(share);
         });
         vacancies -= share;
+      } catch (const std::exception& error) {
+        note_refusal(std::exchange(vacancies, 0) - std::min(share, offer.vacancies_given_back), error.what());
       }
-    } catch (const std::exception& error) {
-      note_refusal(vacancies, error.what());
+      offering = outer;
     }
-    offering = outer;
   }
 
   void visit(std::size_t vacancies) noexcept {
-    if (offering == guests_.get()) {
+    if (offering != nullptr && offering->guests == guests_.get()) {
+      offering->vacancies_given_back += vacancies;
       return note_refusal(vacancies, "it called the job at once, and a launch must never run a task");
     }
-    offer_jobs(vacancies - 1);
     // The thread's cache has the lane that it had last time, and the data of that lane's slices.
-    static constinit thread_local std::size_t home = 0;
-    home = take_home(home);
+    static constinit thread_local std::size_t last_home = 0;
+    const std::size_t home = last_home = take_home(last_home);
+    UntilIdle goal;
+    if (Lane& lane = lane_of(home); vacancies > 1) {
+      const bool is_in_time = has_next_slice(lane) || has_work(lane, goal.scope);
+      is_in_time ? offer_jobs(vacancies - 1) : core.lot.add_vacancies(vacancies - 1);
+    }
     const bool is_searching = core.lot.has_sleepers();
     if (is_searching) core.lot.begin_search();
-    UntilIdle goal;
     serve(home, goal, is_searching);
   }
 

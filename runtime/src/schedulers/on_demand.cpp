@@ -14,6 +14,11 @@ bool OnDemand::has_idle_thread(Lane& lane) noexcept {
   return !is_refused_.load() && WorkStealing::has_idle_thread(lane);
 }
 
+void OnDemand::fill(std::size_t vacancies) noexcept {
+  if (is_refused_.load()) is_refused_.store(false);
+  call_threads(vacancies);
+}
+
 std::size_t OnDemand::take_home(std::size_t wanted) noexcept {
   std::size_t home = wanted % homes_.size();
   while (!homes_[home].lock.try_lock()) home = (home + 1) % homes_.size();
@@ -21,7 +26,6 @@ std::size_t OnDemand::take_home(std::size_t wanted) noexcept {
 }
 
 void OnDemand::serve(std::size_t home, Goal& goal, bool is_searching) noexcept {
-  if (is_refused_.load()) is_refused_.store(false);
   Lane& lane = lane_of(home);
   {
     const WorkerBinding binding(lane);

@@ -9,13 +9,16 @@ namespace weft::detail {
 
 /// A pool whose sleepers are vacancies: where a worker would park, its thread leaves. Any thread may work in any of the
 /// workers' lanes, which are its homes.
-class OnDemand : public WorkStealing, protected ThreadSource {
+class OnDemand : public WorkStealing, private ThreadSource {
  public:
   void start() override;
   [[nodiscard]] bool has_idle_thread(Lane& lane) noexcept override;
 
  protected:
   OnDemand(Core& its_core, std::size_t slices);
+
+  /// Has a thread `serve` for each vacancy, or else calls `note_refusal`.
+  virtual void call_threads(std::size_t vacancies) noexcept = 0;
 
   /// Takes the first free one from `wanted` on. There is one for each vacancy that is being filled.
   [[nodiscard]] std::size_t take_home(std::size_t wanted) noexcept;
@@ -33,8 +36,10 @@ class OnDemand : public WorkStealing, protected ThreadSource {
     Lane* lane = nullptr;
   };
 
+  void fill(std::size_t vacancies) noexcept final;
+
   std::vector<Home> homes_;
-  std::atomic<bool> is_refused_{false};  ///< Until a thread comes again.
+  std::atomic<bool> is_refused_{false};  ///< Until the next call.
   std::atomic<bool> has_warned_{false};
 };
 

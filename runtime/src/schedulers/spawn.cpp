@@ -52,7 +52,7 @@ class SpawnScheduler : public OnDemand {
   };
 
   // A thread that has been started is sure to come, and so counts as a searcher at once.
-  void fill(std::size_t vacancies) noexcept override {
+  void call_threads(std::size_t vacancies) noexcept override {
     for (; vacancies != 0; --vacancies) {
       core.lot.begin_search();
       const std::size_t home = take_home(0);
