@@ -24,24 +24,6 @@ TEST_P(GpuLaunches, CarryWritesBetweenHostAndDevice) {
   EXPECT_EQ(*value(), expected);
 }
 
-TEST_P(GpuLaunches, RunALongChainInOrderUpToTheKernelThatIsRefused) {
-  constexpr std::uint64_t refused = 700;
-  std::uint64_t expected = 0;
-  const Event start = tasks().event();
-  Launch last = start;
-  for (std::uint64_t step = 0; step < 1000; ++step) {
-    if (step < refused) expected = expected * 3 + step;
-    const auto enqueue = [this, step](cudaStream_t stream) {
-      step == refused ? kernels::too_wide(stream) : kernels::advance(stream, value(), step);
-    };
-    last = gpu->launch(enqueue, {.name = "link", .after = {last}});
-  }
-  start.set();
-  EXPECT_THAT(thrown<cuda::Error>([&] { tasks().wait(last); }), HasSubstr("GPU launch 'link'"));
-  EXPECT_EQ(last.status(), Status::skipped);
-  EXPECT_EQ(*value(), expected);
-}
-
 TEST_P(GpuLaunches, JoinMoreBranchesThanThereAreStreamsWithTheFirstSlowest) {
   std::vector<Launch> branches;
   branches.reserve(width);
@@ -186,6 +168,24 @@ TEST_P(GpuErrors, ALaunchErrorFailsThatLaunchAlone) {
       HasSubstr("recording GPU launch 'x'"));
   tasks().wait(advance(0, 1));
   EXPECT_EQ(*value(), 4);
+}
+
+TEST_P(GpuErrors, ALongChainRunsInOrderUpToTheKernelThatIsRefused) {
+  constexpr std::uint64_t refused = 700;
+  std::uint64_t expected = 0;
+  const Event start = tasks().event();
+  Launch last = start;
+  for (std::uint64_t step = 0; step < 1000; ++step) {
+    if (step < refused) expected = expected * 3 + step;
+    const auto enqueue = [this, step](cudaStream_t stream) {
+      step == refused ? kernels::too_wide(stream) : kernels::advance(stream, value(), step);
+    };
+    last = gpu->launch(enqueue, {.name = "link", .after = {last}});
+  }
+  start.set();
+  EXPECT_THAT(thrown<cuda::Error>([&] { tasks().wait(last); }), HasSubstr("GPU launch 'link'"));
+  EXPECT_EQ(last.status(), Status::skipped);
+  EXPECT_EQ(*value(), expected);
 }
 
 TEST_P(GpuErrors, TooMuchMemoryAndAMissingDeviceAreNamed) {
