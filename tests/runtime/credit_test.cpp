@@ -2,8 +2,8 @@
 
 #include "execution/credit.hpp"
 
+#include "execution/core.hpp"
 #include "runtime/fixture.hpp"
-#include "runtime/internals.hpp"
 
 namespace weft::testing {
 namespace {
@@ -29,7 +29,7 @@ class ReusedGroup : public ::testing::Test {
   Group first;
   Group second;
   Group inner;
-  detail::Credit credit{lane_in(tasks)};
+  detail::Credit credit{detail::Handles::core(tasks)->lane()};
 };
 
 TEST_F(ReusedGroup, IsOtherWorkThatTheOldShareMustNotWaitFor) {

@@ -1,7 +1,7 @@
 // weft in someone else's process.
 
+#include "execution/core.hpp"
 #include "runtime/fixture.hpp"
-#include "runtime/internals.hpp"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -339,7 +339,7 @@ class BorrowingAll : public ::testing::Test {
   LogBook log;
   TaskSystem system{
       {.threads = workers + 1, .log_callback = log.callback(), .executor = [this](Job job) { offer(std::move(job)); }}};
-  detail::ParkingLot& lot = lane_in(system).core.lot;
+  detail::ParkingLot& lot = detail::Handles::core(system)->lot;
 };
 
 TEST_F(BorrowingAll, LeavesMostCallsToTheThreadsThatCome) {
