@@ -170,7 +170,17 @@ TEST_P(GpuErrors, ALaunchErrorFailsThatLaunchAlone) {
   EXPECT_EQ(*value(), 4);
 }
 
-TEST_P(GpuErrors, ALongChainRunsInOrderUpToTheKernelThatIsRefused) {
+TEST_P(GpuErrors, TooMuchMemoryAndAMissingDeviceAreNamed) {
+  EXPECT_THAT(thrown<cuda::Error>([&] { return gpu->device_buffer<char>(std::size_t{1} << 50); }),
+              HasSubstr("bytes of device memory"));
+  EXPECT_THROW(static_cast<void>(gpu->pinned_buffer<double>(SIZE_MAX / 4)), cuda::Error);
+  EXPECT_THAT(thrown<cuda::Error>([&] { return cuda::Device(tasks(), 99); }), HasSubstr("cannot use GPU 99"));
+}
+
+class GpuErrorsInChains : public GpuTest {};
+WEFT_RUN_UNDER(GpuErrorsInChains, all_variants, 1, 2, 8);
+
+TEST_P(GpuErrorsInChains, ALongChainRunsInOrderUpToTheKernelThatIsRefused) {
   constexpr std::uint64_t refused = 700;
   std::uint64_t expected = 0;
   const Event start = tasks().event();
@@ -186,13 +196,6 @@ TEST_P(GpuErrors, ALongChainRunsInOrderUpToTheKernelThatIsRefused) {
   EXPECT_THAT(thrown<cuda::Error>([&] { tasks().wait(last); }), HasSubstr("GPU launch 'link'"));
   EXPECT_EQ(last.status(), Status::skipped);
   EXPECT_EQ(*value(), expected);
-}
-
-TEST_P(GpuErrors, TooMuchMemoryAndAMissingDeviceAreNamed) {
-  EXPECT_THAT(thrown<cuda::Error>([&] { return gpu->device_buffer<char>(std::size_t{1} << 50); }),
-              HasSubstr("bytes of device memory"));
-  EXPECT_THROW(static_cast<void>(gpu->pinned_buffer<double>(SIZE_MAX / 4)), cuda::Error);
-  EXPECT_THAT(thrown<cuda::Error>([&] { return cuda::Device(tasks(), 99); }), HasSubstr("cannot use GPU 99"));
 }
 
 /// Each runs in a process of its own, which a fault or an exit cannot spoil for the others.
