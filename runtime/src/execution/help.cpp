@@ -94,7 +94,7 @@ class Idling {
       if (!is_leaving_ && sleep()) idle_since_ = FastClock::now();
       return;
     }
-    if (!is_searching_ && takes() == every_epoch && core.lot.has_sleepers()) {
+    if (!is_searching_ && takes() == every_epoch && core.lot.needs_searchers(SIZE_MAX)) {
       core.lot.begin_search();
       is_searching_ = true;
     }

@@ -3,8 +3,9 @@
 // The one sleep and wake protocol. tests/runtime/models/sleep_wake.pml checks it.
 //
 // A thread is busy, spinning, searching or asleep. A searcher is a spinner that takes any work and is counted, and so
-// answers for new work: while there is one, nobody need be woken. Spinners become searchers only when someone sleeps,
-// so a pool that is wide awake never writes the shared word.
+// answers for new work: while there is one, nobody need be woken. Spinners become searchers only while someone sleeps
+// and too few search. So a pool that is wide awake never writes the shared word, and a team that is awake beside
+// sleepers does not queue for it at each loop's start.
 //
 //   A producer        publishes its work, then reads the counts, and wakes a sleeper if nobody searches.
 //   A thread that     counts itself asleep (and no longer searching), and parks. If that leaves no searcher, it
