@@ -51,10 +51,18 @@ class BatchSize {
   }
 
  private:
+  static_assert(tuning::short_batch <= tuning::index_alignment * tuning::watched_task, "a quick batch stays unwatched");
+
   void adapt() noexcept {
     const Nanoseconds now = FastClock::now();
-    const Nanoseconds elapsed = std::max(now - since_, Nanoseconds(1));
-    const float rate = static_cast<float>(timed_indices_) / static_cast<float>(elapsed.count());
+    const Nanoseconds elapsed = std::max(now - std::exchange(since_, now), Nanoseconds(1));
+    const std::size_t indices = std::exchange(timed_indices_, 0);
+    // What follows would change nothing, and the next claim would wait for its division.
+    if (size_ == largest_ && indices >= size_ && runs_unwatched_ && elapsed < tuning::short_batch) {
+      until_timed_ = tuning::batch_timing_period;
+      return;
+    }
+    const float rate = static_cast<float>(indices) / static_cast<float>(elapsed.count());
     const auto fitting = [&](Nanoseconds time) {
       return static_cast<std::size_t>(
           std::clamp(static_cast<float>(time.count()) * rate, 1.0F, static_cast<float>(largest_)));
@@ -73,8 +81,6 @@ class BatchSize {
       const float least_rate = 1 / static_cast<float>(tuning::watched_task.count());
       runs_unwatched_ = size_ >= tuning::index_alignment && (rate > least_rate || before < tuning::index_alignment);
     }
-    since_ = now;
-    timed_indices_ = 0;
   }
 
   std::size_t size_ = 1;
