@@ -137,7 +137,7 @@ void Submission::record(const Launch& launch) noexcept {
   DataOrder* flow = order();
   if (flow == nullptr) return;
   // A flow comes back to each of its launches, however few edges they have.
-  if (builder_->after.all().size() <= 1) lane_.recent_nodes.add(Handles::node(launch));
+  if (builder_->after.all().size() <= 1) lane_.recent_nodes.add(Handles::node(launch)->weak());
   flow->record(blueprint_, launch);
 }
 

@@ -50,8 +50,6 @@ namespace {
   Core& core = lane.core;
   node.references.store(2, relaxed);
   Launch handle = Handles::adopt(node);
-  // With one edge each, launches have no use for older nodes.
-  if (blueprint.after.size() > 1) lane.recent_nodes.add(&node);
   if (blueprint.kind == Kind::event) ++core.graph.unset_events;
   if (blueprint.priority != Priority::normal) [[unlikely]] {
     core.note_priority();
@@ -64,6 +62,8 @@ namespace {
   node.group = counts_later ? core.graph.epochs.open() : blueprint.kind == Kind::event ? nullptr : &enter_group(lane);
   const std::uint64_t id = next_node_id(core.scheduler->traits.keeps_order);
   if (is_observed) lane.tell(&Observer::launched, WeakNode{&node, id}, blueprint);
+  // With one edge each, launches have no use for older nodes.
+  if (blueprint.after.size() > 1) lane.recent_nodes.add({&node, id}, Handles::node(blueprint.after.back()));
 
   // With neither an edge nor a hold, one count of our own takes the node down the same path as any other.
   const std::uint32_t own_count = edges == 0 && !blueprint.held ? 1 : 0;

@@ -185,7 +185,9 @@ inline constexpr std::size_t node_batch = 128;
 inline constexpr std::size_t node_prefetch_distance = 8;
 /// The same for running them.
 inline constexpr std::size_t ready_prefetch_distance = 4;
-/// The same two for groups, which are larger and take longer to make.
+/// A predecessor is fetched later, since its worker may want it back.
+inline constexpr std::size_t predecessor_prefetch_distance = 2;
+/// A batch and a distance for groups, which are larger and take longer to make.
 inline constexpr std::size_t group_batch = 32;
 inline constexpr std::size_t group_prefetch_distance = 3;
 /// A group that is reused keeps its room for up to this many members.
