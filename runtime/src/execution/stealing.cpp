@@ -119,8 +119,8 @@ Work take_half(Lane& lane, const Scope& scope, Frame& frame) noexcept {
 /// In nanoseconds for each task, of the chunk of a dealt loop that `victim` began last.
 double pace_of(const Lane& victim, const Frame& frame, Nanoseconds now) noexcept {
   const std::size_t begun = std::max(frame.index.load(relaxed) + 1, frame.batch_end.get()) - victim.chunk_first;
-  return static_cast<double>((now - victim.chunk_began.get()).count()) /
-         static_cast<double>(std::max<std::size_t>(begun, 1));
+  const Nanoseconds taken = std::max(now - victim.chunk_began.get(), Nanoseconds(1));
+  return static_cast<double>(taken.count()) / static_cast<double>(std::max<std::size_t>(begun, 1));
 }
 
 struct Prey {
