@@ -243,10 +243,23 @@ TEST(Borrowing, TheExecutorIsNotInUseOnceTheSystemHasGone) {
   EXPECT_EQ(inside, 0);
 }
 
+using Job = std::function<void()>;
+
+std::vector<std::function<void(Job)>> refusing_executors() {
+  struct NoException {};
+  return {[](const Job&) { throw Boom("no threads"); }, [](const Job&) { throw NoException(); },
+          [](const Job& job) { job(); }};
+}
+
+/// Waits for an event that another launch sets, which the wait cannot know.
+void wait_for_another_launch(TaskSystem& system) {
+  const Event event = system.event();
+  system.launch(1, [event](std::size_t) { event.set(); });
+  system.wait(event);
+}
+
 TEST(Borrowing, AnExecutorThatRefusesOrCallsAtOnceLosesNoWork) {
-  using Job = std::function<void()>;
-  for (const auto& executor : std::vector<std::function<void(Job)>>{[](const Job&) { throw Boom("no threads"); },
-                                                                    [](const Job& job) { job(); }}) {
+  for (const auto& executor : refusing_executors()) {
     LogBook log;
     TaskSystem system({.threads = 4, .log_callback = log.callback(), .executor = executor});
     std::atomic<int> calls{0};
@@ -255,6 +268,40 @@ TEST(Borrowing, AnExecutorThatRefusesOrCallsAtOnceLosesNoWork) {
     system.wait(launch);
     EXPECT_EQ(calls, 10);
     EXPECT_THAT(log.take(), HasSubstr("the executor refused a job"));
+  }
+}
+
+TEST(Borrowing, ASpareComesForALongWaitThoughEveryJobIsRefused) {
+  for (const auto& executor : refusing_executors()) {
+    LogBook log;
+    Launch left_to_the_destructor;
+    {
+      TaskSystem system({.threads = 4, .log_callback = log.callback(), .executor = executor});
+      wait_for_another_launch(system);
+      left_to_the_destructor = system.launch(1, [&](std::size_t) { wait_for_another_launch(system); });
+    }
+    EXPECT_EQ(left_to_the_destructor.status(), Status::done);
+  }
+}
+
+TEST(Borrowing, ASpareStandsInForALendersOnlyThread) {
+  for (const std::size_t threads : {2, 3, 8}) {
+    std::atomic<int> calls{0};
+    const auto only_the_first = [&](Job job) {
+      if (calls++ == 0) host_executor()(std::move(job));
+    };
+    TaskSystem system({.threads = threads, .executor = only_the_first});
+    std::atomic<bool> is_blocked{false};
+    std::atomic<bool> is_released{false};
+    const auto block = [&] {
+      is_blocked = true;
+      await([&] { return is_released.load(); });
+    };
+    const Launch blocked = system.launch(1, [&](std::size_t) { this_task::blocking(block); });
+    await([&] { return is_blocked.load(); });
+    system.launch(1, [&](std::size_t) { is_released = true; });
+    await([&] { return blocked.status() == Status::done; });
+    EXPECT_TRUE(is_released);
   }
 }
 
@@ -276,9 +323,7 @@ TEST(Borrowing, ALateJobAfterARefusalStillSetsItsEventBeforeTheSystemGoes) {
     TaskSystem system({.threads = 2, .log_callback = log.callback(), .executor = slow});
     waiting = system.launch(1, [&](std::size_t) {
       refuses = false;
-      const Event event = system.event();
-      system.launch(1, [event](std::size_t) { event.set(); });
-      system.wait(event);
+      wait_for_another_launch(system);
     });
   }
   EXPECT_EQ(waiting.status(), Status::done);
@@ -288,7 +333,6 @@ TEST(Borrowing, ALateJobAfterARefusalStillSetsItsEventBeforeTheSystemGoes) {
 class BorrowingAll : public ::testing::Test {
  protected:
   static constexpr int workers = 15;
-  using Job = std::function<void()>;
 
   /// Returns how many jobs the caller has offered.
   int call_all() {
@@ -321,13 +365,14 @@ class BorrowingAll : public ::testing::Test {
     return count;
   }
 
-  void offer(Job job) {
-    if (++calls != failing_call) {
+  void offer(const Job& job) {
+    const bool fails = ++calls == failing_call;
+    if (!fails || keeps) {
       const std::scoped_lock lock(mutex);
-      return jobs.push_back(std::move(job));
+      jobs.push_back(job);
     }
-    if (calls_at_once) job();
-    if (throws) throw Boom("no threads");
+    if (fails && calls_at_once) job();
+    if (fails && throws) throw Boom("no threads");
   }
 
   std::mutex mutex;
@@ -336,9 +381,10 @@ class BorrowingAll : public ::testing::Test {
   int failing_call = 0;
   bool calls_at_once = false;
   bool throws = false;
+  bool keeps = false;
   LogBook log;
   TaskSystem system{
-      {.threads = workers + 1, .log_callback = log.callback(), .executor = [this](Job job) { offer(std::move(job)); }}};
+      {.threads = workers + 1, .log_callback = log.callback(), .executor = [this](const Job& job) { offer(job); }}};
   detail::ParkingLot& lot = detail::Handles::core(system)->lot;
 };
 
@@ -362,8 +408,9 @@ TEST_F(BorrowingAll, AJobThatFindsNoWorkOffersNoOther) {
 }
 
 TEST_F(BorrowingAll, LeavesNeitherMoreNorFewerVacanciesWhicheverCallFails) {
-  for (const auto& way : {std::pair{true, false}, {false, true}, {true, true}}) {
-    std::tie(calls_at_once, throws) = way;
+  for (const auto& way :
+       {std::tuple{true, false, false}, {false, true, false}, {true, true, false}, {false, true, true}}) {
+    std::tie(calls_at_once, throws, keeps) = way;
     for (int failing = 1; failing <= workers; ++failing) {
       failing_call = failing;
       call_all();

@@ -72,11 +72,7 @@ bool has_work(Lane& lane, const Scope& scope) noexcept {
 
 void look_for_absent_sleeper(Lane& lane) noexcept {
   ParkingLot& lot = lane.core.lot;
-  // A borrowed thread is no searcher until it has come, so one wake may not be enough.
-  for (std::size_t left = lane.core.settings.executor ? lane.core.settings.threads + 1 : 1; left != 0; --left) {
-    if (!lot.needs_searchers(1) || !has_work(lane, {.epoch_limit = every_epoch})) return;
-    lot.wake_searchers(1);
-  }
+  if (lot.needs_searchers(1) && has_work(lane, {.epoch_limit = every_epoch})) lot.wake_searchers(1);
 }
 
 [[gnu::noinline]] bool has_work_above(Lane& lane, Priority priority) noexcept {

@@ -54,7 +54,8 @@ bool ParkingLot::fill_vacancies(std::size_t spare, std::size_t most) noexcept {
 void ParkingLot::wake_one() noexcept {
   if (const std::uint64_t counts = counts_.load(); vacancies_in(counts) != 0) {
     const bool has_listed = (counts & all_sleepers) > vacancies_in(counts);
-    if ((has_listed && wake_first(sleepers_, is_no_last_resort)) || fill_vacancies(0, 1)) return;
+    if (has_listed && wake_first(sleepers_, is_no_last_resort)) return;
+    if (fill_vacancies(0, 1) && !(has_listed && needs_searchers(1))) return;
   }
   wake_first(sleepers_, anyone);
 }

@@ -39,7 +39,7 @@ namespace weft::detail {
 /// A place in the lot.
 class Sleeper {
  public:
-  /// The rank of one that is woken only when there is no vacancy.
+  /// The rank of one that is woken only when there is no vacancy, or filling one has brought no searcher.
   static constexpr std::size_t last_resort = SIZE_MAX;
 
   virtual ~Sleeper() = default;

@@ -130,6 +130,11 @@ bool Spares::would_serve() noexcept {
   return is_door_out_ && !is_refused_;
 }
 
+bool Spares::is_exhausted() noexcept {
+  const std::scoped_lock lock(mutex_);
+  return is_refused_ || on_duty_ == tuning::most_spares;
+}
+
 bool Spares::is_at_cap() noexcept {
   const std::scoped_lock lock(mutex_);
   return has_free_place() && on_duty_ == tuning::most_spares;

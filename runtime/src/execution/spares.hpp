@@ -3,8 +3,8 @@
 // Spare threads, which run ready work while the usual ones are held in tasks.
 //
 // A held thread lends its place. While more places are lent than spares are running, the *door* stands in the parking
-// lot: a sleeper with no thread, behind all others. So a spare comes exactly when a worker would have been woken and
-// there is none, and no work is missed, by the protocol of parking_lot.hpp. It leaves when it finds no work, or between
+// lot: a sleeper with no thread, behind all others. So a spare comes when a worker would have been woken and none is
+// sure to come, and no work is missed, by the protocol of parking_lot.hpp. It leaves when it finds no work, or between
 // two launches once its place is wanted back. A spare that is held itself does not count as running.
 //
 // With no workers, tasks run one at a time: whoever comes back from being held waits until a place is free.
@@ -40,6 +40,8 @@ class Spares {
 
   /// Whether a spare would come for ready work.
   [[nodiscard]] bool would_serve() noexcept;
+  /// Whether none could come, however long a wait lasted.
+  [[nodiscard]] bool is_exhausted() noexcept;
   /// Whether one is wanted, and there are as many as there may be.
   [[nodiscard]] bool is_at_cap() noexcept;
   /// Joins the threads. Nothing is outstanding any more.

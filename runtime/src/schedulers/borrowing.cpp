@@ -1,5 +1,5 @@
 // Workers that are borrowed from `Options::executor`. A job may come late or never, if the host's threads are all held.
-// Until it does, producers go on to other vacancies, and at last to a spare.
+// Until it does, producers go on to other vacancies, and to a spare if one may come.
 
 #include "execution/stealing.hpp"
 #include "schedulers/on_demand.hpp"
@@ -37,12 +37,16 @@ class BorrowingScheduler : public OnDemand {
   };
   static constexpr std::uint32_t closed = 1U << 31;
 
-  /// A call of an executor that this thread is in.
+  /// An executor that throws may have kept its job. So the vacancies go to the job or back, whichever comes first.
   struct Offer {
-    const Guests* guests;
-    std::size_t vacancies_given_back = 0;
+    Offer(std::shared_ptr<Guests> its_guests, std::size_t share) noexcept
+        : guests(std::move(its_guests)), vacancies(share) {}
+
+    const std::shared_ptr<Guests> guests;
+    std::atomic<std::size_t> vacancies;
   };
-  static inline constinit thread_local Offer* offering = nullptr;
+  /// Whose executor this thread is calling.
+  static inline constinit thread_local const Guests* offering = nullptr;
 
   /// Keeps `stop` waiting for a scope, unless it is too late for that.
   class Visiting {
@@ -68,26 +72,31 @@ class BorrowingScheduler : public OnDemand {
 
   /// Each job answers for a share of those that are left, so the threads come as a tree.
   void offer_jobs(std::size_t vacancies) noexcept {
-    Offer* const outer = offering;
-    while (vacancies != 0) {
-      const std::size_t share = (vacancies - 1) / tuning::offers_per_arrival + 1;
-      Offer offer{guests_.get()};
-      offering = &offer;
-      try {
-        core.settings.executor([guests = guests_, this, share] {
-          if (const Visiting visiting(*guests); visiting) visit(share);
-        });
+    const Guests* const outer = std::exchange(offering, guests_.get());
+    std::shared_ptr<Offer> offer;
+    const auto give_back = [&](const char* cause) {
+      note_refusal(vacancies + (offer ? offer->vacancies.exchange(0) : 0), cause);
+    };
+    try {
+      for (; vacancies != 0; offer.reset()) {
+        const std::size_t share = (vacancies - 1) / tuning::offers_per_arrival + 1;
+        offer = std::make_shared<Offer>(guests_, share);
         vacancies -= share;
-      } catch (const std::exception& error) {
-        note_refusal(std::exchange(vacancies, 0) - std::min(share, offer.vacancies_given_back), error.what());
+        core.settings.executor([offer, this] {
+          if (const Visiting visiting(*offer->guests); visiting) visit(offer->vacancies.exchange(0));
+        });
       }
-      offering = outer;
+    } catch (const std::exception& error) {
+      give_back(error.what());
+    } catch (...) {
+      give_back("it threw something that is not a std::exception");
     }
+    offering = outer;
   }
 
   void visit(std::size_t vacancies) noexcept {
-    if (offering != nullptr && offering->guests == guests_.get()) {
-      offering->vacancies_given_back += vacancies;
+    if (vacancies == 0) return;
+    if (offering == guests_.get()) {
       return note_refusal(vacancies, "it called the job at once, and a launch must never run a task");
     }
     // The thread's cache has the lane that it had last time, and the data of that lane's slices.

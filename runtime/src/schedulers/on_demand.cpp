@@ -10,8 +10,9 @@ void OnDemand::start() {
   core.lot.add_vacancies(homes_.size());
 }
 
+// After a refusal a spare takes the vacancy's place, once a wait has lasted.
 bool OnDemand::has_idle_thread(Lane& lane) noexcept {
-  return !is_refused_.load() && WorkStealing::has_idle_thread(lane);
+  return !(is_refused_.load() && core.spares.is_exhausted()) && WorkStealing::has_idle_thread(lane);
 }
 
 void OnDemand::fill(std::size_t vacancies) noexcept {
