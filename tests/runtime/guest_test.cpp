@@ -284,6 +284,26 @@ TEST(Borrowing, ASpareComesForALongWaitThoughEveryJobIsRefused) {
   }
 }
 
+TEST(Borrowing, AJoinLendsItsPlaceWhenTheSpareThatStoleFromItWaits) {
+  for (const auto& executor : refusing_executors()) {
+    LogBook log;
+    TaskSystem system({.threads = 4, .log_callback = log.callback(), .executor = executor});
+    std::atomic<bool> is_stolen{false};
+    std::atomic<bool> is_back{false};
+    const auto left = [&] {
+      this_task::blocking([&] { await([&] { return is_stolen.load(); }); });
+      is_back = true;
+    };
+    const auto right = [&] {
+      is_stolen = true;
+      await([&] { return is_back.load(); });
+      wait_for_another_launch(system);
+      return 7;
+    };
+    EXPECT_EQ(std::get<1>(system.join(left, right)), 7);
+  }
+}
+
 TEST(Borrowing, ASpareStandsInForALendersOnlyThread) {
   for (const std::size_t threads : {2, 3, 8}) {
     std::atomic<int> calls{0};

@@ -197,7 +197,7 @@ class Idling {
     const bool is_long = FastClock::now() - idle_since_ >= tuning::longest_hold;
     // This may be the very thread that the executor would lend.
     if (is_outermost_) return is_long && lane_.core.settings.executor ? Hold::long_wait : Hold::none;
-    if (goal_.scope.root != nullptr) return Hold::join;
+    if (goal_.scope.root != nullptr) return is_long ? Hold::long_join : Hold::join;
     return is_long ? Hold::long_wait : Hold::wait;
   }
 

@@ -32,7 +32,7 @@ void Spares::hold(Lane& lane, Hold reason) noexcept {
     if (earlier == Hold::none && lane.is_spare) --running_;
     if (earlier == Hold::none && lane.is_worker() && !lane.is_spare) ++held_workers_;
     if (earlier < Hold::wait && reason >= Hold::wait) ++held_waits_;
-    const bool is_starved = held_workers_ == workers && held_waits_ != 0;
+    const bool is_starved = (held_workers_ == workers || reason == Hold::long_join) && held_waits_ != 0;
     const bool lends = reason == Hold::outside_task ? on_duty_ != 0 : reason == Hold::long_wait || is_starved;
     if (lends && !lane.is_spare && !std::exchange(lane.has_lent, true)) ++lent_;
     settle();

@@ -24,7 +24,8 @@ struct Lane;
 enum class Hold : std::uint8_t {
   none,
   outside_task,  ///< A wait that would run anything. It lends only so that a held spare can go on.
-  join,          ///< Its thieves are at work, so it lends only if a wait is held too.
+  join,          ///< Its thieves are at work, so it lends only if every worker and a wait are held too.
+  long_join,     ///< It lends if a wait is held. That may be a spare's, which has no place to lend.
   wait,          ///< It lends once every worker is held.
   long_wait,     ///< It lends at once.
 };
