@@ -103,6 +103,43 @@ TEST_P(GpuGuest, LoopsGiveTheSameOnTheDeviceAndByTheHost) {
   }
 }
 
+// Bodies of these sizes stand from five times to once in a turn of the loop.
+TEST_P(GpuGuest, LoopsGiveNoRoundTooManyWhereverInATurnTheyEnd) {
+  const auto flag = gpu->pinned_buffer<int>(1);
+  const auto after_rounds = [](std::size_t rounds) {
+    std::uint64_t expected = 0;
+    while (rounds-- != 0) expected = expected * 3 + 1;
+    return expected;
+  };
+  constexpr std::size_t most_rounds = 13;
+  for (const int branches : {0, 1, 2, 5, 6}) {
+    for (const bool has_several_ends : {false, true}) {
+      for (const std::size_t flagged_rounds : {1, 2, 3, 4, 5, 6, 7, 8, 12, 13, 20}) {
+        const auto decide = [&](cudaStream_t s) {
+          kernels::is_below(s, value(), after_rounds(flagged_rounds), flag.data());
+        };
+        const Graph step = tasks().record([&] {
+          const Launch first = advance(0, 1);
+          std::vector<Launch> after{first};
+          for (int branch = 1; branch <= branches; ++branch) {
+            const Launch other = has_several_ends ? advance(branch, 1) : advance(branch, 1, {.after = {first}});
+            if (!has_several_ends) after.push_back(other);
+          }
+          gpu->launch(decide, {.after = after});
+        });
+        for (int again = 0; again < 2; ++again) {
+          *flag.data() = 1;
+          std::fill_n(value(), branches + 1, 0);
+          tasks().wait(gpu->replay_while(step, flag.data(), most_rounds));
+          ASSERT_THAT(std::vector(value(), value(branches + 1)),
+                      ::testing::Each(after_rounds(std::min(flagged_rounds, most_rounds))))
+              << branches << " branches, " << flagged_rounds << " rounds";
+        }
+      }
+    }
+  }
+}
+
 TEST_P(GpuGuest, AThreadWithNoContextIsLeftWithNone) {
   const auto current = reinterpret_cast<int (*)(void**)>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuCtxGetCurrent"));
   void* context = this;

@@ -236,6 +236,9 @@ inline constexpr nanoseconds shortest_poll_nap = 20us;
 inline constexpr nanoseconds longest_poll_nap = 50ms;
 /// While every CPU runs tasks it does not spin, and naps at least this long: nobody is free to use its news.
 inline constexpr nanoseconds busy_poll_nap = 250us;
+/// A turn of a loop on the device holds as many rounds as have this many kernels. More would save a few percent, and
+/// each that the last turn skips still costs a microsecond.
+inline constexpr std::size_t kernels_per_turn = 16;
 /// A staged copy moves chunks that are large enough to fill the link, each copied by several tasks, through enough
 /// pinned slots to keep both sides busy.
 inline constexpr std::size_t staged_chunk_bytes = std::size_t{4} << 20;
