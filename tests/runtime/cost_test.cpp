@@ -88,6 +88,18 @@ TEST_P(Cost, OfACrowdThatWaitsOnOneChainIsThatOfAFew) {
   }
 }
 
+TEST_P(Cost, OfAWaitForALargeGroupIsThatOfTakingItsLaunches) {
+  if (variant() == Variant::serial) GTEST_SKIP() << "its waits take launches in the order of the calls";
+  constexpr std::size_t count = 1000;
+  const Errand errand(tasks());
+  std::atomic<std::size_t> calls{0};
+  const Launch group = tasks().group([&] {
+    for (std::size_t i = 0; i < count; ++i) tasks().launch(1, [&](std::size_t) { ++calls; });
+  });
+  EXPECT_LT(steps_in([&] { tasks().wait(group); }), 3 * count / 2);
+  EXPECT_EQ(calls, count);
+}
+
 TEST_P(Cost, OfTasksThatEachWaitForTheOneBeforeIsLinear) {
   if (variant() == Variant::serial) GTEST_SKIP() << "it has no threads to hold the tasks";
   constexpr std::size_t count = sanitized ? 64 : 640;

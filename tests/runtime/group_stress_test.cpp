@@ -52,6 +52,10 @@ class Tree {
     if (is_timed) options.timeout = std::chrono::microseconds(below(400));
     const auto build = [&](const Launch& self) {
       add_members(tally, depth, may_fail);
+      // A wait for a large group takes another way.
+      for (std::size_t left = one_in(12) ? detail::tuning::most_members_watched + 1 : 0; left != 0; --left) {
+        world_.tasks.launch(1, nothing);
+      }
       if (is_doomed && one_in(2)) world_.tasks.launch(1, [](std::size_t) { FAIL(); }, {.after = {world_.never}});
       if (is_cancelled) world_.tasks.launch(1, [&tasks = world_.tasks, self](std::size_t) { tasks.cancel(self); });
       if (throws) throw Boom();

@@ -74,6 +74,41 @@ TEST_P(Waits, ReturnWhileAnUnrelatedLaunchBlocks) {
   EXPECT_EQ(second.status(), Status::done);
 }
 
+TEST_P(Waits, ForALargeGroupRunWhatItNeedsAndNothingBeside) {
+  std::atomic<bool> returned{false};
+  const auto block = [&] {
+    for (std::size_t i = 0; i < threads() + 1; ++i) {
+      tasks().launch(1, [&](std::size_t) { await([&] { return returned.load(); }); });
+    }
+  };
+  block();
+  const Launch outside = tasks().launch(1, nothing);
+  block();
+  std::atomic<int> calls{0};
+  const Launch group = tasks().group([&] {
+    for (int i = 0; i < 200; ++i)
+      tasks().launch(1, [&](std::size_t) { ++calls; }, {.after = {i < 9 ? outside : Launch()}});
+  });
+  tasks().wait(group);
+  EXPECT_EQ(calls, 200);
+  returned = true;
+  tasks().sync();
+}
+
+TEST_P(Waits, ForALargeGroupAreWokenForMembersThatNobodyElseCanRun) {
+  const Event gate = tasks().event();
+  std::atomic<int> calls{0};
+  const Launch group = tasks().group([&] {
+    for (int i = 0; i < 200; ++i) tasks().launch(1, [&](std::size_t) { ++calls; }, {.after = {gate}});
+  });
+  const std::jthread setter([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    gate.set();
+  });
+  tasks().run(threads(), [&](std::size_t) { tasks().wait(group); });
+  EXPECT_EQ(calls, 200);
+}
+
 TEST_P(Waits, AreWokenForPrerequisitesThatNobodyElseCanRun) {
   // Every thread ends up inside a wait, so only those waits can run what the event releases.
   const Event gate = tasks().event();

@@ -88,6 +88,7 @@ class Idling {
       is_leaving_ =
           std::min(idle, std::chrono::abs(now - wanted_at_)) >= tuning::borrowed_spin && !has_work(lane_, anything);
     } else if (goal_.rest != Goal::Rest::spins && idle >= lane_.spin.get() && !is_news_due) {
+      if (!goal_.prepare_rest()) return;
       lane_.spin.spend(idle);
       stop_receiving();
       is_leaving_ = goal_.rest == Goal::Rest::leaves;

@@ -33,6 +33,8 @@ class Goal {
   /// The last look, for work that only this thread is told of.
   [[nodiscard]] virtual bool has_own_work() noexcept { return false; }
 
+  /// The thread has spun for its allowance. False if it must call `find` once more before it sleeps.
+  [[nodiscard]] virtual bool prepare_rest() noexcept { return true; }
   /// Called as the thread first goes to sleep, and after each nap that nobody ended.
   virtual void note_sleep(Journal& /*journal*/) noexcept {}
   virtual void after_nap() noexcept {}

@@ -24,7 +24,7 @@ struct Ready {
 }
 
 /// A variant: where ready launches are kept, and which threads come for them. Each call passes the calling thread's
-/// lane. A wait does not go through here, but claims what it needs from the graph itself.
+/// lane. Most waits do not go through here, but claim what they need from the graph itself.
 class Scheduler {
  public:
   /// What the rest of the runtime must know of a variant.

@@ -6,10 +6,14 @@
 // More waits than there are threads to run would gain nothing by watching the same launches. So the walk stops at a
 // node that has that many, as long as one of them is free to run it. If they all go into tasks, the next nap finds that
 // out and walks on. A walk that runs out of memory is resumed in the same way.
+//
+// Watching a launch costs about as much as making it, and slows whoever makes it ready. So a wait for a large group
+// first takes launches from the queues, as a worker does. It walks only once it meets other work there, or would sleep.
 
 #include "execution/wait.hpp"
 
 #include "execution/core.hpp"
+#include "execution/ending.hpp"
 #include "execution/help.hpp"
 #include "execution/node_sample.hpp"
 #include "execution/stealing.hpp"
@@ -55,7 +59,7 @@ class Wait : public Goal, public Watcher {
     if (++lane_.wait_depth < tuning::waits_before_stack_check || !stack_is_low()) [[likely]] {
       help(this);
     } else if (!call_on_new_stack(&help, this)) {
-      may_help_ = false;
+      may_help_ = tries_queues_ = false;
       help(this);
     }
     --lane_.wait_depth;
@@ -66,6 +70,8 @@ class Wait : public Goal, public Watcher {
 
   [[nodiscard]] Work find(Lane& lane) noexcept override {
     Work work;
+    if (tries_queues_) work = take_queued_member();
+    if (tries_queues_) return work;
     if (may_help_ && target.phase() == Phase::ready) {
       work.launch = target.weak();
     } else {
@@ -81,6 +87,8 @@ class Wait : public Goal, public Watcher {
   [[nodiscard]] bool has_own_work() noexcept override {
     return may_help_ && (inbox.load() != nullptr || settled_phase(target) == Phase::ready);
   }
+
+  [[nodiscard]] bool prepare_rest() noexcept override { return !std::exchange(tries_queues_, false); }
 
   void note_sleep(Journal& journal) noexcept override {
     if (const NodeLock lock{target}) {
@@ -101,6 +109,29 @@ class Wait : public Goal, public Watcher {
   static void help(void* wait) noexcept {
     auto& self = *static_cast<Wait*>(wait);
     self.deadlock_ = help_until(self.lane_, self);
+  }
+
+  [[nodiscard, gnu::noinline]] bool has_many_members() const noexcept {
+    if (!lane_.skips_queues) return false;
+    const NodeLock lock(target);
+    return lock && target.inner != nullptr && target.inner->members.from(0).size() > tuning::most_members_watched;
+  }
+
+  [[nodiscard, gnu::noinline]] Work take_queued_member() noexcept {
+    Core& core = lane_.core;
+    tries_queues_ = !core.uses_priorities();
+    if (!tries_queues_) return {};
+    ++lane_.turn;
+    const WeakNode ready = core.scheduler->take(lane_, Priority::normal, every_epoch);
+    if (ready.node == nullptr) {
+      tries_queues_ = !has_chunk(lane_, {.epoch_limit = every_epoch});
+      return {};
+    }
+    if (NodeLock lock(ready); !claim_ready(core, lock, *ready.node)) return {};
+    if (group_node_of(*ready.node) == &target) return {.launch = ready, .is_claimed = true};
+    give_up_claim(lane_, *ready.node);
+    tries_queues_ = false;
+    return {};
   }
 
   [[gnu::noinline]] void begin_watching() noexcept {
@@ -291,6 +322,7 @@ class Wait : public Goal, public Watcher {
   bool is_unfinished_ = false;  ///< Some prerequisites are not watched.
   bool lacks_memory_ = false;
   bool may_help_ = true;
+  bool tries_queues_ = target.kind == Kind::group && has_many_members();  ///< And has not begun to watch.
 };
 
 [[noreturn, gnu::cold]] void give_up(const Lane& lane, const std::exception_ptr& deadlock) {

@@ -66,6 +66,9 @@ inline constexpr std::uint32_t task_timing_period = 32;
 inline constexpr std::uint32_t fairness_period = 61;
 /// A chain can grow for ever, so after this many successors a worker looks whether other work waits.
 inline constexpr unsigned longest_chain = 64;
+/// A wait watches the members of a group up to this size at once. Taking its chance in the queues would save little,
+/// and move other threads' launches about.
+inline constexpr std::size_t most_members_watched = 64;
 /// A join costs about as much as this many edges. So it is made only for such a list, once enough launches have had it
 /// that more are likely to.
 inline constexpr std::size_t fewest_shared_predecessors = 8;
