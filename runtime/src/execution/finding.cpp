@@ -70,9 +70,9 @@ bool has_work(Lane& lane, const Scope& scope) noexcept {
          has_work_at(Priority::low, lane, scope) || lane.core.unqueued.load() != 0;
 }
 
-void look_for_absent_sleeper(Lane& lane) noexcept {
+void take_last_look(Lane& lane, std::size_t searchers) noexcept {
   ParkingLot& lot = lane.core.lot;
-  if (lot.needs_searchers(1) && has_work(lane, {.epoch_limit = every_epoch})) lot.wake_searchers(1);
+  if (lot.needs_searchers(searchers) && has_work(lane, {.epoch_limit = every_epoch})) lot.wake_searchers(searchers);
 }
 
 [[gnu::noinline]] bool has_work_above(Lane& lane, Priority priority) noexcept {

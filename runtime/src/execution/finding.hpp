@@ -20,7 +20,8 @@ namespace weft::detail {
   return lane.core.uses_priorities() && has_work_above(lane, priority);
 }
 
-/// The last look of parking_lot.hpp, on behalf of a sleeper that has just been counted and has no thread.
-void look_for_absent_sleeper(Lane& lane) noexcept;
+/// The last look of parking_lot.hpp, for a thread that has stopped searching, or on behalf of a sleeper that has just
+/// been counted and has no thread. If there is work, it wakes threads until `searchers` search, or as many as may.
+void take_last_look(Lane& lane, std::size_t searchers = 1) noexcept;
 
 }  // namespace weft::detail

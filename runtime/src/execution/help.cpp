@@ -142,11 +142,10 @@ class Idling {
 
   void stop_searching() noexcept {
     if (!std::exchange(is_searching_, false)) return;
-    ParkingLot& lot = lane_.core.lot;
     jitter();
-    lot.end_search();
+    lane_.core.lot.end_search();
     jitter();
-    if (lot.needs_searchers(SIZE_MAX) && has_work(lane_, anything)) lot.wake_searchers(SIZE_MAX);
+    take_last_look(lane_, SIZE_MAX);
   }
 
   [[gnu::noinline]] void turn_to_work() noexcept {

@@ -38,7 +38,7 @@ void Spares::hold(Lane& lane, Hold reason) noexcept {
     settle();
     if (!is_door_out_) return;
   }
-  look_for_absent_sleeper(lane);
+  take_last_look(lane);
 }
 
 void Spares::release(Lane& lane) noexcept {
@@ -117,7 +117,7 @@ void Spares::serve(Spare& spare) noexcept {
     --running_;
     settle();
     lock.unlock();
-    look_for_absent_sleeper(lane);
+    take_last_look(lane);
     lock.lock();
     spare.called.wait_for(lock, tuning::spare_rest,
                           [&] { return spare.state == Spare::State::on_duty || is_stopping_; });

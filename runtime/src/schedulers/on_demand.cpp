@@ -35,7 +35,7 @@ void OnDemand::serve(std::size_t home, Goal& goal, bool is_searching) noexcept {
   }
   give_back_home(home);
   core.lot.add_vacancies(1);
-  look_for_absent_sleeper(lane);  // It only reads the lane, which may be another's by now.
+  take_last_look(lane);  // It only reads the lane, which may be another's by now.
 }
 
 void OnDemand::note_refusal(std::size_t vacancies, const char* cause) noexcept {
