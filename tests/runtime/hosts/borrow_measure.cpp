@@ -65,6 +65,16 @@ int main() try {
     std::vector<double> y(count, 1);
     compare(tasks, arena, "cosines", count, [&](std::size_t i) { y[i] = std::cos(y[i]); });
   }
+  for (const std::size_t side : {768, 3072}) {
+    const std::vector<float> from(side * side, 1);
+    std::vector<float> to(from.size());
+    compare(tasks, arena, "stencil rows", side - 2, [&](std::size_t row) {
+      const std::size_t first = (row + 1) * side + 1;
+      for (std::size_t i = first; i < first + side - 2; ++i) {
+        to[i] = (from[i - 1] + from[i + 1] + from[i - side] + from[i + side]) / 4;
+      }
+    });
+  }
 } catch (const std::exception& error) {
   std::fprintf(stderr, "weft_borrow_measure: %s\n", error.what());
   return 2;
