@@ -1,8 +1,9 @@
-// How the slices of a short loop follow the times of their threads.
+// How a loop's slices, and their order, follow the times of its threads.
 
 #include "execution/shares.hpp"
 
 #include "execution/deal.hpp"
+#include "execution/loop_history.hpp"
 #include "runtime/fixture.hpp"
 
 #include <random>
@@ -168,6 +169,59 @@ TEST(Deal, StartsAllTheCostliestOfFewTasksAtOnceAndSharesARisingCostEvenly) {
     for (const Range slice : slices[home]) tasks.insert(tasks.end(), slice.begin(), slice.end());
     EXPECT_EQ(tasks, (std::vector{63 - home, 32 + home, 31 - home, home}));
   }
+}
+
+/// Deals one loop again and again, with the start that its history calls for.
+class RepeatedLoop {
+ public:
+  using Cost = std::function<Nanoseconds(std::size_t index)>;
+  static constexpr std::size_t threads = 4;
+
+  explicit RepeatedLoop(std::size_t count) {
+    deal_.make_slots(threads);
+    loop_.root = &root_;
+    loop_.count = count;
+  }
+
+  /// Returns the first index of the caller's first slice, in each of four runs after the history has settled.
+  std::vector<std::size_t> beginnings(const Cost& cost) {
+    for (int settling = 0; settling < 8; ++settling) run(cost);
+    return {run(cost), run(cost), run(cost), run(cost)};
+  }
+
+ private:
+  std::size_t run(const Cost& cost) {
+    const Range first = deal_.open(loop_, {}, 0, std::max(history_.start_of(1), detail::Start::dealt), {});
+    detail::LoopTimes times{.use = deal_.ticket()};
+    for (const std::size_t index : first) times.first_slice += cost(index);
+    while (const auto seat = deal_.any_slice(times.use)) {
+      EXPECT_TRUE(deal_.claim(times.use, *seat));
+      for (const std::size_t index : seat->place == 0 ? deal_.slice(loop_.count, times.use, *seat) : Range{})
+        times.later_slices += cost(index);
+    }
+    times.whole = times.first_slice + times.later_slices;
+    deal_.end_tally({});
+    history_.note(1, times);
+    return first.first;
+  }
+
+  detail::Deal deal_;
+  detail::Frame root_;
+  detail::Loop loop_;
+  detail::LoopHistory history_;
+};
+
+TEST(LoopHistory, TurnsALongEvenLoopAndBeginsAnUnevenOneAtItsCostlierEnd) {
+  using std::chrono::microseconds;
+  RepeatedLoop loop(80);
+  const auto even = [](std::size_t) { return microseconds(10); };
+  const auto turning = ::testing::AnyOf(ElementsAre(0, 70, 0, 70), ElementsAre(70, 0, 70, 0));
+  EXPECT_THAT(loop.beginnings(even), turning);
+  EXPECT_THAT(loop.beginnings([](std::size_t index) { return microseconds(index); }), Each(70));
+  EXPECT_THAT(loop.beginnings([](std::size_t index) { return microseconds(80 - index); }), Each(0));
+  EXPECT_THAT(loop.beginnings(even), turning);
+  EXPECT_THAT(loop.beginnings([](std::size_t) { return microseconds(3); }), Each(0));
+  EXPECT_THAT(RepeatedLoop(12).beginnings([](std::size_t) { return microseconds(100); }), Each(0));
 }
 
 TEST(Deal, OffersAThiefTheEarliestRoundFirst) {

@@ -11,7 +11,9 @@
 //
 // A long loop is folded: it is dealt in rounds, which go through the team forwards and backwards in turn. Stealing
 // cannot mend a cost that rises or falls with the index, because by the time that anyone is free, long tasks are all
-// that is left.
+// that is left. If neither end costs more, a long `run` is turned: it takes its rounds in the opposite order to the
+// last one. Each thread then begins with the data that it touched last, which is all that its cache has of a large
+// array.
 //
 // A Deal is reused, so each use has a generation, and a slot holds the last one in which it was claimed. All slices of
 // a use are claimed before the next begins. So a claim that succeeds shows that the ticket was not stale, and that the
@@ -30,8 +32,9 @@
 
 namespace weft::detail {
 
-/// How a loop begins. A folded one has its costlier end run first, so that what is left to steal at the end is short.
-enum class Start : std::uint8_t { alone, dealt, folded, folded_from_back };
+/// How a loop begins. The last three are folded. One that has a costlier end has that run first, so that what is left
+/// to steal at the end is short.
+enum class Start : std::uint8_t { alone, dealt, turned, folded, folded_from_back };
 
 class Deal {
  public:
@@ -86,9 +89,11 @@ class Deal {
     }
     takes_shares_ = dealt.root != nullptr && rounds == 1 && dealt.count >= Shares::fewest_indices * threads;
     const bool is_weighted = takes_shares_ && !shares_.are_even();
-    const bool is_from_back = rounds != 1 && start == Start::folded_from_back;
-    const Ticket use{++generation_ << 16 | std::uint64_t{is_weighted} << 15 | std::uint64_t{is_from_back} << 14 |
-                     (rounds - 1) << 10 | threads};
+    // With an odd number of rounds, turning round would give the threads other slices.
+    const bool turns = start == Start::turned && dealt.root != nullptr && rounds % 2 == 0;
+    if (rounds != 1) was_from_back_ = turns ? !was_from_back_ : start == Start::folded_from_back;
+    const Ticket use{++generation_ << 16 | std::uint64_t{is_weighted} << 15 |
+                     std::uint64_t{rounds != 1 && was_from_back_} << 14 | (rounds - 1) << 10 | threads};
     const Seat own{home / stride < threads ? home / stride : 0, 0};
     claimed_in(own).store(generation_, relaxed);
     state_ = dealt.root != nullptr ? State::tallied : State::left_open;
@@ -253,6 +258,7 @@ class Deal {
   std::vector<Nanoseconds> times_;
   Shares shares_;
   bool takes_shares_ = false;
+  bool was_from_back_ = false;  ///< The last loop that had several rounds.
   Nanoseconds ended_at_{};
   enum class State : std::uint8_t { free, tallied, left_open } state_ = State::free;
   Racy<bool> is_in_series_;

@@ -15,7 +15,7 @@ struct LoopTimes {
   Nanoseconds first_slice{};  ///< Of the thread that began it, like the next. Zero unless it was dealt.
   Nanoseconds later_slices{};
   Nanoseconds whole{};
-  std::size_t rounds = 1;
+  Deal::Ticket use{};
 };
 
 /// Remembers how long loops took, by their body, their line and the size of their count. A wrong answer costs some
@@ -81,13 +81,16 @@ class LoopHistory {
   }
 
   [[nodiscard]] static Start best_start(Start last, const LoopTimes& times) noexcept {
-    const auto& [first, later, whole, rounds] = times;
-    if (last == Start::folded || last == Start::folded_from_back) {
+    const auto& [first, later, whole, use] = times;
+    const Start if_even = whole >= tuning::worth_turning ? Start::turned : std::max(last, Start::folded);
+    if (last > Start::dealt) {
       if (whole < tuning::worth_folding || first + later < tuning::worth_folding / 2) return Start::dealt;
-      const bool began_at_cheap_end = later > 2 * first * static_cast<int>(rounds - 1);
-      return !began_at_cheap_end ? last : last == Start::folded ? Start::folded_from_back : Start::folded;
+      const Nanoseconds like_first = first * static_cast<int>(use.rounds() - 1);
+      const bool began_at_cheap_end = later > 2 * like_first;
+      if (use.rounds() == 1 || (!began_at_cheap_end && like_first <= 2 * later)) return if_even;
+      return use.is_from_back() == began_at_cheap_end ? Start::folded : Start::folded_from_back;
     }
-    if (whole >= tuning::worth_folding) return Start::folded;
+    if (whole >= tuning::worth_folding) return if_even;
     if (last == Start::alone) return whole >= tuning::worth_dealing ? Start::dealt : Start::alone;
     return first < tuning::worth_dealing / 2 ? Start::alone : Start::dealt;
   }

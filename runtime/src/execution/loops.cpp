@@ -149,15 +149,15 @@ void run_urgent_work(Lane& lane, Frame& frame, Scope scope) noexcept {
 enum class Role : std::uint8_t { opener, at_home, thief };
 
 /// No thread sees all of a dealt launch. The opener's part stands for the whole, unless another is long.
-[[gnu::noinline]] void note_part_of_launch(Lane& lane, const Loop& loop, Role role, std::size_t rounds,
+[[gnu::noinline]] void note_part_of_launch(Lane& lane, const Loop& loop, Role role, Deal::Ticket use,
                                            Nanoseconds began) noexcept {
   const Nanoseconds part = FastClock::now() - began;
   if (role != Role::opener && part < tuning::worth_folding) return;
   LoopHistory& history = lane.core.loop_history;
   const LoopHistory::Key key = LoopHistory::key_of(loop, loop.node->where);
   if (role != Role::opener) return history.note_long_part(key);
-  const Nanoseconds whole = part * static_cast<int>(rounds);
-  history.note(key, {part, whole - part, whole, rounds});
+  const Nanoseconds whole = part * static_cast<int>(use.rounds());
+  history.note(key, {part, whole - part, whole, use});
 }
 
 /// Pushes the lane's next frame, which has its loop and its own origin, and runs `chunk` in it. True if that finished a
@@ -171,8 +171,8 @@ bool run_in_next_frame(Lane& lane, Range chunk, Role role, const Scope& scope) n
   lane.frames.push(frame, chunk.first);
   ensure_float_mode(frame.loop.mode);
   Deal* deal = frame.loop.deal;
-  const std::size_t rounds = deal != nullptr ? deal->ticket().rounds() : 1;
-  const Nanoseconds grace = rounds != 1 ? tuning::folded_grace : tuning::slice_grace;
+  const Deal::Ticket use = deal != nullptr ? deal->ticket() : Deal::Ticket{};
+  const Nanoseconds grace = use.rounds() != 1 ? tuning::folded_grace : tuning::slice_grace;
   const Nanoseconds began = deal != nullptr ? FastClock::now() : Nanoseconds{};
   if (deal != nullptr) {
     lane.chunk_began = began;
@@ -184,7 +184,7 @@ bool run_in_next_frame(Lane& lane, Range chunk, Role role, const Scope& scope) n
     wake_watchers(lock, *launch, false);
   }
   const std::size_t done = run.run(scope.is_preemptible);
-  if (deal != nullptr && frame.loop.root == nullptr) note_part_of_launch(lane, frame.loop, role, rounds, began);
+  if (deal != nullptr && frame.loop.root == nullptr) note_part_of_launch(lane, frame.loop, role, use, began);
   bool is_last = report(lane, frame.loop, done);
   while (frame.left.load(std::memory_order_acquire) != 0) {
     run_urgent_work(lane, frame, scope);
@@ -281,7 +281,7 @@ class Joining : public Goal {
   const unsigned short_runs = lane.core.loop_history.short_runs(key);
   if (short_runs == 0) root.loop.fewest_batches = tuning::batches_if_long;
   root.loop.is_known_short = short_runs == tuning::runs_before_trusting;
-  const bool is_long = lane.core.loop_history.start_of(key) >= Start::folded;
+  const bool is_long = lane.core.loop_history.start_of(key) > Start::dealt;
   const auto [slice, is_typical] = try_deal(lane, root.loop, root.origin_of_chunks(), key);
   Nanoseconds start{};
   LoopTimes times;
@@ -289,7 +289,7 @@ class Joining : public Goal {
     Deal& deal = *lane.frames.next().loop.deal.get();
     root.loop.deal = &deal;
     root.use = Frame::Use::joining;
-    times.rounds = deal.ticket().rounds();
+    times.use = deal.ticket();
     start = FastClock::now();
     static_cast<void>(run_in_next_frame(lane, slice, Role::opener, {}));
     const Nanoseconds first_end = lane.slice_ended;

@@ -97,6 +97,9 @@ inline constexpr nanoseconds linger = 3us;
 inline constexpr nanoseconds worth_dealing = 3500ns;
 /// From this length on, a second slice for each thread costs a percent or two.
 inline constexpr nanoseconds worth_folding = 30us;
+/// A quicker loop has all its data in the threads' own caches. Turning it would only have thieves take other parts each
+/// time.
+inline constexpr nanoseconds worth_turning = 100us;
 /// With fewer tasks than this for each thread, two long ones in a slice are too much for a slow thread, which starts
 /// the second before anyone is free to take it. So such a loop has up to this many rounds, and any other has two.
 inline constexpr std::size_t fewest_tasks_to_balance = 8;
