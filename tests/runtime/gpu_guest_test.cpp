@@ -69,7 +69,7 @@ TEST_P(GpuGuest, GraphsThatLiveTogetherShareNoValue) {
   EXPECT_THAT(used, ElementsAre(1, 2, 3));
 }
 
-TEST_P(GpuGuest, ProgrammaticLaunchesCanBeRecorded) {
+TEST_P(GpuGuest, ProgrammaticLaunchesCanBeRecordedAndLooped) {
   int major = 0;
   cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0);
   if (major < 9 || CUDART_VERSION < 12030) GTEST_SKIP() << "they need compute capability 9.0 and CUDA 12.3";
@@ -77,8 +77,16 @@ TEST_P(GpuGuest, ProgrammaticLaunchesCanBeRecorded) {
     kernels::advance_early(s, value(), 1, event);
     cudaStreamWaitEvent(s, event);
   };
-  tasks().wait(tasks().replay(tasks().record([&] { advance(0, 2, {.after = {gpu->launch(early)}}); })));
-  EXPECT_EQ(*value(), (1 * 3 + 1) * 3 + 2);
+  const Graph step = tasks().record([&] { advance(0, 2, {.after = {gpu->launch(early)}}); });
+  tasks().wait(tasks().replay(step));
+  constexpr std::uint64_t once = (1 * 3 + 1) * 3 + 2;
+  EXPECT_EQ(*value(), once);
+
+  const auto flag = gpu->pinned_buffer<int>(1);
+  *flag.data() = 1;
+  *value() = 0;
+  tasks().wait(gpu->replay_while(step, flag.data(), 5));
+  EXPECT_EQ(*value(), (((once * 27 + once) * 27 + once) * 27 + once) * 27 + once);
 }
 
 TEST_P(GpuGuest, LoopsGiveTheSameOnTheDeviceAndByTheHost) {

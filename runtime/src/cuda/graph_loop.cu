@@ -114,6 +114,7 @@ cudaGraphDeviceNode_t make_switch(cudaGraphNode_t kernel) {
   value.deviceUpdatableKernelNode.deviceUpdatable = 1;
   require(cudaGraphKernelNodeSetAttribute(kernel, cudaLaunchAttributeDeviceUpdatableKernelNode, &value));
   require(cudaGraphKernelNodeGetAttribute(kernel, cudaLaunchAttributeDeviceUpdatableKernelNode, &value));
+  if (value.deviceUpdatableKernelNode.devNode == nullptr) require(cudaErrorNotSupported);
   return value.deviceUpdatableKernelNode.devNode;
 }
 

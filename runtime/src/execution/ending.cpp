@@ -51,10 +51,8 @@ bool may_keep(Lane& lane, const Node& node, const Scope& scope) noexcept {
 
 /// The node is locked.
 bool is_in_scope(const Node& node, const Scope& scope) noexcept {
-  if (node.group->epoch <= scope.epoch_limit) return true;
-  const Watcher* wait = scope.watcher;
-  if (wait == nullptr || wait->target.stop.load(relaxed)) return false;
-  return node.group->node == &wait->target || is_needed_by(node, *wait);
+  return node.group->epoch <= scope.epoch_limit ||
+         (scope.watcher != nullptr && !scope.watcher->target.stop.load(relaxed) && is_needed_by(node, *scope.watcher));
 }
 
 /// What has become of a node whose count reached zero.
