@@ -1,5 +1,6 @@
 #include "runtime/fixture.hpp"
 
+#include <deque>
 #include <functional>
 
 namespace weft::testing {
@@ -107,6 +108,28 @@ TEST_P(Waits, ForALargeGroupAreWokenForMembersThatNobodyElseCanRun) {
   });
   tasks().run(threads(), [&](std::size_t) { tasks().wait(group); });
   EXPECT_EQ(calls, 200);
+}
+
+TEST_P(Waits, ForAGroupAreNotKeptFromAMemberByAChainThatGrows) {
+  std::deque<Errand> errands;
+  while (variant() != Variant::serial && errands.size() + 1 < threads()) errands.emplace_back(tasks());
+  for (const int others : {0, 200}) {
+    std::atomic<bool> is_done{false};
+    std::mutex mutex;
+    Launch last;
+    const std::function<void(std::size_t)> poll = [&](std::size_t) {
+      const std::scoped_lock lock(mutex);
+      if (!is_done) last = tasks().launch(1, poll, {.after = {last}});
+    };
+    const Launch group = tasks().group([&] {
+      poll(0);
+      tasks().launch(1, [&](std::size_t) { is_done = true; });
+      for (int i = 0; i < others; ++i) tasks().launch(1, nothing);
+      poll(0);
+    });
+    tasks().wait(group);
+    EXPECT_EQ(last.status(), Status::done);
+  }
 }
 
 TEST_P(Waits, AreWokenForPrerequisitesThatNobodyElseCanRun) {

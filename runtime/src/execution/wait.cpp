@@ -119,7 +119,7 @@ class Wait : public Goal, public Watcher {
 
   [[nodiscard, gnu::noinline]] Work take_queued_member() noexcept {
     Core& core = lane_.core;
-    tries_queues_ = !core.uses_priorities();
+    tries_queues_ = !core.uses_priorities() && core.unqueued.load(relaxed) == 0;
     if (!tries_queues_) return {};
     ++lane_.turn;
     const WeakNode ready = core.scheduler->take(lane_, Priority::normal, every_epoch);
