@@ -123,32 +123,31 @@ double pace_of(const Lane& victim, const Frame& frame, Nanoseconds now) noexcept
   return static_cast<double>(taken.count()) / static_cast<double>(std::max<std::size_t>(begun, 1));
 }
 
-struct Prey {
-  Frame* frame = nullptr;
-  double pace = 0;  ///< Zero unless its loop was dealt.
-};
-
 /// A thread that has just finished its slice leaves alone those that seem nearly finished too, but not for long: the
 /// rest may be slower than it seems.
-Prey frame_to_rob(const Lane& lane, const Scope& scope, const Lane& victim, Nanoseconds now) noexcept {
+Frame* frame_to_rob(const Lane& lane, const Scope& scope, const Lane& victim, Nanoseconds now) noexcept {
   Frame* frame = find_frame(lane, scope, victim);
-  if (frame == nullptr || frame->loop.deal == nullptr) return {frame};
-  const double pace = pace_of(victim, *frame, now);
-  const double rest = pace * static_cast<double>(frame->left.load(relaxed));
-  const bool is_spared = FastClock::is_recent(lane.slice_ended, now, tuning::steal_patience) &&
-                         rest < static_cast<double>(tuning::worth_stealing.count());
-  return is_spared ? Prey{} : Prey{frame, pace};
+  if (frame == nullptr || frame->loop.deal == nullptr) return frame;
+  if (!FastClock::is_recent(lane.slice_ended, now, tuning::steal_patience)) return frame;
+  const double rest = pace_of(victim, *frame, now) * static_cast<double>(frame->left.load(relaxed));
+  return rest < static_cast<double>(tuning::worth_stealing.count()) ? nullptr : frame;
 }
 
 /// The frame of a dealt loop whose tasks have been slowest. In an uneven loop they must start first: what is still
 /// unstarted at the end should be short.
 Frame* slowest_frame(Lane& lane, const Scope& scope, Nanoseconds now) noexcept {
-  Prey slowest;
+  Frame* slowest = nullptr;
+  double its_pace = 0;
   lane.find_lane([&](const Lane& victim) {
-    if (const Prey prey = frame_to_rob(lane, scope, victim, now); prey.pace > slowest.pace) slowest = prey;
+    Frame* frame = frame_to_rob(lane, scope, victim, now);
+    const double pace = frame != nullptr && frame->loop.deal != nullptr ? pace_of(victim, *frame, now) : 0;
+    if (pace > its_pace) {
+      slowest = frame;
+      its_pace = pace;
+    }
     return false;
   });
-  return slowest.frame;
+  return slowest;
 }
 
 }  // namespace
@@ -181,7 +180,7 @@ Work steal_chunk(Lane& lane, const Scope& scope) noexcept {
   // Who had more than enough a moment ago probably still has.
   return lane.last_victim->find_lane([&](Lane& victim) {
     if (const Work work = take_any_slice(lane, scope, victim, now)) return work;
-    Frame* frame = victim.frames.is_ripe(now) ? frame_to_rob(lane, scope, victim, now).frame : nullptr;
+    Frame* frame = victim.frames.is_ripe(now) ? frame_to_rob(lane, scope, victim, now) : nullptr;
     const Work work = frame != nullptr ? take_half(lane, scope, *frame) : Work{};
     if (work) lane.last_victim = &victim;
     return work;
