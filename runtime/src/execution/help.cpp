@@ -88,12 +88,7 @@ class Idling {
       is_leaving_ =
           std::min(idle, std::chrono::abs(now - wanted_at_)) >= tuning::borrowed_spin && !has_work(lane_, anything);
     } else if (goal_.rest != Goal::Rest::spins && idle >= lane_.spin.get() && !is_news_due) {
-      if (!goal_.prepare_rest()) return;
-      lane_.spin.spend(idle);
-      stop_receiving();
-      is_leaving_ = goal_.rest == Goal::Rest::leaves;
-      if (!is_leaving_ && sleep()) idle_since_ = FastClock::now();
-      return;
+      return rest(idle);
     }
     if (!is_searching_ && takes() == every_epoch && core.lot.needs_searchers(SIZE_MAX)) {
       core.lot.begin_search();
@@ -156,6 +151,15 @@ class Idling {
     core.deadlocks.leave(blocked_);
     stop_searching();
     if (lane_.hold != Hold::none) core.spares.release(lane_);
+  }
+
+  /// The thread has spun for `idle`, which is its allowance.
+  void rest(Nanoseconds idle) noexcept {
+    if (!goal_.prepare_rest()) return;
+    lane_.spin.spend(idle);
+    stop_receiving();
+    is_leaving_ = goal_.rest == Goal::Rest::leaves;
+    if (!is_leaving_ && sleep()) idle_since_ = FastClock::now();
   }
 
   /// False after a nap that nobody ended, which is no reason to spin again.
