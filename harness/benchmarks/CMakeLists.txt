@@ -5,7 +5,7 @@ add_library(weft_benchmarks STATIC ../interface/registry.cpp ../interface/size_t
 weft_configure(weft_benchmarks)
 target_include_directories(weft_benchmarks PUBLIC ..)
 target_link_libraries(weft_benchmarks PUBLIC weft::workloads weft_workloads_internals PRIVATE TBB::tbb fmt::fmt)
-target_compile_options(weft_benchmarks PRIVATE ${WEFT_ALIGNED_LOOPS})
+target_compile_options(weft_benchmarks PRIVATE ${WEFT_ALL_LOOPS_ALIGNED})
 
 # Adds the calling folder's files, and has built_in_workloads() call <name>::add_to and <name>::add_cuda_to.
 function(weft_add_benchmarks name)

@@ -3,6 +3,12 @@
 # For code that is timed. A short loop that lies across two cache lines takes half as long again, so without this, times
 # would depend on where the linker puts it.
 set(WEFT_ALIGNED_LOOPS $<$<COMPILE_LANGUAGE:CXX>:-falign-loops=32>)
+# Where each side of a benchmark has its own copy of a loop, all must lie alike, up to a whole line's length. GCC would
+# leave out those that it guesses to be cold or short, as it does of most that are vectorised inside a runtime's loop.
+set(WEFT_ALL_LOOPS_ALIGNED
+  $<$<COMPILE_LANGUAGE:CXX>:-falign-loops=64>
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=align-threshold=65536>
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=align-loop-iterations=0>)
 
 # One unit per folder. CMake leaves out the files that have flags of their own.
 function(weft_unite target)
