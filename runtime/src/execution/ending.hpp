@@ -25,6 +25,11 @@ void give_up_claim(Lane& lane, Node& node) noexcept;
 
 /// Moves a locked node from ready to running, and says whether it was ready.
 [[nodiscard]] bool claim_ready(Core& core, NodeLock& lock, Node& node) noexcept;
+/// The same for one that is not locked, and may have ended.
+[[nodiscard]] inline bool claim_ready(Core& core, WeakNode ready) noexcept {
+  NodeLock lock(ready);
+  return claim_ready(core, lock, *ready.node);
+}
 /// Leaves a ready launch that no queue has memory for to the sweep.
 void leave_unqueued(Core& core, WeakNode ready) noexcept;
 

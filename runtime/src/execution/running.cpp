@@ -32,11 +32,6 @@ Node* run_claimed(Lane& lane, Node& node, const Scope& scope) noexcept {
   return nullptr;
 }
 
-Node* claim(Core& core, WeakNode ready) noexcept {
-  NodeLock lock(ready);
-  return claim_ready(core, lock, *ready.node) ? ready.node : nullptr;
-}
-
 }  // namespace
 
 [[gnu::flatten]] void run_work(Lane& lane, const Work& work, const Scope& scope) noexcept {
@@ -44,8 +39,8 @@ Node* claim(Core& core, WeakNode ready) noexcept {
   Node* finished = nullptr;
   if (work.launch.node == nullptr) {
     finished = run_chunk(lane, work, scope);
-  } else if (Node* node = work.is_claimed ? work.launch.node : claim(lane.core, work.launch)) {
-    finished = run_claimed(lane, *node, scope);
+  } else if (work.is_claimed || claim_ready(lane.core, work.launch)) {
+    finished = run_claimed(lane, *work.launch.node, scope);
   }
   const Scope* followed = scope.follows_edges && lane.skips_queues ? &scope : nullptr;
   for (unsigned hops = 1; finished != nullptr; ++hops) {

@@ -127,7 +127,7 @@ class Wait : public Goal, public Watcher {
       tries_queues_ = !has_chunk(lane_, {.epoch_limit = every_epoch});
       return {};
     }
-    if (NodeLock lock(ready); !claim_ready(core, lock, *ready.node)) return {};
+    if (!claim_ready(core, ready)) return {};
     if (group_node_of(*ready.node) == &target) return {.launch = ready, .is_claimed = true};
     give_up_claim(lane_, *ready.node);
     tries_queues_ = false;
