@@ -161,7 +161,7 @@ std::size_t rounds_per_turn(const DeviceLoop& loop) {
   return std::max<std::size_t>(std::min(tuning::kernels_per_turn / kernels, loop.most_rounds), 1);
 }
 
-struct CudaLoop : CudaGraph {
+struct UnrolledLoop : CudaGraph {
   using CudaGraph::CudaGraph;
 
   void enqueue(void* stream) const override {
@@ -172,7 +172,7 @@ struct CudaLoop : CudaGraph {
 };
 
 std::shared_ptr<CudaGraph> build(int ordinal, const DeviceLoop& loop, std::size_t copies) {
-  const auto made = std::make_shared<CudaLoop>(ordinal);
+  const auto made = copies == 1 ? std::make_shared<CudaGraph>(ordinal) : std::make_shared<UnrolledLoop>(ordinal);
   // From the pool, since cudaFree would wait for the whole device.
   const auto block = std::make_shared<PooledBlock>(BufferPool::of(ordinal)->allocate(Memory::device, sizeof(Progress)));
   made->needed = block;
@@ -210,14 +210,17 @@ std::shared_ptr<CudaGraph> build(int ordinal, const DeviceLoop& loop, std::size_
 // give every kernel a switch.
 std::shared_ptr<const DeviceGraph> make_cuda_loop(int ordinal, const DeviceLoop& loop) {
   const CudaScope scope(ordinal);
-  for (const bool unrolls : {true, false}) {
-    try {
-      return build(ordinal, loop, unrolls ? rounds_per_turn(loop) : 1);
-    } catch (const cuda::Error&) {
-      cudaGetLastError();
-    }
+  try {
+    if (const std::size_t copies = rounds_per_turn(loop); copies > 1) return build(ordinal, loop, copies);
+  } catch (const cuda::Error&) {
+    cudaGetLastError();
   }
-  return nullptr;
+  try {
+    return build(ordinal, loop, 1);
+  } catch (const cuda::Error&) {
+    cudaGetLastError();
+    return nullptr;
+  }
 }
 
 }  // namespace weft::detail
