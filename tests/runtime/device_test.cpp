@@ -96,6 +96,27 @@ TEST_P(DeviceEdges, JoinMoreBranchesThanThereAreStreamsWithTheFirstSlowest) {
   EXPECT_LE(gpu.counts().markers, tuning::max_streams + 1);
 }
 
+TEST_P(DeviceEdges, FailALaunchWhoseWaitIsRefusedAndKeepNoMarker) {
+  std::atomic<int> refusals{0};
+  gpu.screen_waits([&] {
+    ++refusals;
+    return false;
+  });
+  for (int round = 0; round < 20; ++round) {
+    release = false;
+    const std::vector branches{long_kernel(), long_kernel()};
+    std::atomic<bool> was_called{false};
+    const Launch join = gpu.launch([&](Stream) { was_called = true; }, {.name = "join", .after = branches});
+    drive_until([&] { return refusals > round; });
+    release = true;
+    EXPECT_THAT(thrown<StandInError>([&] { tasks().wait(join); }), HasSubstr("join"));
+    EXPECT_FALSE(was_called);
+    EXPECT_THAT((std::vector{branches[0].status(), branches[1].status()}), Each(Status::done));
+  }
+  EXPECT_EQ(gpu.counts().markers, 3);
+  EXPECT_EQ(gpu.counts().streams, 2);
+}
+
 TEST_P(DeviceEdges, QueueLaunchesWhenEveryStreamIsBusy) {
   std::vector<Launch> launches(3 * tuning::max_streams);
   for (Launch& launch : launches) launch = long_kernel();
@@ -334,6 +355,31 @@ TEST_P(DeviceEdges, KeepTheDestructorFromFailingAnEventThatIsStillToBeSet) {
   destroy();
   EXPECT_EQ(last.status(), Status::done);
   EXPECT_THROW(gpu.kernel([] {}), std::logic_error);
+}
+
+class SlowDriver : public StandInTest {};
+WEFT_RUN_UNDER(SlowDriver, threaded_variants, 4);
+
+TEST_P(SlowDriver, LeavesALateWaitTheMarkerOfAPredecessorThatHasEnded) {
+  std::atomic<bool> is_waiting{false};
+  std::atomic<bool> may_wait{false};
+  gpu.screen_waits([&] {
+    is_waiting = true;
+    await([&] { return may_wait.load(); });
+    return true;
+  });
+  const auto until_the_wait = [&] { await([&] { return is_waiting.load(); }); };
+  const std::vector branches{gpu.kernel(until_the_wait), gpu.kernel(until_the_wait)};
+  const Launch join = gpu.kernel([] {}, {.after = branches});
+  await([&] { return branches[0].status() == Status::done && branches[1].status() == Status::done; });
+
+  const std::vector unrelated{long_kernel(), long_kernel()};
+  await([&] { return gpu.counts().records == branches.size() + unrelated.size(); });
+  may_wait = true;
+  tasks().wait(join);
+  EXPECT_THAT((std::vector{unrelated[0].status(), unrelated[1].status()}), Each(Status::pending));
+  release = true;
+  tasks().sync();
 }
 
 }  // namespace

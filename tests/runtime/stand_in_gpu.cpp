@@ -120,6 +120,7 @@ class StandInGpu::Api : public detail::DeviceApi {
     return is_faulted_ ? faulted : success;
   }
   Code wait(Stream stream, Marker marker) noexcept override {
+    if (accepts_wait && !accepts_wait()) return refused;
     std::unique_lock lock(mutex_);
     ++counts_.marker_waits;
     const Place place = *static_cast<Place*>(marker);
@@ -184,6 +185,7 @@ class StandInGpu::Api : public detail::DeviceApi {
   }
 
   bool has_loops = true;
+  std::function<bool()> accepts_wait;
   std::atomic<bool> hides_progress{false};
 
   Code take_last_error() noexcept override { return std::exchange(last_error, success); }
@@ -276,6 +278,8 @@ Priority StandInGpu::priority_of(Stream stream) { return static_cast<Api::Queue*
 void StandInGpu::leave_loops_to_the_host() { api_.has_loops = false; }
 
 void StandInGpu::hide_progress(bool is_hidden) { api_.hides_progress = is_hidden; }
+
+void StandInGpu::screen_waits(std::function<bool()> accepts) { api_.accepts_wait = std::move(accepts); }
 
 void StandInGpu::set_last_error() { last_error = refused; }
 

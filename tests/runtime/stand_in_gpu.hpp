@@ -61,6 +61,9 @@ class StandInGpu {
   void leave_loops_to_the_host();
   /// While it is hidden, no marker seems to have passed.
   void hide_progress(bool is_hidden);
+  /// `accepts` is called before a stream waits for a marker, and the wait is refused unless it returns true. Set it
+  /// before any launch.
+  void screen_waits(std::function<bool()> accepts);
 
   static void enqueue(Stream stream, Kernel kernel);
   /// Leaves an error for this thread, as a refused kernel launch does.

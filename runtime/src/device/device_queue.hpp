@@ -87,10 +87,12 @@ class DeviceQueue : public Service, public Accelerator {
     std::array<std::atomic<const void*>, 3> parts{};
     DeviceQueue* queue = nullptr;
     std::vector<Launch> predecessors;      ///< Those on this GPU, until the enqueue node has ended.
+    std::size_t borrowed = 0;              ///< How many of those, from the first on, have lent it their markers.
     std::vector<Launch> after;             ///< Scratch for `launch`.
     std::atomic<Stream*> stream{nullptr};  ///< Set, under the mutex, while it is in flight.
     DeviceApi::Marker marker = nullptr;
     DeviceApi::Marker start_marker = nullptr;  ///< Only when tracing, like the time at which it was recorded.
+    std::size_t marker_users = 0;              ///< Itself and its borrowers. Under the mutex.
     Clock::time_point started{};
     std::size_t length = 1;      ///< Of the train that it stands for.
     std::uint64_t position = 0;  ///< On its stream.
@@ -104,7 +106,7 @@ class DeviceQueue : public Service, public Accelerator {
     GpuLaunch* oldest = nullptr;
     GpuLaunch* newest = nullptr;
     std::uint64_t enqueued = 0;
-    const GpuLaunch* to_wait_for = nullptr;  ///< Scratch for `wait_on_device`.
+    const GpuLaunch* to_wait_for = nullptr;  ///< Scratch for `borrow_markers`.
     std::size_t in_flight = 0;
     bool is_taken = false;         ///< A callback is using it.
     std::uint64_t alike_from = 0;  ///< The position at which its latest run of alike launches began.
@@ -132,14 +134,17 @@ class DeviceQueue : public Service, public Accelerator {
   void enqueue(GpuLaunch& launch);
   [[nodiscard]] Stream* take_stream(GpuLaunch& launch);
   void take_marker(DeviceApi::Marker& marker, const GpuLaunch& launch);
-  void return_markers(GpuLaunch& launch);
+  void release_markers(GpuLaunch& launch) noexcept;
+  static void borrow_markers(GpuLaunch& launch, const Stream& stream) noexcept;
+  void release_borrowed(GpuLaunch& launch) noexcept;
   [[nodiscard]] Stream* choose_stream(GpuLaunch& launch);
   [[nodiscard]] Stream& take_free_stream(const GpuLaunch& launch);
   void free_stream(Stream& stream) noexcept;
-  [[nodiscard]] DeviceApi::Code wait_on_device(const GpuLaunch& launch, const Stream& stream) noexcept;
+  [[nodiscard]] DeviceApi::Code wait_on_device(GpuLaunch& launch, const Stream& stream) noexcept;
   [[nodiscard]] std::exception_ptr call_back(GpuLaunch& launch) noexcept;
   void call_cars(Train& train) noexcept;
   void hand_to_watcher(GpuLaunch& launch, Stream& stream, bool has_alike_follower);
+  void abandon(GpuLaunch& launch, Stream& stream);
   void count_chained() noexcept { chained_.store(chained_.load(relaxed) + 1, relaxed); }
   void tell_watcher() noexcept;
   void put_down(Stream& stream);

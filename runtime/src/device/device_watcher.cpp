@@ -196,7 +196,7 @@ void DeviceQueue::retire_oldest(Stream& stream) {
                            DeviceSpan{ordinal_, stream.number, times->first, times->second});
     }
   }
-  return_markers(launch);
+  release_markers(launch);
   passed_.push_back(launch);
   to_retry_.take_all_of(stream.branches);
   if (stream.in_flight <= tuning::max_in_flight_per_stream / 2) to_retry_.take_all_of(stream.waiting_room);

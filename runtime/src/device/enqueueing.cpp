@@ -108,6 +108,10 @@ void DeviceQueue::enqueue(GpuLaunch& launch) {
   const OnDevice on_device(*api_);
   Stream* stream = take_stream(launch);
   if (stream == nullptr) return;
+  if (const DeviceApi::Code code = wait_on_device(launch, *stream); code != DeviceApi::success) {
+    abandon(launch, *stream);
+    throw_error(*api_, code, *launch.node);
+  }
 
   const InCallbacks place({stream->handle});
   is_enqueueing_.store(true, relaxed);
@@ -125,15 +129,12 @@ void DeviceQueue::enqueue(GpuLaunch& launch) {
     train.depart();
   } else {
     api_->synchronize(stream->handle);  // Nothing else tells when the work is over. After a fault it returns at once.
-    const std::scoped_lock lock(mutex_);
-    return_markers(launch);
-    put_down(*stream);
+    abandon(launch, *stream);
   }
   if (error) std::rethrow_exception(error);
   require(record_error, launch);
 }
 
-// Under the mutex throughout: the watcher must not recycle a predecessor's marker before the stream waits for it.
 DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
   const std::scoped_lock lock(mutex_);
   if (fault_ != DeviceApi::success) {
@@ -151,19 +152,16 @@ DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
   stream->is_taken = true;
   const bool is_short = stream->enqueued - stream->in_flight > stream->alike_from;
   stream->room = is_short ? std::min(tuning::longest_train, tuning::max_in_flight_per_stream - stream->in_flight) : 1;
+  launch.marker_users = 1;
   try {
-    require(wait_on_device(launch, *stream), launch);
     take_marker(launch.marker, launch);
-    if (is_traced_) {
-      take_marker(launch.start_marker, launch);
-      launch.started = Clock::now();
-      require(api_->record(launch.start_marker, stream->handle), launch);
-    }
+    if (is_traced_) take_marker(launch.start_marker, launch);
   } catch (...) {
-    return_markers(launch);
+    release_markers(launch);
     put_down(*stream);
     throw;
   }
+  borrow_markers(launch, *stream);
   return stream;
 }
 
@@ -178,14 +176,16 @@ void DeviceQueue::take_marker(DeviceApi::Marker& marker, const GpuLaunch& launch
   free_markers_.pop_back();
 }
 
-void DeviceQueue::return_markers(GpuLaunch& launch) {
+void DeviceQueue::release_markers(GpuLaunch& launch) noexcept {
+  if (--launch.marker_users != 0) return;
   for (DeviceApi::Marker* marker : {&launch.start_marker, &launch.marker}) {
     if (*marker != nullptr) free_markers_.push_back(std::exchange(*marker, nullptr));
   }
 }
 
-// One wait for each other stream is enough: for the last predecessor on it.
-DeviceApi::Code DeviceQueue::wait_on_device(const GpuLaunch& launch, const Stream& stream) noexcept {
+// One wait for each other stream is enough: for the last predecessor on it. That may pass before the stream waits for
+// its marker, which no other launch must have recorded by then.
+void DeviceQueue::borrow_markers(GpuLaunch& launch, const Stream& stream) noexcept {
   for (const Launch& handle : launch.predecessors) {
     const GpuLaunch& predecessor = gpu_launch_of(handle);
     Stream* other = predecessor.stream.load();
@@ -193,13 +193,29 @@ DeviceApi::Code DeviceQueue::wait_on_device(const GpuLaunch& launch, const Strea
     const GpuLaunch*& last = other->to_wait_for;
     if (last == nullptr || last->position < predecessor.position) last = &predecessor;
   }
-  DeviceApi::Code code = DeviceApi::success;
-  for (const Launch& handle : launch.predecessors) {
-    Stream* other = gpu_launch_of(handle).stream.load();
-    const GpuLaunch* last = other != nullptr ? std::exchange(other->to_wait_for, nullptr) : nullptr;
-    if (last != nullptr && code == DeviceApi::success) code = api_->wait(stream.handle, last->marker);
+  for (Launch& handle : launch.predecessors) {
+    GpuLaunch& predecessor = gpu_launch_of(handle);
+    Stream* other = predecessor.stream.load();
+    if (other == nullptr || other->to_wait_for != &predecessor) continue;
+    other->to_wait_for = nullptr;
+    ++predecessor.marker_users;
+    std::swap(handle, launch.predecessors[launch.borrowed++]);
   }
-  return code;
+}
+
+void DeviceQueue::release_borrowed(GpuLaunch& launch) noexcept {
+  while (launch.borrowed != 0) release_markers(gpu_launch_of(launch.predecessors[--launch.borrowed]));
+}
+
+// Not under the mutex, where a wait for the driver's own lock would stop every other callback.
+DeviceApi::Code DeviceQueue::wait_on_device(GpuLaunch& launch, const Stream& stream) noexcept {
+  for (const Launch& lender : std::span(launch.predecessors).first(launch.borrowed)) {
+    const DeviceApi::Code code = api_->wait(stream.handle, gpu_launch_of(lender).marker);
+    if (code != DeviceApi::success) return code;
+  }
+  if (!is_traced_) return DeviceApi::success;
+  launch.started = Clock::now();
+  return api_->record(launch.start_marker, stream.handle);
 }
 
 DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch) {
@@ -265,10 +281,18 @@ void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream, bool has_al
     launch.stream.store(&stream, std::memory_order_release);
     (is_oldest ? stream.oldest : stream.newest->next) = &launch;
     stream.newest = &launch;
+    release_borrowed(launch);
     put_down(stream);
   }
   if (ends_burst) has_burst_ended_.store(true, relaxed);
   if (is_oldest) tell_watcher();
+}
+
+void DeviceQueue::abandon(GpuLaunch& launch, Stream& stream) {
+  const std::scoped_lock lock(mutex_);
+  release_borrowed(launch);
+  release_markers(launch);
+  put_down(stream);
 }
 
 void DeviceQueue::tell_watcher() noexcept {
