@@ -1,6 +1,5 @@
 // Streams that are not weft's, values for each stream, and the order and priority of work, on the stand-in device.
 
-#include "graph/turnstile.hpp"
 #include "platform/tuning.hpp"
 #include "runtime/device_fixture.hpp"
 
@@ -148,27 +147,6 @@ TEST_P(OtherCuda, AFlowKeepsItsEdgesOnTheDeviceHoweverManyRead) {
   }));
   EXPECT_EQ(seen, std::vector<int>(readers, 1));
   EXPECT_EQ(shared, 2);
-}
-
-TEST(Turnstile, PassesTheTurnToTheMostUrgentAndThenTheOldest) {
-  detail::Parker keeper;
-  detail::Turnstile turnstile(1, keeper);
-  std::array<detail::Node, 5> nodes;
-  for (std::uint64_t id = 0; id < nodes.size(); ++id) nodes[id].state = detail::State(id, detail::Phase::waiting);
-  nodes[4].priority = Priority::high;
-  EXPECT_TRUE(turnstile.admit(nodes[3]));
-  EXPECT_FALSE(keeper.is_signalled());
-  for (const int index : {2, 0, 4, 1}) EXPECT_FALSE(turnstile.admit(nodes[index]));
-  EXPECT_TRUE(keeper.is_signalled());
-  EXPECT_EQ(turnstile.leave(nodes[3]), &nodes[4]);
-  EXPECT_EQ(turnstile.overtake(), nodes.data());
-  EXPECT_EQ(turnstile.leave(nodes[4]), nullptr);
-  nodes[2].stop = true;
-  std::vector<detail::Node*> withdrawn;
-  turnstile.withdraw_stopped([&](detail::Node& node) { withdrawn.push_back(&node); });
-  EXPECT_THAT(withdrawn, ElementsAre(&nodes[2]));
-  EXPECT_EQ(turnstile.leave(nodes[0]), &nodes[1]);
-  EXPECT_FALSE(turnstile.has_line());
 }
 
 }  // namespace

@@ -6,7 +6,17 @@
 #include "execution/building.hpp"
 #include "execution/ending.hpp"
 
+#include <algorithm>
+
 namespace weft::detail {
+namespace {
+
+std::size_t callbacks_at_once(const Settings& settings) noexcept {
+  const std::size_t threads = std::min(settings.threads, settings.cpus * tuning::eighths_for_callbacks / 8);
+  return std::clamp<std::size_t>(threads, 2, tuning::most_callbacks_at_once);
+}
+
+}  // namespace
 
 DeviceQueue::GpuLaunch& DeviceQueue::GpuLaunch::make(DeviceQueue& queue) {
   std::unique_lock lock(pool_lock);
@@ -19,6 +29,7 @@ DeviceQueue::GpuLaunch& DeviceQueue::GpuLaunch::make(DeviceQueue& queue) {
   launch->turnstile = orders_by_itself ? nullptr : &queue.turnstile_;
   launch->next = nullptr;
   launch->is_past_stopping = false;
+  launch->depth = 0;
   launch->length = 1;
   launch->alike.store(nullptr, std::memory_order_relaxed);
   launch->follower.store(nullptr, std::memory_order_relaxed);
@@ -34,7 +45,10 @@ void DeviceQueue::GpuLaunch::recycle() noexcept {
 }
 
 DeviceQueue::DeviceQueue(Core& core, std::unique_ptr<DeviceApi> api, int ordinal)
-    : core_(core), api_(std::move(api)), ordinal_(ordinal) {
+    : core_(core),
+      api_(std::move(api)),
+      ordinal_(ordinal),
+      turnstile_(callbacks_at_once(core.settings), watcher_parker_) {
   for (std::vector<Stream*>& streams : free_streams_) streams.reserve(tuning::max_streams);
   watched_.reserve(tuning::max_streams);
   watcher_ = Thread(ThreadTraits::of_service(), "weft-gpu", [this] { watch(); });
@@ -123,7 +137,9 @@ void DeviceQueue::sort_predecessors(GpuLaunch& launch, std::span<const Launch> a
     launch.after.push_back(on_this_gpu ? node->offload->enqueue : predecessor);
     if (!on_this_gpu) continue;
     launch.predecessors.push_back(predecessor);
-    gpu_launch_of(predecessor).follower.store(&launch, std::memory_order_release);
+    GpuLaunch& earlier = gpu_launch_of(predecessor);
+    earlier.follower.store(&launch, std::memory_order_release);
+    launch.depth = std::max(launch.depth, earlier.depth + 1);
   }
 }
 

@@ -153,6 +153,7 @@ class DeviceQueue : public Service, public Accelerator {
   // On the watcher thread.
   void watch() noexcept;
   void keep_turnstile(Lane& lane, Clock::time_point now) noexcept;
+  void choose_order() noexcept;
   /// Returns the device's fault, if it has one.
   [[nodiscard]] DeviceApi::Code query_markers() noexcept;
   [[nodiscard]] bool retire_passed(Lane& lane, DeviceApi::Code fault);
@@ -187,15 +188,14 @@ class DeviceQueue : public Service, public Accelerator {
   std::atomic<bool> stopping_{false};
   /// A hint for the pace of polls: threads that enqueue at once overwrite each other's.
   alignas(line_pair) std::atomic<bool> is_enqueueing_{false};
-  alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next six.
+  alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next five.
   std::uint32_t chained_then_ = 0;                   ///< When `watched_` was filled.
   LaunchList passed_;
   LaunchList to_retry_;
   DeviceClock clock_;
   Clock::time_point next_look_at_line_;
-  std::size_t overtakers_ = 1;
   alignas(line_pair) Parker watcher_parker_;
-  Turnstile turnstile_{tuning::callbacks_at_once, watcher_parker_};
+  Turnstile turnstile_;
   Thread watcher_;  ///< Last, since it uses the rest.
 };
 

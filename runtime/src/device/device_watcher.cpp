@@ -61,6 +61,7 @@ void DeviceQueue::watch() noexcept {
     if (!gives_way) {
       const DeviceApi::Code fault = query_markers();
       bursts.note_poll(now);
+      choose_order();
       has_changed = retire_passed(lane, fault);
     }
     if (has_changed) {
@@ -78,21 +79,18 @@ void DeviceQueue::watch() noexcept {
   }
 }
 
-// Twice as many overtake each time, so that slow callbacks soon run side by side, and one late one upsets little.
 void DeviceQueue::keep_turnstile(Lane& lane, Clock::time_point now) noexcept {
   if (now < next_look_at_line_) return;
   next_look_at_line_ = now + tuning::longest_turn;
-  if (turnstile_.has_moved()) {
-    overtakers_ = 1;
-    return;
-  }
+  turnstile_.pass_stuck_holders();
   const Busy busy(lane);
-  for (std::size_t count = 0; count < overtakers_; ++count) {
-    Node* next = turnstile_.overtake();
-    if (next == nullptr) return;
-    give_up_claim(lane, *next);
-  }
-  overtakers_ *= 2;
+  while (Node* next = turnstile_.call_next()) give_up_claim(lane, *next);
+}
+
+// After a poll. Where most streams had run dry, the host is the slower side, and its pace matters more than order.
+void DeviceQueue::choose_order() noexcept {
+  const auto is_dry = [](const Watched& watched) { return watched.passed == watched.newest; };
+  if (!watched_.empty()) turnstile_.keep_order(2 * std::ranges::count_if(watched_, is_dry) < std::ssize(watched_));
 }
 
 // Only this thread retires launches, so it can query them without the mutex. Where the device is the slower side, the

@@ -80,11 +80,12 @@ Fate keep_or_publish(Lane& lane, std::optional<NodeLock>& lock, Node& node, cons
   return keep_or_publish(lane, lock, node, scope);
 }
 
-/// Starts the launch that is next in line behind `node`, and returns it if it is kept.
+/// Starts the launches that are next in line behind `node`, and returns the first if it is kept.
 [[gnu::noinline]] Node* pass_turn(Lane& lane, const Node& node, const Scope* scope) noexcept {
   Turnstile* turnstile = turnstile_of(node);
   Node* next = turnstile != nullptr ? turnstile->leave(node) : nullptr;
   if (next == nullptr) return nullptr;
+  while (Node* other = turnstile->call_next()) give_up_claim(lane, *other);
   std::optional<NodeLock> lock(std::in_place, *next);
   return keep_or_publish(lane, lock, *next, scope) == Fate::kept ? next : nullptr;
 }

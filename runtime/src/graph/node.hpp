@@ -111,6 +111,7 @@ struct Offload {
   // These are of a GPU launch.
   Launch enqueue;
   bool is_past_stopping = false;  ///< Its callback has a stream. Under the enqueue node's lock.
+  std::uint32_t depth = 0;  ///< Of the longest path to it, through the unended launches on its GPU when it was made.
   Accelerator* gpu = nullptr;
   Turnstile* turnstile = nullptr;  ///< That its enqueue node goes through, if any.
 };

@@ -6,16 +6,16 @@
 namespace weft::detail {
 
 bool Turnstile::admit(Node& node) noexcept {
+  const Ticket ticket{true, node.priority, node.weak().id, node.offload->depth, &node};
   std::unique_lock lock(lock_);
-  if (const auto place = std::ranges::find(holders_, nullptr); place != holders_.end()) {
-    *place = &node;
+  if ((line_.empty() || ticket < line_.front()) && try_turn(ticket)) {
     has_moved_ = true;
     return true;
   }
   // Under the lock, so that a later stop finds it in the line.
   if (node.stop.load(relaxed)) return true;
   try {
-    line_.push_back({true, node.priority, node.weak().id, &node});
+    line_.push_back(ticket);
   } catch (const std::bad_alloc&) {
     return true;
   }
@@ -30,29 +30,25 @@ bool Turnstile::admit(Node& node) noexcept {
 
 Node* Turnstile::leave(const Node& node) noexcept {
   const std::scoped_lock lock(lock_);
-  const auto place = std::ranges::find(holders_, &node);
-  if (place == holders_.end()) return nullptr;
+  if (std::erase_if(holders_, [&](const Ticket& holder) { return holder.node == &node; }) == 0) return nullptr;
   has_moved_ = true;
-  Node* next = take_first();
-  *place = next;
-  return next;
+  return call_first();
 }
 
-bool Turnstile::has_moved() noexcept {
+Node* Turnstile::call_next() noexcept {
+  if (!has_line()) return nullptr;
   const std::scoped_lock lock(lock_);
-  return std::exchange(has_moved_, false);
+  return call_first();
 }
 
-Node* Turnstile::overtake() noexcept {
+void Turnstile::pass_stuck_holders() noexcept {
   const std::scoped_lock lock(lock_);
-  Node* next = take_first();
-  holders_[overtaken_++ % holders_.size()] = next;
-  return next;
+  if (!std::exchange(has_moved_, false)) holders_.clear();
 }
 
 void Turnstile::put_stopped_first() noexcept {
   const std::scoped_lock lock(lock_);
-  for (Waiting& waiting : line_) waiting.is_live = !waiting.node->stop.load(relaxed);
+  for (Ticket& waiting : line_) waiting.is_live = !waiting.node->stop.load(relaxed);
   std::ranges::make_heap(line_, std::greater());
 }
 
@@ -61,8 +57,20 @@ Node* Turnstile::withdraw_first_if_stopped() noexcept {
   return line_.empty() || line_.front().is_live ? nullptr : take_first();
 }
 
+bool Turnstile::try_turn(const Ticket& ticket) noexcept {
+  const auto goes_first = [&](const Ticket& holder) {
+    return holder.depth < ticket.depth && holder.priority <= ticket.priority;
+  };
+  if (holders_.size() == turns_ || (keeps_order_.load(relaxed) && std::ranges::any_of(holders_, goes_first))) {
+    return false;
+  }
+  holders_.push_back(ticket);
+  return true;
+}
+
+Node* Turnstile::call_first() noexcept { return !line_.empty() && try_turn(line_.front()) ? take_first() : nullptr; }
+
 Node* Turnstile::take_first() noexcept {
-  if (line_.empty()) return nullptr;
   std::ranges::pop_heap(line_, std::greater());
   Node* first = line_.back().node;
   line_.pop_back();

@@ -1,10 +1,11 @@
 #pragma once
 
 // Launches that start a few at a time, the most urgent and then the oldest first. A GPU's callbacks go through one. Its
-// few hardware queues run in order, so work that is enqueued ahead of its time holds up what could run.
+// few hardware queues run in order, so work that is enqueued ahead of its time holds up what could run. Callbacks that
+// run side by side reach it in any order. So while it keeps order, none starts beside one that is less deep.
 //
-// A launch whose count reaches zero takes a turn or joins the line, still in Phase::waiting. A holder passes its turn
-// on as it ends. That is only an order of preference: a holder may block, or find no thread. So whoever starts a line
+// A launch whose count reaches zero takes a turn or joins the line, still in Phase::waiting. A holder gives its turn up
+// as it ends. That is only an order of preference: a holder may block, or find no thread. So whoever starts a line
 // wakes a keeper, which lets launches past holders that do not move on.
 
 #include "graph/node.hpp"
@@ -16,19 +17,22 @@ namespace weft::detail {
 
 class Turnstile {
  public:
-  Turnstile(std::size_t turns, Parker& keeper) : keeper_(keeper), holders_(turns) {}
+  Turnstile(std::size_t turns, Parker& keeper) : turns_(turns), keeper_(keeper) { holders_.reserve(turns); }
 
   /// False if the node has joined the line.
   [[nodiscard]] bool admit(Node& node) noexcept;
-  /// Returns the launch that gets the turn of `node`, if it had one, for the caller to start.
+  /// Takes back the turn of `node`, if it had one, and then does what `call_next` does.
   [[nodiscard]] Node* leave(const Node& node) noexcept;
+  /// Gives the first in line a turn if it may have one, for the caller to start. Whoever gets a launch must ask again.
+  [[nodiscard]] Node* call_next() noexcept;
 
-  // For the keeper.
+  // For the keeper, which calls the next after any of these.
   [[nodiscard]] bool has_line() const noexcept { return has_line_.load(); }
-  /// Whether a launch has taken or passed on a turn since the last call.
-  [[nodiscard]] bool has_moved() noexcept;
-  /// Gives a holder's turn to the next in line, if any, for the caller to start.
-  [[nodiscard]] Node* overtake() noexcept;
+  void keep_order(bool keeps) noexcept {
+    if (keeps_order_.load(relaxed) != keeps) keeps_order_.store(keeps, relaxed);
+  }
+  /// Takes back all turns, unless one was taken or given up since the last call.
+  void pass_stuck_holders() noexcept;
   /// Takes the launches that were stopped out of the line, for `start(node)` to start with no turn.
   template <class Start>
   void withdraw_stopped(Start start) noexcept {
@@ -36,26 +40,31 @@ class Turnstile {
   }
 
  private:
-  struct Waiting {
+  struct Ticket {
     bool is_live;
     Priority priority;
     std::uint64_t id;
+    std::uint32_t depth;
     Node* node;
 
-    auto operator<=>(const Waiting&) const = default;
+    auto operator<=>(const Ticket&) const = default;
   };
 
   void put_stopped_first() noexcept;
   [[nodiscard]] Node* withdraw_first_if_stopped() noexcept;
+  // Under the lock.
+  [[nodiscard]] bool try_turn(const Ticket& ticket) noexcept;
+  [[nodiscard]] Node* call_first() noexcept;
   [[nodiscard]] Node* take_first() noexcept;
 
+  const std::size_t turns_;
   Parker& keeper_;
   alignas(line_pair) SpinLock lock_;
-  std::vector<const Node*> holders_;  ///< Null for a turn that is free.
-  std::size_t overtaken_ = 0;
+  std::vector<Ticket> holders_;  ///< It has room for all.
   bool has_moved_ = false;
-  std::vector<Waiting> line_;                             ///< A heap.
+  std::vector<Ticket> line_;                              ///< A heap.
   alignas(line_pair) std::atomic<bool> has_line_{false};  ///< Written under the lock.
+  std::atomic<bool> keeps_order_{true};
 };
 
 }  // namespace weft::detail

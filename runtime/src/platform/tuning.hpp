@@ -212,8 +212,10 @@ inline constexpr unsigned waits_before_stack_check = 8;
 inline constexpr std::size_t max_streams = 128;
 /// Branches of unfinished work only wait on their streams, so they must leave some to launches that can run.
 inline constexpr std::size_t max_streams_for_branches = 112;
-/// Callbacks on this many threads hide what weft adds to each, and still reach the device nearly in order.
-inline constexpr std::size_t callbacks_at_once = 4;
+/// The driver takes little more from more threads than this. They sleep on its lock, and need a free CPU as they wake,
+/// so they get only a share of the CPUs.
+inline constexpr std::size_t most_callbacks_at_once = 10;
+inline constexpr std::size_t eighths_for_callbacks = 5;
 /// They are overtaken if none has returned for this long, which is many times what a kernel's launch takes.
 inline constexpr nanoseconds longest_turn = 100us;
 /// The driver blocks a caller at about a thousand queued operations, and a launch makes two or more.
@@ -228,9 +230,9 @@ inline constexpr nanoseconds longest_poll_yield = 20us;
 /// multiple of what that took.
 inline constexpr std::uint32_t shortest_burst = 6;
 inline constexpr nanoseconds burst_window = 20us;
-inline constexpr int pause_per_poll = 16;
+inline constexpr int pause_per_poll = 4;
 inline constexpr nanoseconds shortest_burst_pause = 100us;
-inline constexpr nanoseconds longest_burst_pause = 1ms;
+inline constexpr nanoseconds longest_burst_pause = 250us;
 /// While the markers of a stream have passed, each that a poll tries lies this many times further on than the last.
 inline constexpr std::size_t poll_stride_growth = 4;
 /// The watcher's naps are a share of the time since anything happened, so that noticing late costs a kernel a few

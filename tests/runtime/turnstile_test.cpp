@@ -1,0 +1,85 @@
+#include "graph/turnstile.hpp"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <array>
+
+namespace weft::detail {
+namespace {
+
+class Turns : public ::testing::Test {
+ protected:
+  struct Callback : Offload {
+    void recycle() noexcept override {}
+    [[nodiscard]] std::string whereabouts() const override { return {}; }
+  };
+
+  Turns() {
+    for (std::uint64_t id = 0; id < nodes.size(); ++id) {
+      nodes[id].state = State(id, Phase::waiting);
+      nodes[id].offload = &callbacks[id];
+    }
+  }
+
+  Parker keeper;
+  std::array<Callback, 6> callbacks;
+  std::array<Node, 6> nodes;
+};
+
+TEST_F(Turns, GoToTheMostUrgentAndThenTheOldest) {
+  Turnstile turnstile(1, keeper);
+  nodes[4].priority = Priority::high;
+  EXPECT_TRUE(turnstile.admit(nodes[3]));
+  EXPECT_FALSE(keeper.is_signalled());
+  for (const int index : {2, 0, 4, 1}) EXPECT_FALSE(turnstile.admit(nodes[index]));
+  EXPECT_TRUE(keeper.is_signalled());
+  EXPECT_EQ(turnstile.leave(nodes[3]), &nodes[4]);
+  EXPECT_EQ(turnstile.call_next(), nullptr);
+  EXPECT_EQ(turnstile.leave(nodes[4]), nodes.data());
+  nodes[2].stop = true;
+  std::vector<Node*> withdrawn;
+  turnstile.withdraw_stopped([&](Node& node) { withdrawn.push_back(&node); });
+  EXPECT_THAT(withdrawn, ::testing::ElementsAre(&nodes[2]));
+  EXPECT_EQ(turnstile.leave(nodes[0]), &nodes[1]);
+  EXPECT_FALSE(turnstile.has_line());
+}
+
+TEST_F(Turns, WaitUntilNoHolderIsLessDeep) {
+  Turnstile turnstile(3, keeper);
+  for (const int index : {2, 3, 4}) callbacks[index].depth = 1;
+  callbacks[5].depth = 2;
+  for (const int index : {0, 1}) EXPECT_TRUE(turnstile.admit(nodes[index]));
+  for (const int index : {5, 3, 2}) EXPECT_FALSE(turnstile.admit(nodes[index]));
+  EXPECT_EQ(turnstile.leave(nodes[0]), nullptr);
+  EXPECT_EQ(turnstile.leave(nodes[1]), &nodes[2]);
+  EXPECT_EQ(turnstile.call_next(), &nodes[3]);
+  EXPECT_EQ(turnstile.call_next(), nullptr);
+  EXPECT_TRUE(turnstile.admit(nodes[4]));
+  EXPECT_EQ(turnstile.leave(nodes[2]), nullptr);
+  turnstile.keep_order(false);
+  EXPECT_EQ(turnstile.call_next(), &nodes[5]);
+}
+
+TEST_F(Turns, DoNotWaitForALessUrgentHolder) {
+  Turnstile turnstile(2, keeper);
+  callbacks[1].depth = 1;
+  nodes[1].priority = Priority::high;
+  for (const int index : {0, 1}) EXPECT_TRUE(turnstile.admit(nodes[index]));
+}
+
+TEST_F(Turns, AreTakenFromHoldersOnceNoneHasMoved) {
+  Turnstile turnstile(2, keeper);
+  for (const int index : {0, 1}) EXPECT_TRUE(turnstile.admit(nodes[index]));
+  for (const int index : {2, 3, 4}) EXPECT_FALSE(turnstile.admit(nodes[index]));
+  turnstile.pass_stuck_holders();
+  EXPECT_EQ(turnstile.call_next(), nullptr);
+  turnstile.pass_stuck_holders();
+  EXPECT_EQ(turnstile.call_next(), &nodes[2]);
+  EXPECT_EQ(turnstile.call_next(), &nodes[3]);
+  EXPECT_EQ(turnstile.leave(nodes[0]), nullptr);
+  EXPECT_EQ(turnstile.leave(nodes[2]), &nodes[4]);
+}
+
+}  // namespace
+}  // namespace weft::detail
