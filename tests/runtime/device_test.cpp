@@ -104,17 +104,17 @@ TEST_P(DeviceEdges, FailALaunchWhoseWaitIsRefusedAndKeepNoMarker) {
   });
   for (int round = 0; round < 20; ++round) {
     release = false;
-    const std::vector branches{long_kernel(), long_kernel()};
+    const std::vector branches{long_kernel(), long_kernel(), long_kernel()};
     std::atomic<bool> was_called{false};
     const Launch join = gpu.launch([&](Stream) { was_called = true; }, {.name = "join", .after = branches});
     drive_until([&] { return refusals > round; });
     release = true;
     EXPECT_THAT(thrown<StandInError>([&] { tasks().wait(join); }), HasSubstr("join"));
     EXPECT_FALSE(was_called);
-    EXPECT_THAT((std::vector{branches[0].status(), branches[1].status()}), Each(Status::done));
+    for (const Launch& branch : branches) EXPECT_EQ(branch.status(), Status::done);
   }
-  EXPECT_EQ(gpu.counts().markers, 3);
-  EXPECT_EQ(gpu.counts().streams, 2);
+  EXPECT_EQ(gpu.counts().markers, 4);
+  EXPECT_EQ(gpu.counts().streams, 3);
 }
 
 TEST_P(DeviceEdges, QueueLaunchesWhenEveryStreamIsBusy) {
@@ -357,6 +357,31 @@ TEST_P(DeviceEdges, KeepTheDestructorFromFailingAnEventThatIsStillToBeSet) {
   EXPECT_THROW(gpu.kernel([] {}), std::logic_error);
 }
 
+/// Only `serial` tries every launch in a known order.
+class StreamShortage : public StandInTest {};
+WEFT_RUN_UNDER(StreamShortage, std::array{Variant::serial}, 1);
+
+TEST_P(StreamShortage, HoldsBackOnlyJoinsThatAreLaterAndNoMoreUrgent) {
+  const Event may_start = tasks().event();
+  const std::vector inputs{long_kernel(), long_kernel(), long_kernel(), long_kernel()};
+  const Launch urgent_input = long_kernel({.priority = Priority::high});
+  std::vector<std::string> called;
+  const auto launch = [&](const char* name, const LaunchOptions& options) {
+    gpu.launch([&called, name](Stream) { called.emplace_back(name); }, options);
+  };
+  launch("older join", {.after = {inputs[0], inputs[1], may_start}});
+  for (std::size_t i = 0; i < tuning::max_streams; ++i) long_kernel();
+  launch("join", {.after = {inputs[1], inputs[2], may_start}});
+  launch("urgent join", {.after = {urgent_input, inputs[2], may_start}, .priority = Priority::high});
+  launch("chain", {.after = {inputs[3], may_start}});
+  tasks().launch(1, [&](std::size_t) { may_start.set(); });
+  drive_until([&] { return gpu.counts().records >= tuning::max_streams + 3; });
+  EXPECT_THAT(called, ::testing::UnorderedElementsAre("older join", "urgent join", "chain"));
+  release = true;
+  tasks().sync();
+  EXPECT_EQ(called.size(), 4);
+}
+
 class SlowDriver : public StandInTest {};
 WEFT_RUN_UNDER(SlowDriver, threaded_variants, 4);
 
@@ -369,15 +394,15 @@ TEST_P(SlowDriver, LeavesALateWaitTheMarkerOfAPredecessorThatHasEnded) {
     return true;
   });
   const auto until_the_wait = [&] { await([&] { return is_waiting.load(); }); };
-  const std::vector branches{gpu.kernel(until_the_wait), gpu.kernel(until_the_wait)};
+  const std::vector branches{gpu.kernel(until_the_wait), gpu.kernel(until_the_wait), gpu.kernel(until_the_wait)};
   const Launch join = gpu.kernel([] {}, {.after = branches});
-  await([&] { return branches[0].status() == Status::done && branches[1].status() == Status::done; });
+  for (const Launch& branch : branches) await([&] { return branch.status() == Status::done; });
 
-  const std::vector unrelated{long_kernel(), long_kernel()};
+  const std::vector unrelated{long_kernel(), long_kernel(), long_kernel()};
   await([&] { return gpu.counts().records == branches.size() + unrelated.size(); });
   may_wait = true;
   tasks().wait(join);
-  EXPECT_THAT((std::vector{unrelated[0].status(), unrelated[1].status()}), Each(Status::pending));
+  for (const Launch& launch : unrelated) EXPECT_EQ(launch.status(), Status::pending);
   release = true;
   tasks().sync();
 }

@@ -57,8 +57,17 @@ TEST_F(Turns, WaitUntilNoHolderIsLessDeep) {
   EXPECT_EQ(turnstile.call_next(), nullptr);
   EXPECT_TRUE(turnstile.admit(nodes[4]));
   EXPECT_EQ(turnstile.leave(nodes[2]), nullptr);
-  turnstile.keep_order(false);
+  turnstile.set_pace({.turns = 3, .keeps_order = false});
   EXPECT_EQ(turnstile.call_next(), &nodes[5]);
+}
+
+TEST_F(Turns, AreNotPassedOnBeyondASlowerPace) {
+  Turnstile turnstile(3, keeper);
+  for (const int index : {0, 1, 2}) EXPECT_TRUE(turnstile.admit(nodes[index]));
+  turnstile.set_pace({.turns = 1, .keeps_order = true});
+  EXPECT_FALSE(turnstile.admit(nodes[3]));
+  for (const int index : {0, 1}) EXPECT_EQ(turnstile.leave(nodes[index]), nullptr);
+  EXPECT_EQ(turnstile.leave(nodes[2]), &nodes[3]);
 }
 
 TEST_F(Turns, DoNotWaitForALessUrgentHolder) {
@@ -68,17 +77,29 @@ TEST_F(Turns, DoNotWaitForALessUrgentHolder) {
   for (const int index : {0, 1}) EXPECT_TRUE(turnstile.admit(nodes[index]));
 }
 
-TEST_F(Turns, AreTakenFromHoldersOnceNoneHasMoved) {
+TEST_F(Turns, AreTakenFromAHolderThatStaysWhileOthersMove) {
   Turnstile turnstile(2, keeper);
-  for (const int index : {0, 1}) EXPECT_TRUE(turnstile.admit(nodes[index]));
-  for (const int index : {2, 3, 4}) EXPECT_FALSE(turnstile.admit(nodes[index]));
-  turnstile.pass_stuck_holders();
-  EXPECT_EQ(turnstile.call_next(), nullptr);
-  turnstile.pass_stuck_holders();
-  EXPECT_EQ(turnstile.call_next(), &nodes[2]);
-  EXPECT_EQ(turnstile.call_next(), &nodes[3]);
-  EXPECT_EQ(turnstile.leave(nodes[0]), nullptr);
-  EXPECT_EQ(turnstile.leave(nodes[2]), &nodes[4]);
+  callbacks[1].depth = 1;
+  nodes[2].priority = Priority::high;
+  EXPECT_TRUE(turnstile.admit(nodes[0]));
+  EXPECT_FALSE(turnstile.admit(nodes[1]));
+  EXPECT_TRUE(turnstile.look());
+  EXPECT_TRUE(turnstile.admit(nodes[2]));
+  EXPECT_EQ(turnstile.leave(nodes[2]), nullptr);
+  EXPECT_TRUE(turnstile.look());
+  EXPECT_EQ(turnstile.call_next(), &nodes[1]);
+}
+
+TEST_F(Turns, AreNotNeededToOvertake) {
+  Turnstile turnstile(1, keeper);
+  EXPECT_TRUE(turnstile.admit(nodes[0]));
+  for (const int index : {2, 1}) EXPECT_FALSE(turnstile.admit(nodes[index]));
+  EXPECT_TRUE(turnstile.look());
+  EXPECT_EQ(turnstile.overtake(), &nodes[1]);
+  EXPECT_EQ(turnstile.leave(nodes[1]), nullptr);
+  EXPECT_FALSE(turnstile.look());
+  EXPECT_EQ(turnstile.overtake(), &nodes[2]);
+  EXPECT_EQ(turnstile.overtake(), nullptr);
 }
 
 }  // namespace

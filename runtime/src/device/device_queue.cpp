@@ -1,4 +1,4 @@
-// How a GPU launch becomes two nodes. enqueueing.cpp and device_watcher.cpp take it from there.
+// How a GPU launch becomes two nodes. streams.cpp, enqueueing.cpp and device_watcher.cpp take it from there.
 
 #include "device/device_queue.hpp"
 
@@ -11,9 +11,9 @@
 namespace weft::detail {
 namespace {
 
-std::size_t callbacks_at_once(const Settings& settings) noexcept {
+std::uint8_t most_turns(const Settings& settings) noexcept {
   const std::size_t threads = std::min(settings.threads, settings.cpus * tuning::eighths_for_callbacks / 8);
-  return std::clamp<std::size_t>(threads, 2, tuning::most_callbacks_at_once);
+  return static_cast<std::uint8_t>(std::clamp<std::size_t>(threads, 2, tuning::most_callbacks_at_once));
 }
 
 }  // namespace
@@ -45,10 +45,7 @@ void DeviceQueue::GpuLaunch::recycle() noexcept {
 }
 
 DeviceQueue::DeviceQueue(Core& core, std::unique_ptr<DeviceApi> api, int ordinal)
-    : core_(core),
-      api_(std::move(api)),
-      ordinal_(ordinal),
-      turnstile_(callbacks_at_once(core.settings), watcher_parker_) {
+    : core_(core), api_(std::move(api)), ordinal_(ordinal), most_turns_(most_turns(core.settings)) {
   for (std::vector<Stream*>& streams : free_streams_) streams.reserve(tuning::max_streams);
   watched_.reserve(tuning::max_streams);
   watcher_ = Thread(ThreadTraits::of_service(), "weft-gpu", [this] { watch(); });
@@ -79,6 +76,11 @@ void DeviceQueue::LaunchList::take_all_of(LaunchList& other) noexcept {
 
 DeviceQueue::GpuLaunch& DeviceQueue::gpu_launch_of(const Launch& launch) noexcept {
   return static_cast<GpuLaunch&>(*Handles::node(launch)->offload);
+}
+
+bool DeviceQueue::GpuLaunch::precedes(const GpuLaunch& other) const noexcept {
+  if (node->priority != other.node->priority) return node->priority < other.node->priority;
+  return node->weak().id < other.node->weak().id;
 }
 
 void DeviceQueue::GpuLaunch::note_stop() noexcept {

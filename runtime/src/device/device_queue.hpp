@@ -58,6 +58,7 @@ class DeviceQueue : public Service, public Accelerator {
   class LaunchList {
    public:
     [[nodiscard]] bool empty() const noexcept { return first_ == nullptr; }
+    [[nodiscard]] const GpuLaunch* first() const noexcept { return first_; }
     void push_back(GpuLaunch& launch) noexcept;
     [[nodiscard]] GpuLaunch& pop_front() noexcept;
     void take_stopped_of(LaunchList& other) noexcept;
@@ -75,6 +76,8 @@ class DeviceQueue : public Service, public Accelerator {
     [[nodiscard]] std::string whereabouts() const override;
     void note_stop() noexcept override;
     void prefetch_follower(int distance) const noexcept;
+    /// It is more urgent, or as urgent and older.
+    [[nodiscard]] bool precedes(const GpuLaunch& other) const noexcept;
 
     static inline SpinLock pool_lock;
     static inline GpuLaunch* pool = nullptr;
@@ -129,6 +132,7 @@ class DeviceQueue : public Service, public Accelerator {
   void sort_predecessors(GpuLaunch& launch, std::span<const Launch> after);
   void add_enqueue_node(Lane& lane, GpuLaunch& launch, const Blueprint& blueprint);
   static void hold_for_retry(GpuLaunch& launch, LaunchList& list) noexcept;
+  void note_queued(const GpuLaunch* launch) noexcept;
 
   // On the thread that runs the enqueue node.
   void enqueue(GpuLaunch& launch);
@@ -153,7 +157,7 @@ class DeviceQueue : public Service, public Accelerator {
   // On the watcher thread.
   void watch() noexcept;
   void keep_turnstile(Lane& lane, Clock::time_point now) noexcept;
-  void choose_order() noexcept;
+  void pace_callbacks() noexcept;
   /// Returns the device's fault, if it has one.
   [[nodiscard]] DeviceApi::Code query_markers() noexcept;
   [[nodiscard]] bool retire_passed(Lane& lane, DeviceApi::Code fault);
@@ -167,6 +171,7 @@ class DeviceQueue : public Service, public Accelerator {
   Core& core_;
   const std::unique_ptr<DeviceApi> api_;
   const int ordinal_;
+  const std::uint8_t most_turns_;
   const bool is_traced_ = !core_.settings.trace.empty();
 
   /// Not a mutex that sleeps: a wake-up would cost the enqueueing thread ten kernel launches.
@@ -177,6 +182,7 @@ class DeviceQueue : public Service, public Accelerator {
   std::vector<DeviceApi::Marker> free_markers_;  ///< It has room for all.
   std::size_t marker_count_ = 0;
   LaunchList waiting_for_stream_;
+  const GpuLaunch* first_queued_ = nullptr;  ///< Of the launches that have got no stream, roughly.
   DeviceApi::Code fault_ = DeviceApi::success;
   std::string fault_context_;
 
@@ -184,18 +190,19 @@ class DeviceQueue : public Service, public Accelerator {
   alignas(line_pair) std::atomic<std::uint32_t> chained_{0};
   alignas(line_pair) std::atomic<bool> has_news_{false};  ///< Something changed that the watcher has not seen.
   std::atomic<bool> has_stopped_{false};                  ///< The same for a launch that may be waiting.
-  std::atomic<bool> has_burst_ended_{false};              ///< A hint that a chain of alike launches has no follower.
+  std::atomic<bool> has_burst_ended_{false};              ///< A hint: a chain has no follower, or a launch no stream.
   std::atomic<bool> stopping_{false};
   /// A hint for the pace of polls: threads that enqueue at once overwrite each other's.
   alignas(line_pair) std::atomic<bool> is_enqueueing_{false};
-  alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next five.
+  alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next six.
   std::uint32_t chained_then_ = 0;                   ///< When `watched_` was filled.
   LaunchList passed_;
   LaunchList to_retry_;
   DeviceClock clock_;
   Clock::time_point next_look_at_line_;
+  std::size_t overtakers_ = 0;
   alignas(line_pair) Parker watcher_parker_;
-  Turnstile turnstile_;
+  Turnstile turnstile_{most_turns_, watcher_parker_};
   Thread watcher_;  ///< Last, since it uses the rest.
 };
 

@@ -61,7 +61,7 @@ void DeviceQueue::watch() noexcept {
     if (!gives_way) {
       const DeviceApi::Code fault = query_markers();
       bursts.note_poll(now);
-      choose_order();
+      pace_callbacks();
       has_changed = retire_passed(lane, fault);
     }
     if (has_changed) {
@@ -79,18 +79,28 @@ void DeviceQueue::watch() noexcept {
   }
 }
 
+// While nothing moves, twice as many overtake each time, so that a wait soon gets to its launch in any backlog.
 void DeviceQueue::keep_turnstile(Lane& lane, Clock::time_point now) noexcept {
   if (now < next_look_at_line_) return;
   next_look_at_line_ = now + tuning::longest_turn;
-  turnstile_.pass_stuck_holders();
+  overtakers_ = turnstile_.look() ? 0 : 2 * overtakers_ + 1;
   const Busy busy(lane);
   while (Node* next = turnstile_.call_next()) give_up_claim(lane, *next);
+  for (std::size_t count = 0; count < overtakers_ / 2; ++count) {
+    Node* next = turnstile_.overtake();
+    if (next == nullptr) return;
+    give_up_claim(lane, *next);
+  }
 }
 
-// After a poll. Where most streams had run dry, the host is the slower side, and its pace matters more than order.
-void DeviceQueue::choose_order() noexcept {
-  const auto is_dry = [](const Watched& watched) { return watched.passed == watched.newest; };
-  if (!watched_.empty()) turnstile_.keep_order(2 * std::ranges::count_if(watched_, is_dry) < std::ssize(watched_));
+// After a poll. The more streams had run dry, the more the device needs work soon, and the less in order.
+void DeviceQueue::pace_callbacks() noexcept {
+  if (watched_.empty()) return;
+  const auto dry = std::ranges::count_if(watched_, [](const Watched& one) { return one.passed == one.newest; });
+  const auto reaches = [&](int share) { return dry * share >= std::ssize(watched_); };
+  turnstile_.set_pace(
+      {reaches(tuning::dry_share_to_hurry) ? most_turns_ : std::min(most_turns_, tuning::callbacks_at_once),
+       !reaches(tuning::dry_share_for_any_order)});
 }
 
 // Only this thread retires launches, so it can query them without the mutex. Where the device is the slower side, the
@@ -116,7 +126,9 @@ const DeviceQueue::GpuLaunch* DeviceQueue::find_passed(const Watched& watched, D
 void DeviceQueue::look_at_streams() noexcept {
   chained_then_ = chained_.load(relaxed);
   watched_.clear();
+  first_queued_ = waiting_for_stream_.first();
   for (Stream& stream : streams_) {
+    note_queued(stream.branches.first());
     if (stream.in_flight != 0) watched_.push_back({&stream, stream.oldest, stream.newest, stream.had_caught_up});
   }
 }

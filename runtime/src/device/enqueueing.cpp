@@ -1,4 +1,4 @@
-// What DeviceQueue does on the thread that runs an enqueue node: it finds a stream, and calls the callback.
+// What DeviceQueue does on the thread that runs an enqueue node: it calls the callback, and hands the launch on.
 
 #include "device/device_queue.hpp"
 
@@ -60,12 +60,6 @@ std::shared_ptr<const DeviceGraph> DeviceQueue::capture(std::span<const Captured
     entries.push_back({description, enqueue, after});
   }
   return api_->capture(entries);
-}
-
-// One count for the watcher to release, and one that the task's thread releases once it has put the node back.
-void DeviceQueue::hold_for_retry(GpuLaunch& launch, LaunchList& list) noexcept {
-  Handles::node(launch.enqueue)->pending.fetch_add(2);
-  list.push_back(launch);
 }
 
 // The next launches of a chain are in their launcher's cache, and the driver's calls are time enough to fetch them.
@@ -135,78 +129,6 @@ void DeviceQueue::enqueue(GpuLaunch& launch) {
   require(record_error, launch);
 }
 
-DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
-  const std::scoped_lock lock(mutex_);
-  if (fault_ != DeviceApi::success) {
-    std::rethrow_exception(api_->error(fault_, describe(*launch.node) + " cannot run: " + fault_context_));
-  }
-  // A later stop finds it in the list that it may join now, or is seen below.
-  Node& node = *Handles::node(launch.enqueue);
-  Stream* stream = node.stop.load(relaxed) ? nullptr : choose_stream(launch);
-  if (stream == nullptr) return nullptr;
-  if (const NodeLock node_lock{node}) launch.is_past_stopping = node.failure == nullptr;
-  if (!launch.is_past_stopping) {
-    put_down(*stream);
-    return nullptr;
-  }
-  stream->is_taken = true;
-  const bool is_short = stream->enqueued - stream->in_flight > stream->alike_from;
-  stream->room = is_short ? std::min(tuning::longest_train, tuning::max_in_flight_per_stream - stream->in_flight) : 1;
-  launch.marker_users = 1;
-  try {
-    take_marker(launch.marker, launch);
-    if (is_traced_) take_marker(launch.start_marker, launch);
-  } catch (...) {
-    release_markers(launch);
-    put_down(*stream);
-    throw;
-  }
-  borrow_markers(launch, *stream);
-  return stream;
-}
-
-void DeviceQueue::take_marker(DeviceApi::Marker& marker, const GpuLaunch& launch) {
-  if (free_markers_.empty()) {
-    if (marker_count_ == free_markers_.capacity()) free_markers_.reserve(2 * marker_count_ + 16);
-    require(api_->create_marker(marker, is_traced_), launch);
-    ++marker_count_;
-    return;
-  }
-  marker = free_markers_.back();
-  free_markers_.pop_back();
-}
-
-void DeviceQueue::release_markers(GpuLaunch& launch) noexcept {
-  if (--launch.marker_users != 0) return;
-  for (DeviceApi::Marker* marker : {&launch.start_marker, &launch.marker}) {
-    if (*marker != nullptr) free_markers_.push_back(std::exchange(*marker, nullptr));
-  }
-}
-
-// One wait for each other stream is enough: for the last predecessor on it. That may pass before the stream waits for
-// its marker, which no other launch must have recorded by then.
-void DeviceQueue::borrow_markers(GpuLaunch& launch, const Stream& stream) noexcept {
-  for (const Launch& handle : launch.predecessors) {
-    const GpuLaunch& predecessor = gpu_launch_of(handle);
-    Stream* other = predecessor.stream.load();
-    if (other == nullptr || other == &stream) continue;
-    const GpuLaunch*& last = other->to_wait_for;
-    if (last == nullptr || last->position < predecessor.position) last = &predecessor;
-  }
-  for (Launch& handle : launch.predecessors) {
-    GpuLaunch& predecessor = gpu_launch_of(handle);
-    Stream* other = predecessor.stream.load();
-    if (other == nullptr || other->to_wait_for != &predecessor) continue;
-    other->to_wait_for = nullptr;
-    ++predecessor.marker_users;
-    std::swap(handle, launch.predecessors[launch.borrowed++]);
-  }
-}
-
-void DeviceQueue::release_borrowed(GpuLaunch& launch) noexcept {
-  while (launch.borrowed != 0) release_markers(gpu_launch_of(launch.predecessors[--launch.borrowed]));
-}
-
 // Not under the mutex, where a wait for the driver's own lock would stop every other callback.
 DeviceApi::Code DeviceQueue::wait_on_device(GpuLaunch& launch, const Stream& stream) noexcept {
   for (const Launch& lender : std::span(launch.predecessors).first(launch.borrowed)) {
@@ -216,49 +138,6 @@ DeviceApi::Code DeviceQueue::wait_on_device(GpuLaunch& launch, const Stream& str
   if (!is_traced_) return DeviceApi::success;
   launch.started = Clock::now();
   return api_->record(launch.start_marker, stream.handle);
-}
-
-DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch) {
-  Stream* unfinished = nullptr;
-  for (const Launch& handle : launch.predecessors) {
-    const GpuLaunch& predecessor = gpu_launch_of(handle);
-    Stream* stream = predecessor.stream.load();
-    if (stream == nullptr) continue;
-    unfinished = stream;
-    if (stream->is_taken || stream->newest != &predecessor || stream->priority != launch.node->priority) continue;
-    if (stream->in_flight < tuning::max_in_flight_per_stream) return stream;
-    hold_for_retry(launch, stream->waiting_room);
-    return nullptr;
-  }
-  if (unfinished != nullptr && busy_streams_ >= tuning::max_streams_for_branches) {
-    hold_for_retry(launch, unfinished->branches);
-    return nullptr;
-  }
-  if (busy_streams_ < tuning::max_streams) return &take_free_stream(launch);
-  hold_for_retry(launch, waiting_for_stream_);
-  tell_watcher();
-  return nullptr;
-}
-
-DeviceQueue::Stream& DeviceQueue::take_free_stream(const GpuLaunch& launch) {
-  const Priority priority = launch.node->priority;
-  std::vector<Stream*>& unused = free_streams_[static_cast<std::size_t>(priority)];
-  if (unused.empty()) {
-    Stream& made = streams_.emplace_back(Stream{nullptr, streams_.size(), priority});
-    const DeviceApi::Code code = api_->create_stream(made.handle, priority);
-    if (code != DeviceApi::success) streams_.pop_back();
-    require(code, launch);
-    unused.push_back(&made);
-  }
-  Stream& stream = *unused.back();
-  unused.pop_back();
-  ++busy_streams_;
-  return stream;
-}
-
-void DeviceQueue::free_stream(Stream& stream) noexcept {
-  free_streams_[static_cast<std::size_t>(stream.priority)].push_back(&stream);
-  --busy_streams_;
 }
 
 void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream, bool has_alike_follower) {
@@ -298,13 +177,6 @@ void DeviceQueue::abandon(GpuLaunch& launch, Stream& stream) {
 void DeviceQueue::tell_watcher() noexcept {
   has_news_.store(true);
   watcher_parker_.unpark();
-}
-
-void DeviceQueue::put_down(Stream& stream) {
-  stream.is_taken = false;
-  if (stream.in_flight != 0) return;
-  free_stream(stream);
-  tell_watcher();
 }
 
 }  // namespace weft::detail

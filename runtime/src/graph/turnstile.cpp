@@ -41,9 +41,16 @@ Node* Turnstile::call_next() noexcept {
   return call_first();
 }
 
-void Turnstile::pass_stuck_holders() noexcept {
+bool Turnstile::look() noexcept {
   const std::scoped_lock lock(lock_);
-  if (!std::exchange(has_moved_, false)) holders_.clear();
+  std::erase_if(holders_, [](const Ticket& holder) { return holder.was_seen; });
+  for (Ticket& holder : holders_) holder.was_seen = true;
+  return std::exchange(has_moved_, false);
+}
+
+Node* Turnstile::overtake() noexcept {
+  const std::scoped_lock lock(lock_);
+  return line_.empty() ? nullptr : take_first();
 }
 
 void Turnstile::put_stopped_first() noexcept {
@@ -61,9 +68,8 @@ bool Turnstile::try_turn(const Ticket& ticket) noexcept {
   const auto goes_first = [&](const Ticket& holder) {
     return holder.depth < ticket.depth && holder.priority <= ticket.priority;
   };
-  if (holders_.size() == turns_ || (keeps_order_.load(relaxed) && std::ranges::any_of(holders_, goes_first))) {
-    return false;
-  }
+  const Pace pace = pace_.load(relaxed);
+  if (holders_.size() >= pace.turns || (pace.keeps_order && std::ranges::any_of(holders_, goes_first))) return false;
   holders_.push_back(ticket);
   return true;
 }

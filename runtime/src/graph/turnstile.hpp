@@ -17,7 +17,15 @@ namespace weft::detail {
 
 class Turnstile {
  public:
-  Turnstile(std::size_t turns, Parker& keeper) : turns_(turns), keeper_(keeper) { holders_.reserve(turns); }
+  struct alignas(2) Pace {
+    std::uint8_t turns;
+    bool keeps_order;
+
+    bool operator==(const Pace&) const = default;
+  };
+
+  /// No later pace may have more turns.
+  Turnstile(std::uint8_t turns, Parker& keeper) : keeper_(keeper), pace_({turns, true}) { holders_.reserve(turns); }
 
   /// False if the node has joined the line.
   [[nodiscard]] bool admit(Node& node) noexcept;
@@ -26,13 +34,16 @@ class Turnstile {
   /// Gives the first in line a turn if it may have one, for the caller to start. Whoever gets a launch must ask again.
   [[nodiscard]] Node* call_next() noexcept;
 
-  // For the keeper, which calls the next after any of these.
+  // For the keeper.
   [[nodiscard]] bool has_line() const noexcept { return has_line_.load(); }
-  void keep_order(bool keeps) noexcept {
-    if (keeps_order_.load(relaxed) != keeps) keeps_order_.store(keeps, relaxed);
+  /// For the turns that are given from now on.
+  void set_pace(Pace pace) noexcept {
+    if (pace_.load(relaxed) != pace) pace_.store(pace, relaxed);
   }
-  /// Takes back all turns, unless one was taken or given up since the last call.
-  void pass_stuck_holders() noexcept;
+  /// Takes back the turns that were held at the last look already. False if none has been taken or given up since.
+  [[nodiscard]] bool look() noexcept;
+  /// Takes the first in line, if any, for the caller to start with no turn.
+  [[nodiscard]] Node* overtake() noexcept;
   /// Takes the launches that were stopped out of the line, for `start(node)` to start with no turn.
   template <class Start>
   void withdraw_stopped(Start start) noexcept {
@@ -46,6 +57,7 @@ class Turnstile {
     std::uint64_t id;
     std::uint32_t depth;
     Node* node;
+    bool was_seen = false;  ///< Holding a turn, by the keeper.
 
     auto operator<=>(const Ticket&) const = default;
   };
@@ -57,14 +69,13 @@ class Turnstile {
   [[nodiscard]] Node* call_first() noexcept;
   [[nodiscard]] Node* take_first() noexcept;
 
-  const std::size_t turns_;
   Parker& keeper_;
   alignas(line_pair) SpinLock lock_;
   std::vector<Ticket> holders_;  ///< It has room for all.
   bool has_moved_ = false;
   std::vector<Ticket> line_;                              ///< A heap.
   alignas(line_pair) std::atomic<bool> has_line_{false};  ///< Written under the lock.
-  std::atomic<bool> keeps_order_{true};
+  std::atomic<Pace> pace_;
 };
 
 }  // namespace weft::detail

@@ -212,11 +212,16 @@ inline constexpr unsigned waits_before_stack_check = 8;
 inline constexpr std::size_t max_streams = 128;
 /// Branches of unfinished work only wait on their streams, so they must leave some to launches that can run.
 inline constexpr std::size_t max_streams_for_branches = 112;
-/// The driver takes little more from more threads than this. They sleep on its lock, and need a free CPU as they wake,
-/// so they get only a share of the CPUs.
-inline constexpr std::size_t most_callbacks_at_once = 10;
+/// Callbacks on this many threads hide what weft adds to each, and still reach the device nearly in order.
+inline constexpr std::uint8_t callbacks_at_once = 4;
+/// The driver takes more from more threads. They are called once this share of the busy streams has run dry, and from
+/// the second share on they keep no order.
+inline constexpr std::uint8_t most_callbacks_at_once = 10;
+inline constexpr int dry_share_to_hurry = 8;
+inline constexpr int dry_share_for_any_order = 2;
+/// Callbacks sleep on the driver's lock, and need a free CPU as they wake. So they get only this part of the CPUs.
 inline constexpr std::size_t eighths_for_callbacks = 5;
-/// They are overtaken if none has returned for this long, which is many times what a kernel's launch takes.
+/// The watcher looks this often for callbacks that do not return. It is many times what a kernel's launch takes.
 inline constexpr nanoseconds longest_turn = 100us;
 /// The driver blocks a caller at about a thousand queued operations, and a launch makes two or more.
 inline constexpr std::size_t max_in_flight_per_stream = 128;
