@@ -382,6 +382,22 @@ TEST_P(StreamShortage, HoldsBackOnlyJoinsThatAreLaterAndNoMoreUrgent) {
   EXPECT_EQ(called.size(), 4);
 }
 
+TEST_P(StreamShortage, HoldsBackNoJoinOnceItIsOver) {
+  std::atomic<bool> crowd_may_end{false};
+  const Launch root = long_kernel();
+  std::vector<Launch> crowd(tuning::max_streams_for_branches);
+  for (Launch& one : crowd) one = gpu.kernel([&] { await([&] { return crowd_may_end.load(); }); });
+  for (int branch = 0; branch < 2; ++branch) gpu.kernel([] {}, {.after = {root}});
+  tasks().launch(1, [&](std::size_t) { crowd_may_end = true; });
+  tasks().wait(tasks().launch(0, nothing, {.after = crowd}));
+
+  std::vector rung{long_kernel(), long_kernel()};
+  for (int step = 0; step < 3; ++step) rung = {gpu.kernel([] {}, {.after = rung}), gpu.kernel([] {}, {.after = rung})};
+  tasks().wait(gpu.launch([&](Stream) { release = true; }, {.after = rung}));
+  tasks().sync();
+  EXPECT_EQ(root.status(), Status::done);
+}
+
 class SlowDriver : public StandInTest {};
 WEFT_RUN_UNDER(SlowDriver, threaded_variants, 4);
 

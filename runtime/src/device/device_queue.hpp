@@ -141,6 +141,7 @@ class DeviceQueue : public Service, public Accelerator {
   void release_markers(GpuLaunch& launch) noexcept;
   static void borrow_markers(GpuLaunch& launch, const Stream& stream) noexcept;
   void release_borrowed(GpuLaunch& launch) noexcept;
+  [[nodiscard]] bool must_stay_back(const GpuLaunch& launch) const noexcept;
   [[nodiscard]] Stream* choose_stream(GpuLaunch& launch);
   [[nodiscard]] Stream& take_free_stream(const GpuLaunch& launch);
   void free_stream(Stream& stream) noexcept;

@@ -39,9 +39,13 @@ DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
 
 // Launches that get no stream reach the hardware queues late. So a later and deeper join waits with them. Otherwise the
 // graph would run on ahead, and they would stand behind work that cannot run yet.
+bool DeviceQueue::must_stay_back(const GpuLaunch& launch) const noexcept {
+  if (busy_streams_ < tuning::max_streams_for_branches || first_queued_ == nullptr) return false;
+  return launch.predecessors.size() > 1 && first_queued_->depth < launch.depth && first_queued_->precedes(launch);
+}
+
 DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch) {
-  const bool stays_back = launch.predecessors.size() > 1 && first_queued_ != nullptr &&
-                          first_queued_->depth < launch.depth && first_queued_->precedes(launch);
+  const bool stays_back = must_stay_back(launch);
   Stream* unfinished = nullptr;
   for (const Launch& handle : launch.predecessors) {
     const GpuLaunch& predecessor = gpu_launch_of(handle);
@@ -56,7 +60,7 @@ DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch) {
   }
   const bool is_branch = unfinished != nullptr;
   const std::size_t most_busy = is_branch ? tuning::max_streams_for_branches : tuning::max_streams;
-  if (busy_streams_ < most_busy && !(is_branch && stays_back)) return &take_free_stream(launch);
+  if (busy_streams_ < most_busy) return &take_free_stream(launch);
   note_queued(&launch);
   hold_for_retry(launch, is_branch ? unfinished->branches : waiting_for_stream_);
   has_burst_ended_.store(true, relaxed);
