@@ -112,16 +112,25 @@ TEST_P(Cost, OfTasksThatEachWaitForTheOneBeforeIsLinear) {
   TaskSystem system(wide);
   std::atomic<std::uint64_t> steps{0};
   std::atomic<std::size_t> started{0};
+  detail::Core& core = *detail::Handles::core(system);
+  std::vector<std::pair<const detail::Lane*, std::uint64_t>> activity_before(count);
   const Event gate = system.event();
   Launch last = gate;
   for (std::size_t i = 0; i < count; ++i) {
-    last = system.launch(1, [&, last](std::size_t) {
+    last = system.launch(1, [&, last, i](std::size_t) {
+      activity_before[i] = {&core.lane(), core.lane().activity.load()};
       ++started;
       steps += steps_in([&] { system.wait(last); });
     });
     await([&] { return started > i; });
   }
-  await_sleepers(system, count);
+  // A wait for a running task takes steps only in a search for a deadlock, and when those come is up to the clock. So
+  // make sure of one that meets every waiter. Each is listed by its second sleep: an old wake-up may end the first.
+  constexpr std::uint64_t two_sleeps = 4;
+  for (const auto& waiter : activity_before) {
+    await([&] { return waiter.first->activity.load() >= waiter.second + two_sleeps; });
+  }
+  steps += steps_in([&] { core.deadlocks.prove_now(); });
   gate.set();
   system.wait(last);
   // Each search for a deadlock visits every sleeper, and there is at most one in a nap's time.
