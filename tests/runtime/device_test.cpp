@@ -128,6 +128,23 @@ TEST_P(DeviceEdges, QueueLaunchesWhenEveryStreamIsBusy) {
   EXPECT_EQ(gpu.counts().streams, tuning::max_streams);
 }
 
+TEST_P(DeviceEdges, LeaveAJoinItsPredecessorsStreamWhileLongKernelsQueue) {
+  std::atomic<bool> inputs_may_end{false};
+  const auto input = [&] { return gpu.kernel([&] { await([&] { return inputs_may_end.load(); }); }); };
+  std::vector rung{input(), input()};
+  drive_until([&] { return gpu.counts().records == 2; });
+  std::vector<Launch> crowd(tuning::max_streams);
+  for (Launch& one : crowd) one = long_kernel();
+  drive_until([&] { return gpu.counts().records == tuning::max_streams; });
+
+  for (int step = 0; step < 3; ++step) rung = {gpu.kernel([] {}, {.after = rung}), gpu.kernel([] {}, {.after = rung})};
+  tasks().wait(gpu.launch([&](Stream) { inputs_may_end = true; }, {.after = rung}));
+  EXPECT_TRUE(std::ranges::none_of(crowd, [](const Launch& one) { return one.status() == Status::done; }));
+  EXPECT_EQ(gpu.counts().streams, tuning::max_streams);
+  release = true;
+  tasks().sync();
+}
+
 TEST_P(DeviceEdges, KeepStreamsFromTheBranchesOfALongKernel) {
   const Launch root = long_kernel();
   std::atomic<std::size_t> calls{0};
@@ -358,46 +375,6 @@ TEST_P(DeviceEdges, KeepTheDestructorFromFailingAnEventThatIsStillToBeSet) {
 }
 
 /// Only `serial` tries every launch in a known order.
-class StreamShortage : public StandInTest {};
-WEFT_RUN_UNDER(StreamShortage, std::array{Variant::serial}, 1);
-
-TEST_P(StreamShortage, HoldsBackOnlyJoinsThatAreLaterAndNoMoreUrgent) {
-  const Event may_start = tasks().event();
-  const std::vector inputs{long_kernel(), long_kernel(), long_kernel(), long_kernel()};
-  const Launch urgent_input = long_kernel({.priority = Priority::high});
-  std::vector<std::string> called;
-  const auto launch = [&](const char* name, const LaunchOptions& options) {
-    gpu.launch([&called, name](Stream) { called.emplace_back(name); }, options);
-  };
-  launch("older join", {.after = {inputs[0], inputs[1], may_start}});
-  for (std::size_t i = 0; i < tuning::max_streams; ++i) long_kernel();
-  launch("join", {.after = {inputs[1], inputs[2], may_start}});
-  launch("urgent join", {.after = {urgent_input, inputs[2], may_start}, .priority = Priority::high});
-  launch("chain", {.after = {inputs[3], may_start}});
-  tasks().launch(1, [&](std::size_t) { may_start.set(); });
-  drive_until([&] { return gpu.counts().records >= tuning::max_streams + 3; });
-  EXPECT_THAT(called, ::testing::UnorderedElementsAre("older join", "urgent join", "chain"));
-  release = true;
-  tasks().sync();
-  EXPECT_EQ(called.size(), 4);
-}
-
-TEST_P(StreamShortage, HoldsBackNoJoinOnceItIsOver) {
-  std::atomic<bool> crowd_may_end{false};
-  const Launch root = long_kernel();
-  std::vector<Launch> crowd(tuning::max_streams_for_branches);
-  for (Launch& one : crowd) one = gpu.kernel([&] { await([&] { return crowd_may_end.load(); }); });
-  for (int branch = 0; branch < 2; ++branch) gpu.kernel([] {}, {.after = {root}});
-  tasks().launch(1, [&](std::size_t) { crowd_may_end = true; });
-  tasks().wait(tasks().launch(0, nothing, {.after = crowd}));
-
-  std::vector rung{long_kernel(), long_kernel()};
-  for (int step = 0; step < 3; ++step) rung = {gpu.kernel([] {}, {.after = rung}), gpu.kernel([] {}, {.after = rung})};
-  tasks().wait(gpu.launch([&](Stream) { release = true; }, {.after = rung}));
-  tasks().sync();
-  EXPECT_EQ(root.status(), Status::done);
-}
-
 class SlowDriver : public StandInTest {};
 WEFT_RUN_UNDER(SlowDriver, threaded_variants, 4);
 

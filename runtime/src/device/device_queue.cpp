@@ -78,11 +78,6 @@ DeviceQueue::GpuLaunch& DeviceQueue::gpu_launch_of(const Launch& launch) noexcep
   return static_cast<GpuLaunch&>(*Handles::node(launch)->offload);
 }
 
-bool DeviceQueue::GpuLaunch::precedes(const GpuLaunch& other) const noexcept {
-  if (node->priority != other.node->priority) return node->priority < other.node->priority;
-  return node->weak().id < other.node->weak().id;
-}
-
 void DeviceQueue::GpuLaunch::note_stop() noexcept {
   queue->has_stopped_.store(true);
   queue->tell_watcher();

@@ -58,7 +58,6 @@ class DeviceQueue : public Service, public Accelerator {
   class LaunchList {
    public:
     [[nodiscard]] bool empty() const noexcept { return first_ == nullptr; }
-    [[nodiscard]] const GpuLaunch* first() const noexcept { return first_; }
     void push_back(GpuLaunch& launch) noexcept;
     [[nodiscard]] GpuLaunch& pop_front() noexcept;
     void take_stopped_of(LaunchList& other) noexcept;
@@ -76,8 +75,6 @@ class DeviceQueue : public Service, public Accelerator {
     [[nodiscard]] std::string whereabouts() const override;
     void note_stop() noexcept override;
     void prefetch_follower(int distance) const noexcept;
-    /// It is more urgent, or as urgent and older.
-    [[nodiscard]] bool precedes(const GpuLaunch& other) const noexcept;
 
     static inline SpinLock pool_lock;
     static inline GpuLaunch* pool = nullptr;
@@ -132,7 +129,6 @@ class DeviceQueue : public Service, public Accelerator {
   void sort_predecessors(GpuLaunch& launch, std::span<const Launch> after);
   void add_enqueue_node(Lane& lane, GpuLaunch& launch, const Blueprint& blueprint);
   static void hold_for_retry(GpuLaunch& launch, LaunchList& list) noexcept;
-  void note_queued(const GpuLaunch* launch) noexcept;
 
   // On the thread that runs the enqueue node.
   void enqueue(GpuLaunch& launch);
@@ -141,7 +137,6 @@ class DeviceQueue : public Service, public Accelerator {
   void release_markers(GpuLaunch& launch) noexcept;
   static void borrow_markers(GpuLaunch& launch, const Stream& stream) noexcept;
   void release_borrowed(GpuLaunch& launch) noexcept;
-  [[nodiscard]] bool must_stay_back(const GpuLaunch& launch) const noexcept;
   [[nodiscard]] Stream* choose_stream(GpuLaunch& launch);
   [[nodiscard]] Stream& take_free_stream(const GpuLaunch& launch);
   void free_stream(Stream& stream) noexcept;
@@ -183,7 +178,6 @@ class DeviceQueue : public Service, public Accelerator {
   std::vector<DeviceApi::Marker> free_markers_;  ///< It has room for all.
   std::size_t marker_count_ = 0;
   LaunchList waiting_for_stream_;
-  const GpuLaunch* first_queued_ = nullptr;  ///< Of the launches that have got no stream, roughly.
   DeviceApi::Code fault_ = DeviceApi::success;
   std::string fault_context_;
 
@@ -191,7 +185,7 @@ class DeviceQueue : public Service, public Accelerator {
   alignas(line_pair) std::atomic<std::uint32_t> chained_{0};
   alignas(line_pair) std::atomic<bool> has_news_{false};  ///< Something changed that the watcher has not seen.
   std::atomic<bool> has_stopped_{false};                  ///< The same for a launch that may be waiting.
-  std::atomic<bool> has_burst_ended_{false};              ///< A hint: a chain has no follower, or a launch no stream.
+  std::atomic<bool> is_poll_wanted_{false};               ///< A hint: a chain has no follower, or a launch no stream.
   std::atomic<bool> stopping_{false};
   /// A hint for the pace of polls: threads that enqueue at once overwrite each other's.
   alignas(line_pair) std::atomic<bool> is_enqueueing_{false};
@@ -201,7 +195,7 @@ class DeviceQueue : public Service, public Accelerator {
   LaunchList to_retry_;
   DeviceClock clock_;
   Clock::time_point next_look_at_line_;
-  std::size_t overtakers_ = 0;
+  std::size_t next_overtakers_ = 0;
   alignas(line_pair) Parker watcher_parker_;
   Turnstile turnstile_{most_turns_, watcher_parker_};
   Thread watcher_;  ///< Last, since it uses the rest.

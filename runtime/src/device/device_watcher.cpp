@@ -47,7 +47,7 @@ void DeviceQueue::watch() noexcept {
     const auto now = Clock::now();
     const bool has_line = turnstile_.has_line();
     if (has_line) keep_turnstile(lane, now);
-    if (has_burst_ended_.load(relaxed) && has_burst_ended_.exchange(false, relaxed)) bursts.end(chained_);
+    if (is_poll_wanted_.load(relaxed) && is_poll_wanted_.exchange(false, relaxed)) bursts.end(chained_);
     if (!bursts.lets_poll(now, chained_)) {
       last_change = now;
       core_.expect_news();
@@ -83,10 +83,12 @@ void DeviceQueue::watch() noexcept {
 void DeviceQueue::keep_turnstile(Lane& lane, Clock::time_point now) noexcept {
   if (now < next_look_at_line_) return;
   next_look_at_line_ = now + tuning::longest_turn;
-  overtakers_ = turnstile_.look() ? 0 : 2 * overtakers_ + 1;
+  const bool has_moved = turnstile_.look();
+  const std::size_t overtakers = has_moved ? 0 : next_overtakers_;
+  next_overtakers_ = has_moved ? 0 : 2 * overtakers + 1;
   const Busy busy(lane);
   while (Node* next = turnstile_.call_next()) give_up_claim(lane, *next);
-  for (std::size_t count = 0; count < overtakers_ / 2; ++count) {
+  for (std::size_t count = 0; count < overtakers; ++count) {
     Node* next = turnstile_.overtake();
     if (next == nullptr) return;
     give_up_claim(lane, *next);
@@ -126,9 +128,7 @@ const DeviceQueue::GpuLaunch* DeviceQueue::find_passed(const Watched& watched, D
 void DeviceQueue::look_at_streams() noexcept {
   chained_then_ = chained_.load(relaxed);
   watched_.clear();
-  first_queued_ = waiting_for_stream_.first();
   for (Stream& stream : streams_) {
-    note_queued(stream.branches.first());
     if (stream.in_flight != 0) watched_.push_back({&stream, stream.oldest, stream.newest, stream.had_caught_up});
   }
 }

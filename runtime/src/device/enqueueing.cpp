@@ -163,7 +163,7 @@ void DeviceQueue::hand_to_watcher(GpuLaunch& launch, Stream& stream, bool has_al
     release_borrowed(launch);
     put_down(stream);
   }
-  if (ends_burst) has_burst_ended_.store(true, relaxed);
+  if (ends_burst) is_poll_wanted_.store(true, relaxed);
   if (is_oldest) tell_watcher();
 }
 

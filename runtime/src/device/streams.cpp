@@ -37,22 +37,15 @@ DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
   return stream;
 }
 
-// Launches that get no stream reach the hardware queues late. So a later and deeper join waits with them. Otherwise the
-// graph would run on ahead, and they would stand behind work that cannot run yet.
-bool DeviceQueue::must_stay_back(const GpuLaunch& launch) const noexcept {
-  if (busy_streams_ < tuning::max_streams_for_branches || first_queued_ == nullptr) return false;
-  return launch.predecessors.size() > 1 && first_queued_->depth < launch.depth && first_queued_->precedes(launch);
-}
-
+// A launch that can continue a predecessor's stream always does, even while older ones queue. If it gave way to them,
+// it might wait for long kernels that it does not depend on.
 DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch) {
-  const bool stays_back = must_stay_back(launch);
   Stream* unfinished = nullptr;
   for (const Launch& handle : launch.predecessors) {
     const GpuLaunch& predecessor = gpu_launch_of(handle);
     Stream* stream = predecessor.stream.load();
     if (stream == nullptr) continue;
     unfinished = stream;
-    if (stays_back) break;
     if (stream->is_taken || stream->newest != &predecessor || stream->priority != launch.node->priority) continue;
     if (stream->in_flight < tuning::max_in_flight_per_stream) return stream;
     hold_for_retry(launch, stream->waiting_room);
@@ -61,9 +54,8 @@ DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch) {
   const bool is_branch = unfinished != nullptr;
   const std::size_t most_busy = is_branch ? tuning::max_streams_for_branches : tuning::max_streams;
   if (busy_streams_ < most_busy) return &take_free_stream(launch);
-  note_queued(&launch);
   hold_for_retry(launch, is_branch ? unfinished->branches : waiting_for_stream_);
-  has_burst_ended_.store(true, relaxed);
+  is_poll_wanted_.store(true, relaxed);
   if (!is_branch) tell_watcher();
   return nullptr;
 }
@@ -100,10 +92,6 @@ void DeviceQueue::put_down(Stream& stream) {
 void DeviceQueue::hold_for_retry(GpuLaunch& launch, LaunchList& list) noexcept {
   Handles::node(launch.enqueue)->pending.fetch_add(2);
   list.push_back(launch);
-}
-
-void DeviceQueue::note_queued(const GpuLaunch* launch) noexcept {
-  if (launch != nullptr && (first_queued_ == nullptr || launch->precedes(*first_queued_))) first_queued_ = launch;
 }
 
 void DeviceQueue::take_marker(DeviceApi::Marker& marker, const GpuLaunch& launch) {
