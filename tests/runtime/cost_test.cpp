@@ -19,10 +19,10 @@ std::uint64_t steps_in(const std::function<void()>& action) {
 class Cost : public SystemTest {
  protected:
   /// Returns once so many threads have given up spinning in a wait.
-  static void await_sleepers(TaskSystem& system, std::size_t count) {
+  void await_sleepers(std::size_t count) {
     await([&] {
       std::size_t asleep = 0;
-      for (const detail::Lane* lane : detail::Handles::core(system)->lanes.all()) {
+      for (const detail::Lane* lane : detail::Handles::core(tasks())->lanes.all()) {
         asleep += lane->frames.top().awaited != nullptr && lane->sleeper.latch.may_sleep ? 1 : 0;
       }
       return asleep == count;
@@ -42,7 +42,7 @@ class Cost : public SystemTest {
       running.emplace_back([&, i] { steps += steps_in([&] { tasks().wait(chain[chain.size() - 1 - i % spread]); }); });
     }
     // A stuck wait under `serial` runs anything, but there is nothing.
-    await_sleepers(tasks(), waiters);
+    await_sleepers(waiters);
     gate.set();
     running.clear();
     return steps;

@@ -374,7 +374,6 @@ TEST_P(DeviceEdges, KeepTheDestructorFromFailingAnEventThatIsStillToBeSet) {
   EXPECT_THROW(gpu.kernel([] {}), std::logic_error);
 }
 
-/// Only `serial` tries every launch in a known order.
 class SlowDriver : public StandInTest {};
 WEFT_RUN_UNDER(SlowDriver, threaded_variants, 4);
 

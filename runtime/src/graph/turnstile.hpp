@@ -40,7 +40,7 @@ class Turnstile {
   void set_pace(Pace pace) noexcept {
     if (pace_.load(relaxed) != pace) pace_.store(pace, relaxed);
   }
-  /// Takes back the turns that were held at the last look already. False if none has been taken or given up since.
+  /// Takes back the turns that were held at the last look already. False if none was admitted or has left since.
   [[nodiscard]] bool look() noexcept;
   /// Takes the first in line, if any, for the caller to start with no turn.
   [[nodiscard]] Node* overtake() noexcept;
