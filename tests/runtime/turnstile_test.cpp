@@ -1,5 +1,7 @@
 #include "graph/turnstile.hpp"
 
+#include "device/callback_pace.hpp"
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -100,6 +102,20 @@ TEST_F(Turns, AreNotNeededToOvertake) {
   EXPECT_FALSE(turnstile.look());
   EXPECT_EQ(turnstile.overtake(), &nodes[2]);
   EXPECT_EQ(turnstile.overtake(), nullptr);
+}
+
+TEST(CallbackPace, RisesAsStreamsRunDry) {
+  using Pace = Turnstile::Pace;
+  EXPECT_EQ(pace_for(32, 3, 10), (Pace{.turns = 4, .keeps_order = true}));
+  EXPECT_EQ(pace_for(32, 4, 10), (Pace{.turns = 10, .keeps_order = true}));
+  EXPECT_EQ(pace_for(32, 16, 10), (Pace{.turns = 10, .keeps_order = false}));
+  EXPECT_EQ(pace_for(32, 0, 2), (Pace{.turns = 2, .keeps_order = true}));
+}
+
+TEST(CallbackPace, StaysCalmWhileStreamsAreShort) {
+  constexpr std::size_t many = tuning::streams_to_calm;
+  EXPECT_EQ(pace_for(many - 1, many - 1, 10).turns, 10);
+  EXPECT_EQ(pace_for(many, many, 10), calm_pace(10));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "device/device_queue.hpp"
 
+#include "device/callback_pace.hpp"
 #include "device/train.hpp"
 #include "execution/building.hpp"
 #include "execution/ending.hpp"
@@ -48,6 +49,7 @@ DeviceQueue::DeviceQueue(Core& core, std::unique_ptr<DeviceApi> api, int ordinal
     : core_(core), api_(std::move(api)), ordinal_(ordinal), most_turns_(most_turns(core.settings)) {
   for (std::vector<Stream*>& streams : free_streams_) streams.reserve(tuning::max_streams);
   watched_.reserve(tuning::max_streams);
+  turnstile_.set_pace(calm_pace(most_turns_));
   watcher_ = Thread(ThreadTraits::of_service(), "weft-gpu", [this] { watch(); });
 }
 

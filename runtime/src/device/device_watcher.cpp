@@ -3,6 +3,7 @@
 
 #include "device/device_queue.hpp"
 
+#include "device/callback_pace.hpp"
 #include "device/poll_pacing.hpp"
 #include "execution/ending.hpp"
 #include "graph/edges.hpp"
@@ -95,14 +96,11 @@ void DeviceQueue::keep_turnstile(Lane& lane, Clock::time_point now) noexcept {
   }
 }
 
-// After a poll. The more streams had run dry, the more the device needs work soon, and the less in order.
+// After a poll.
 void DeviceQueue::pace_callbacks() noexcept {
   if (watched_.empty()) return;
   const auto dry = std::ranges::count_if(watched_, [](const Watched& one) { return one.passed == one.newest; });
-  const auto reaches = [&](int share) { return dry * share >= std::ssize(watched_); };
-  turnstile_.set_pace(
-      {reaches(tuning::dry_share_to_hurry) ? most_turns_ : std::min(most_turns_, tuning::callbacks_at_once),
-       !reaches(tuning::dry_share_for_any_order)});
+  turnstile_.set_pace(pace_for(watched_.size(), static_cast<std::size_t>(dry), most_turns_));
 }
 
 // Only this thread retires launches, so it can query them without the mutex. Where the device is the slower side, the

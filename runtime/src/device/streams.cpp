@@ -3,6 +3,8 @@
 
 #include "device/device_queue.hpp"
 
+#include "device/callback_pace.hpp"
+
 #include <algorithm>
 
 namespace weft::detail {
@@ -72,7 +74,8 @@ DeviceQueue::Stream& DeviceQueue::take_free_stream(const GpuLaunch& launch) {
   }
   Stream& stream = *unused.back();
   unused.pop_back();
-  ++busy_streams_;
+  // The watcher's next poll could come too late.
+  if (++busy_streams_ >= tuning::streams_to_calm) turnstile_.set_pace(calm_pace(most_turns_));
   return stream;
 }
 

@@ -33,13 +33,13 @@ class Turnstile {
   [[nodiscard]] Node* leave(const Node& node) noexcept;
   /// Gives the first in line a turn if it may have one, for the caller to start. Whoever gets a launch must ask again.
   [[nodiscard]] Node* call_next() noexcept;
-
-  // For the keeper.
-  [[nodiscard]] bool has_line() const noexcept { return has_line_.load(); }
   /// For the turns that are given from now on.
   void set_pace(Pace pace) noexcept {
     if (pace_.load(relaxed) != pace) pace_.store(pace, relaxed);
   }
+
+  // For the keeper.
+  [[nodiscard]] bool has_line() const noexcept { return has_line_.load(); }
   /// Takes back the turns that were held at the last look already. False if none was admitted or has left since.
   [[nodiscard]] bool look() noexcept;
   /// Takes the first in line, if any, for the caller to start with no turn.

@@ -208,7 +208,8 @@ inline constexpr unsigned waits_before_stack_check = 8;
 
 // GPUs.
 
-/// As many kernels as a GPU runs at once.
+/// As many kernels as a GPU runs at once. With more, long kernels could take every place from a chain that has a
+/// stream. Each may also carry a library's handle, with its scratch memory.
 inline constexpr std::size_t max_streams = 128;
 /// Branches of unfinished work only wait on their streams, so they must leave some to launches that can run.
 inline constexpr std::size_t max_streams_for_branches = 112;
@@ -217,8 +218,11 @@ inline constexpr std::uint8_t callbacks_at_once = 4;
 /// The driver takes more from more threads. They are called once this share of the busy streams has run dry, and from
 /// the second share on they keep no order.
 inline constexpr std::uint8_t most_callbacks_at_once = 10;
-inline constexpr int dry_share_to_hurry = 8;
-inline constexpr int dry_share_for_any_order = 2;
+inline constexpr std::size_t dry_share_to_hurry = 8;
+inline constexpr std::size_t dry_share_for_any_order = 2;
+/// But not with this many busy. More would soon use up the streams, and a launch that gets none reaches the hardware
+/// queues behind its own graph's later steps.
+inline constexpr std::size_t streams_to_calm = 96;
 /// Callbacks sleep on the driver's lock, and need a free CPU as they wake. So they get only this part of the CPUs.
 inline constexpr std::size_t eighths_for_callbacks = 5;
 /// The watcher looks this often for callbacks that do not return. It is many times what a kernel's launch takes.
