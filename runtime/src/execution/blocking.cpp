@@ -107,7 +107,7 @@ Frame* try_fork(Core& core, RunRange run, void* closure, std::size_t count, std:
   root->origin = origin;
   lane.frames.push(*root, 0);
   if (lane.frames.is_dry()) [[unlikely]] {
-    lane.frames.admit_thieves_after(tuning::fork_delay);
+    lane.frames.admit_thieves_after(tuning::fork_delay, FastClock::now());
   }
   FrameStack::offer(*root, count - 1, count);
   jitter();

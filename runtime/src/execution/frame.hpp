@@ -197,8 +197,8 @@ class FrameStack {
   }
   /// Must come before an offer on a dry stack. Thieves stay away for `delay`, so that a short loop never leaves this
   /// core's cache. They poll the time, and so half of that will do where it spares a write.
-  void admit_thieves_after(Nanoseconds delay) noexcept {
-    const Nanoseconds time = FastClock::now() + delay;
+  void admit_thieves_after(Nanoseconds delay, Nanoseconds now) noexcept {
+    const Nanoseconds time = now + delay;
     if (const Nanoseconds set = ripe_at_; set > time || set < time - delay / 2) ripe_at_ = time;
   }
   void admit_thieves() noexcept {
@@ -221,7 +221,6 @@ class FrameStack {
 
   /// Rises as the thread starts on tasks or ends launches.
   [[nodiscard]] std::uint64_t steps() const noexcept { return steps_; }
-  [[nodiscard]] bool is_ripe(Nanoseconds now) const noexcept { return FastClock::has_come(ripe_at_, now); }
 
   /// The oldest frame with indices left for which `wanted` holds, as far as a look without the lock can tell.
   template <class Wanted>
@@ -234,6 +233,13 @@ class FrameStack {
       if (--probes == 0) break;
     }
     return nullptr;
+  }
+  /// The same, unless thieves must still stay away at `now`. That is asked again, since the frame may have been offered
+  /// after the first answer.
+  template <class Wanted>
+  [[nodiscard]] Frame* find_ripe(Nanoseconds now, Wanted wanted) const noexcept {
+    Frame* frame = FastClock::has_come(ripe_at_, now) ? find(wanted) : nullptr;
+    return frame != nullptr && FastClock::has_come(ripe_at_, now) ? frame : nullptr;
   }
   /// For a thief that holds the lock of `frame`, and leaves `remaining` in it.
   void skip_emptied(Frame& frame, std::size_t remaining) noexcept;

@@ -55,7 +55,7 @@ class ChunkRun {
     const std::size_t rest = chunk.last - batch_.last;
     if (rest == 0) return;
     if (lane.frames.is_dry()) {
-      delay == Nanoseconds{} ? lane.frames.admit_thieves() : lane.frames.admit_thieves_after(delay);
+      delay == Nanoseconds{} ? lane.frames.admit_thieves() : lane.frames.admit_thieves_after(delay, FastClock::now());
     }
     FrameStack::offer(frame, rest, chunk.last);
     jitter();

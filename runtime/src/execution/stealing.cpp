@@ -47,8 +47,8 @@ bool may_take(const Lane& lane, const Scope& scope, const Loop& loop, const Orig
   return group != nullptr && group->epoch <= scope.epoch_limit;
 }
 
-Frame* find_frame(const Lane& lane, const Scope& scope, const Lane& victim) noexcept {
-  return victim.frames.find([&](const Frame& frame) { return may_take(lane, scope, frame.loop, *frame.origin.get()); });
+auto wanted_by(const Lane& lane, const Scope& scope) noexcept {
+  return [&lane, &scope](const Frame& frame) { return may_take(lane, scope, frame.loop, *frame.origin.get()); };
 }
 
 Work take_slice(Lane& lane, const Scope& scope, Deal& deal, Deal::Ticket use, Deal::Seat seat) noexcept {
@@ -126,7 +126,7 @@ double pace_of(const Lane& victim, const Frame& frame, Nanoseconds now) noexcept
 /// A thread that has just finished its slice leaves alone those that seem nearly finished too, but not for long: the
 /// rest may be slower than it seems.
 Frame* frame_to_rob(const Lane& lane, const Scope& scope, const Lane& victim, Nanoseconds now) noexcept {
-  Frame* frame = find_frame(lane, scope, victim);
+  Frame* frame = victim.frames.find_ripe(now, wanted_by(lane, scope));
   if (frame == nullptr || frame->loop.deal == nullptr) return frame;
   if (!FastClock::is_recent(lane.slice_ended, now, tuning::steal_patience)) return frame;
   const double rest = pace_of(victim, *frame, now) * static_cast<double>(frame->left.load(relaxed));
@@ -164,8 +164,9 @@ bool has_next_slice(const Lane& lane) noexcept {
 Work steal_chunk(Lane& lane, const Scope& scope) noexcept {
   if (lane.core.scheduler->traits.keeps_order) return {};
   if (const Work work = take_next_slice(lane, scope)) return work;
-  if (const Work work = lane.find_lane([&](Lane& dealer) { return take_home_slice(lane, scope, dealer); })) return work;
+  // Before the look for a home slice, so that a loop which is dealt after that look is too young to be robbed.
   const Nanoseconds now = FastClock::now();
+  if (const Work work = lane.find_lane([&](Lane& dealer) { return take_home_slice(lane, scope, dealer); })) return work;
   if (!FastClock::has_come(lane.steals_after, now)) return {};
   if (std::exchange(lane.follows_deal, false)) {
     if (const Work work = lane.find_lane([&](Lane& dealer) { return take_any_slice(lane, scope, dealer, now); })) {
@@ -180,7 +181,7 @@ Work steal_chunk(Lane& lane, const Scope& scope) noexcept {
   // Who had more than enough a moment ago probably still has.
   return lane.last_victim->find_lane([&](Lane& victim) {
     if (const Work work = take_any_slice(lane, scope, victim, now)) return work;
-    Frame* frame = victim.frames.is_ripe(now) ? frame_to_rob(lane, scope, victim, now) : nullptr;
+    Frame* frame = frame_to_rob(lane, scope, victim, now);
     const Work work = frame != nullptr ? take_half(lane, scope, *frame) : Work{};
     if (work) lane.last_victim = &victim;
     return work;
@@ -193,7 +194,7 @@ bool has_chunk(Lane& lane, const Scope& scope) noexcept {
     const auto has_slice = [&](const Deal& deal) {
       return deal.any_slice(deal.ticket()) && may_take(lane, scope, deal.loop(), deal.origin());
     };
-    return std::ranges::any_of(other.deals, has_slice) || find_frame(lane, scope, other) != nullptr;
+    return std::ranges::any_of(other.deals, has_slice) || other.frames.find(wanted_by(lane, scope)) != nullptr;
   });
 }
 
