@@ -75,7 +75,8 @@ void run_blocking(Lane& lane, std::size_t count, Closure closure, const LaunchOp
   if (!lane.frames.has_room(2)) throw std::bad_alloc();
   Node* node = lane.observers != nullptr ? &observe(lane, count, options, where) : nullptr;
   Frame& root = lane.frames.next();
-  root.loop.assign(closure.type->run, closure.source, count, &root, node, options.priority, float_mode());
+  root.loop.assign(closure.type->run, closure.source, count, &root, node, options.priority, float_mode(),
+                   lane.frames.top().loop.depth);
   root.where = where;
   const bool is_named = !options.name.empty();
   if (is_named) root.name = options.name.c_str();
@@ -102,7 +103,7 @@ Frame* try_fork(Core& core, RunRange run, void* closure, std::size_t count, std:
       outer.builder != nullptr || lane.hold != Hold::none || is_stopped(*origin)) [[unlikely]] {
     return nullptr;
   }
-  root->loop.assign(run, closure, count, root, nullptr, Priority::normal, float_mode());
+  root->loop.assign(run, closure, count, root, nullptr, Priority::normal, float_mode(), outer.loop.depth);
   root->where = where;
   root->origin = origin;
   lane.frames.push(*root, 0);

@@ -63,7 +63,8 @@ class BuildFrame {
         frame_(lane.frames.next()),
         is_outermost_(!lane.is_in_task()),
         was_busy_(lane.is_busy()) {
-    frame_.loop.assign(nullptr, nullptr, 1, nullptr, group.node, group.priority, float_mode());
+    frame_.loop.assign(nullptr, nullptr, 1, nullptr, group.node, group.priority, float_mode(),
+                       lane.frames.top().loop.depth);
     if (is_outermost_) {
       frame_.own_origin.start(nullptr, &group);
       lane.frames.dismiss_thieves();

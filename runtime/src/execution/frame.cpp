@@ -14,6 +14,7 @@ FrameStack::FrameStack(Lane& lane) : lane_(lane) {
   add_block();
   top_ = bottom_ = blocks_.front().get();
   oldest_ = bottom_->inner;
+  sole_origin_ = &bottom_->own_origin;
 }
 
 void FrameStack::add_block() {

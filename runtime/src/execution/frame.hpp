@@ -43,10 +43,11 @@ struct Loop {
   Racy<std::uint8_t> fewest_batches;  ///< For each thread, however cheap the tasks.
   Racy<bool> is_known_short;          ///< See LoopHistory. A chunk that is stolen does not rely on it.
   Racy<FloatMode> mode;
+  Racy<std::uint16_t> depth;  ///< One more than that of the loop around it. It only guides thieves, so it may wrap.
 
   /// Assigning a temporary would store each field twice.
   [[gnu::always_inline]] void assign(RunRange tasks, void* body, std::size_t size, Frame* its_root, Node* its_node,
-                                     Priority rank, FloatMode its_mode) noexcept {
+                                     Priority rank, FloatMode its_mode, int outer_depth = 0) noexcept {
     run = tasks;
     closure = body;
     count = size;
@@ -56,6 +57,7 @@ struct Loop {
     is_known_short = false;
     priority = rank;
     mode = its_mode;
+    depth = static_cast<std::uint16_t>(outer_depth + 1);
     fewest_batches = its_root != nullptr ? tuning::batches_if_short : tuning::fine_batches;
   }
 };
@@ -211,6 +213,14 @@ class FrameStack {
     }
   }
 
+  /// For a top frame that has just got a chunk, and an origin of its own. Returns what `leave_origin` needs at its end.
+  [[nodiscard]] const Origin* enter_origin() noexcept {
+    const Origin* before = sole_origin_;
+    sole_origin_ = is_dry() ? top_->origin.get() : nullptr;
+    return before;
+  }
+  void leave_origin(const Origin* before) noexcept { sole_origin_ = before; }
+
   std::uint64_t note_step() noexcept {
     const std::uint64_t next = steps_ + 1;
     steps_ = next;
@@ -221,6 +231,11 @@ class FrameStack {
 
   /// Rises as the thread starts on tasks or ends launches.
   [[nodiscard]] std::uint64_t steps() const noexcept { return steps_; }
+
+  /// What is on offer here is inside the same loops as this, or inside none. Null if there may be several such origins.
+  /// It spares a join the look at frames that are not for it, which would take from their thread the lines that it is
+  /// writing.
+  [[nodiscard]] const Origin* sole_origin() const noexcept { return sole_origin_; }
 
   /// The oldest frame with indices left for which `wanted` holds, as far as a look without the lock can tell.
   template <class Wanted>
@@ -261,6 +276,8 @@ class FrameStack {
   /// No frame under this has indices left. The owner moves it, and so does a thief that has locked a frame above.
   alignas(line_pair) Racy<Frame*> oldest_;
   Racy<Nanoseconds> ripe_at_;  ///< Zero while nothing is on offer.
+
+  alignas(line_pair) Racy<const Origin*> sole_origin_;
 };
 
 }  // namespace weft::detail

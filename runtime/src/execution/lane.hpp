@@ -80,12 +80,10 @@ struct Lane {
   Credit credit{*this};
   SpinAllowance spin;
   Nanoseconds active_since{};
-  Nanoseconds slice_ended{};    ///< When it last finished a home slice.
-  Nanoseconds steals_after{};   ///< The end of the grace that follows.
-  Nanoseconds lingers_until{};  ///< The end of the lingering that follows a short one.
-  Deal* last_deal = nullptr;    ///< Of that slice. The next is likely to come from there.
-  Lane* last_victim = this;
-  bool follows_deal = false;      ///< Its last chunk was of a dealt loop.
+  Nanoseconds slice_ended{};      ///< When it last finished a home slice.
+  Nanoseconds steals_after{};     ///< The end of the grace that follows.
+  Nanoseconds lingers_until{};    ///< The end of the lingering that follows a short one.
+  Deal* last_deal = nullptr;      ///< Of that slice. The next is likely to come from there.
   std::uint32_t turn = 0;         ///< Counts its searches for work.
   bool starts_searching = false;  ///< Its thread was made in answer to a wake-up, and so counts as a searcher.
   TaskCost task_cost;

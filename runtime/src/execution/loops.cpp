@@ -169,6 +169,7 @@ bool run_in_next_frame(Lane& lane, Range chunk, Role role, const Scope& scope) n
   frame.origin = &frame.own_origin;
   if (!lane.is_in_task()) lane.credit.switch_to(frame.own_origin.group);
   lane.frames.push(frame, chunk.first);
+  const Origin* outer_origin = lane.frames.enter_origin();
   ensure_float_mode(frame.loop.mode);
   Deal* deal = frame.loop.deal;
   const Deal::Ticket use = deal != nullptr ? deal->ticket() : Deal::Ticket{};
@@ -191,7 +192,7 @@ bool run_in_next_frame(Lane& lane, Range chunk, Role role, const Scope& scope) n
     if (run.resume()) is_last = report(lane, frame.loop, run.run(true));
   }
   lane.frames.pop(frame);
-  lane.follows_deal = deal != nullptr;
+  lane.frames.leave_origin(outer_origin);
   if (deal != nullptr && !is_stolen) {
     lane.slice_ended = FastClock::now();
     lane.steals_after = lane.slice_ended + grace;

@@ -3,6 +3,8 @@
 #include "execution/core.hpp"
 #include "platform/jitter.hpp"
 
+#include <climits>
+
 namespace weft::detail {
 namespace {
 
@@ -123,31 +125,43 @@ double pace_of(const Lane& victim, const Frame& frame, Nanoseconds now) noexcept
   return static_cast<double>(taken.count()) / static_cast<double>(std::max<std::size_t>(begun, 1));
 }
 
+/// A frame that could be robbed, and what that promises.
+struct Prospect {
+  Frame* frame = nullptr;
+  unsigned depth = UINT_MAX;
+  double rest = 0;  ///< Of its unclaimed tasks, in nanoseconds. Those of a loop that was not dealt count as one each.
+
+  /// In a recursion, an outer loop's tasks are usually the larger.
+  [[nodiscard]] bool beats(const Prospect& other) const noexcept {
+    return depth != other.depth ? depth < other.depth : rest > other.rest;
+  }
+};
+
 /// A thread that has just finished its slice leaves alone those that seem nearly finished too, but not for long: the
 /// rest may be slower than it seems.
-Frame* frame_to_rob(const Lane& lane, const Scope& scope, const Lane& victim, Nanoseconds now) noexcept {
+Prospect prospect_of(const Lane& lane, const Scope& scope, const Lane& victim, Nanoseconds now) noexcept {
+  const Origin* sole = scope.root != nullptr ? victim.frames.sole_origin() : nullptr;
+  if (sole != nullptr && !is_inside(sole, *scope.root)) return {};
   Frame* frame = victim.frames.find_ripe(now, wanted_by(lane, scope));
-  if (frame == nullptr || frame->loop.deal == nullptr) return frame;
-  if (!FastClock::is_recent(lane.slice_ended, now, tuning::steal_patience)) return frame;
-  const double rest = pace_of(victim, *frame, now) * static_cast<double>(frame->left.load(relaxed));
-  return rest < static_cast<double>(tuning::worth_stealing.count()) ? nullptr : frame;
+  const std::size_t left = frame != nullptr ? frame->left.load(relaxed) : 0;
+  if (left == 0 || left == Frame::locked) return {};
+  const bool is_dealt = frame->loop.deal != nullptr;
+  const double rest = static_cast<double>(left) * (is_dealt ? pace_of(victim, *frame, now) : 1);
+  const bool is_patient = is_dealt && FastClock::is_recent(lane.slice_ended, now, tuning::steal_patience);
+  if (is_patient && rest < static_cast<double>(tuning::worth_stealing.count())) return {};
+  return {frame, frame->loop.depth, rest};
 }
 
-/// The frame of a dealt loop whose tasks have been slowest. In an uneven loop they must start first: what is still
-/// unstarted at the end should be short.
-Frame* slowest_frame(Lane& lane, const Scope& scope, Nanoseconds now) noexcept {
-  Frame* slowest = nullptr;
-  double its_pace = 0;
+/// The frame that seems to hold the most work. A small theft is soon followed by another, and by a wait for it.
+Frame* frame_to_rob(Lane& lane, const Scope& scope, Nanoseconds now) noexcept {
+  Prospect best;
+  int compared = 0;
   lane.find_lane([&](const Lane& victim) {
-    Frame* frame = frame_to_rob(lane, scope, victim, now);
-    const double pace = frame != nullptr && frame->loop.deal != nullptr ? pace_of(victim, *frame, now) : 0;
-    if (pace > its_pace) {
-      slowest = frame;
-      its_pace = pace;
-    }
-    return false;
+    const Prospect prospect = prospect_of(lane, scope, victim, now);
+    if (prospect.beats(best)) best = prospect;
+    return prospect.frame != nullptr && ++compared == tuning::most_frames_compared;
   });
-  return slowest;
+  return best.frame;
 }
 
 }  // namespace
@@ -168,24 +182,11 @@ Work steal_chunk(Lane& lane, const Scope& scope) noexcept {
   const Nanoseconds now = FastClock::now();
   if (const Work work = lane.find_lane([&](Lane& dealer) { return take_home_slice(lane, scope, dealer); })) return work;
   if (!FastClock::has_come(lane.steals_after, now)) return {};
-  if (std::exchange(lane.follows_deal, false)) {
-    if (const Work work = lane.find_lane([&](Lane& dealer) { return take_any_slice(lane, scope, dealer, now); })) {
-      return work;
-    }
-    if (Frame* frame = slowest_frame(lane, scope, now)) {
-      lane.follows_deal = true;
-      if (const Work work = take_half(lane, scope, *frame)) return work;
-      return {};
-    }
-  }
-  // Who had more than enough a moment ago probably still has.
-  return lane.last_victim->find_lane([&](Lane& victim) {
-    if (const Work work = take_any_slice(lane, scope, victim, now)) return work;
-    Frame* frame = frame_to_rob(lane, scope, victim, now);
-    const Work work = frame != nullptr ? take_half(lane, scope, *frame) : Work{};
-    if (work) lane.last_victim = &victim;
+  if (const Work work = lane.find_lane([&](Lane& dealer) { return take_any_slice(lane, scope, dealer, now); })) {
     return work;
-  });
+  }
+  Frame* frame = frame_to_rob(lane, scope, now);
+  return frame != nullptr ? take_half(lane, scope, *frame) : Work{};
 }
 
 bool has_chunk(Lane& lane, const Scope& scope) noexcept {

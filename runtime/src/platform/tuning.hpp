@@ -158,6 +158,8 @@ inline constexpr unsigned batch_timing_period = 4;
 inline constexpr std::size_t index_alignment = 16;
 /// A thief that may take only some work looks at this many of a thread's unfinished loops.
 inline constexpr int most_frames_probed = 4;
+/// A thief takes from the best of this many threads that have something for it. Each look costs some cache misses.
+inline constexpr int most_frames_compared = 16;
 
 // Blocks and tiles.
 

@@ -1,0 +1,85 @@
+// Which loop a thief takes from.
+
+#include "runtime/fixture.hpp"
+
+#include <functional>
+
+namespace weft::testing {
+namespace {
+
+struct Offer {
+  int loops_around;
+  std::size_t tasks;
+};
+
+void run_inside(TaskSystem& tasks, int loops, const std::function<void()>& body) {
+  loops == 0 ? body() : tasks.run(1, [&](std::size_t) { run_inside(tasks, loops - 1, body); });
+}
+
+/// Has a thread stand in the first task of each loop, lets the only worker go, and returns which loop that robs first.
+int first_robbed(const std::vector<Offer>& offers) {
+  TaskSystem tasks({.variant = Variant::sleep, .threads = 2});
+  Errand errand(tasks);
+  std::atomic<int> standing{0};
+  std::atomic<int> robbed{-1};
+  std::vector<std::jthread> owners;
+  for (int owner = 0; owner < std::ssize(offers); ++owner) {
+    owners.emplace_back([&, owner] {
+      const auto task = [&](std::size_t index) {
+        if (index == 0) {
+          ++standing;
+          await([&] { return robbed != -1; });
+        } else if (robbed == -1) {
+          robbed = owner;
+        }
+      };
+      run_inside(tasks, offers[owner].loops_around, [&] { tasks.run(offers[owner].tasks, task); });
+    });
+    await([&] { return standing > owner; });
+  }
+  std::this_thread::sleep_for(std::chrono::milliseconds(1));  // A young loop is left alone.
+  errand.end();
+  owners.clear();
+  return robbed;
+}
+
+TEST(Thieves, PreferTheOutermostLoop) {
+  EXPECT_EQ(first_robbed({{0, 2}, {1, 9}, {2, 9}}), 0);
+  EXPECT_EQ(first_robbed({{3, 9}, {1, 2}, {2, 9}}), 1);
+  EXPECT_EQ(first_robbed({{4, 9}, {3, 9}, {2, 2}}), 2);
+}
+
+TEST(Thieves, PreferTheMostWorkLeftAtOneDepth) {
+  EXPECT_EQ(first_robbed({{1, 9}, {1, 2}, {1, 5}}), 0);
+  EXPECT_EQ(first_robbed({{1, 2}, {1, 9}, {1, 5}}), 1);
+  EXPECT_EQ(first_robbed({{0, 5}, {0, 2}, {0, 9}}), 2);
+}
+
+TEST(Thieves, InAJoinFindItsWorkAboveAnotherLoopsTasks) {
+  TaskSystem tasks({.variant = Variant::sleep, .threads = 2});
+  std::atomic<int> step{0};
+  const auto stand = [&](int reached) {
+    step = reached;
+    await([&] { return step > reached; });
+  };
+  std::thread::id joiner;
+  std::thread::id innermost;
+  const auto stolen_part = [&] {
+    tasks.join([&] { stand(2); },
+               [&] {
+                 innermost = std::this_thread::get_id();
+                 step = 3;
+               });
+  };
+  const Launch launch = tasks.launch(1, [&](std::size_t) {
+    joiner = std::this_thread::get_id();
+    tasks.join([&] { stand(1); }, stolen_part);
+  });
+  await([&] { return step == 1; });
+  // The wait steals the second part, while its own loop still has a task on offer.
+  tasks.run(2, [&](std::size_t) { tasks.wait(launch); });
+  EXPECT_EQ(innermost, joiner);
+}
+
+}  // namespace
+}  // namespace weft::testing
