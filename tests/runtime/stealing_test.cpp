@@ -55,6 +55,61 @@ TEST(Thieves, PreferTheMostWorkLeftAtOneDepth) {
   EXPECT_EQ(first_robbed({{0, 5}, {0, 2}, {0, 9}}), 2);
 }
 
+TEST(Thieves, HelpAnInnerLoopBesideAStreamOfLaunches) {
+  constexpr std::size_t threads = 8;
+  TaskSystem tasks({.variant = Variant::sleep, .threads = threads});
+  std::atomic<bool> is_helped{false};
+  std::atomic<std::size_t> launches{0};
+  const std::function<void()> renew = [&] {
+    ++launches;
+    tasks.launch(16, [&](std::size_t index) {
+      if (index == 0 && !is_helped) renew();
+      std::this_thread::sleep_for(std::chrono::microseconds(20));
+    });
+  };
+  for (std::size_t stream = 0; stream < 4 * threads; ++stream) renew();
+  await([&] { return launches > 20 * threads; });
+  std::thread::id helper;
+  const auto help = [&] {
+    helper = std::this_thread::get_id();
+    is_helped = true;
+  };
+  run_inside(tasks, 1, [&] { tasks.join([&] { await([&] { return is_helped.load(); }); }, help); });
+  tasks.sync();
+  EXPECT_NE(helper, std::this_thread::get_id());
+}
+
+TEST(Thieves, InAJoinFindItsWorkUnderAnotherLoopsChunk) {
+  TaskSystem tasks({.variant = Variant::sleep, .threads = 2});
+  std::atomic<int> step{0};
+  std::thread::id joiner;
+  std::thread::id buried;
+  const auto stand_in_chunk = [&](std::size_t index) {
+    if (index != 0) return;
+    step = 2;
+    await([&] { return step == 3; });
+  };
+  const auto stolen_part = [&] {
+    tasks.join([&] { tasks.wait(tasks.launch(2, stand_in_chunk)); },
+               [&] {
+                 buried = std::this_thread::get_id();
+                 step = 3;
+               });
+  };
+  const Launch launch = tasks.launch(1, [&](std::size_t) {
+    joiner = std::this_thread::get_id();
+    tasks.join(
+        [&] {
+          step = 1;
+          await([&] { return step >= 2; });
+        },
+        stolen_part);
+  });
+  await([&] { return step == 1; });
+  tasks.wait(launch);
+  EXPECT_EQ(buried, joiner);
+}
+
 TEST(Thieves, InAJoinFindItsWorkAboveAnotherLoopsTasks) {
   TaskSystem tasks({.variant = Variant::sleep, .threads = 2});
   std::atomic<int> step{0};

@@ -43,7 +43,7 @@ struct Loop {
   Racy<std::uint8_t> fewest_batches;  ///< For each thread, however cheap the tasks.
   Racy<bool> is_known_short;          ///< See LoopHistory. A chunk that is stolen does not rely on it.
   Racy<FloatMode> mode;
-  Racy<std::uint16_t> depth;  ///< One more than that of the loop around it. It only guides thieves, so it may wrap.
+  Racy<std::uint16_t> depth;  ///< One for a launch, and one more for each frame inside. It may wrap, as it is a hint.
 
   /// Assigning a temporary would store each field twice.
   [[gnu::always_inline]] void assign(RunRange tasks, void* body, std::size_t size, Frame* its_root, Node* its_node,
@@ -232,9 +232,9 @@ class FrameStack {
   /// Rises as the thread starts on tasks or ends launches.
   [[nodiscard]] std::uint64_t steps() const noexcept { return steps_; }
 
-  /// What is on offer here is inside the same loops as this, or inside none. Null if there may be several such origins.
-  /// It spares a join the look at frames that are not for it, which would take from their thread the lines that it is
-  /// writing.
+  /// What is on offer here is inside the same loops as this, or inside none. Null in a chunk that began while older
+  /// frames had indices left. It spares a join the look at frames that are not for it, which would take from their
+  /// thread the lines that it is writing.
   [[nodiscard]] const Origin* sole_origin() const noexcept { return sole_origin_; }
 
   /// The oldest frame with indices left for which `wanted` holds, as far as a look without the lock can tell.

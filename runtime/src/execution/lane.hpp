@@ -84,6 +84,8 @@ struct Lane {
   Nanoseconds steals_after{};     ///< The end of the grace that follows.
   Nanoseconds lingers_until{};    ///< The end of the lingering that follows a short one.
   Deal* last_deal = nullptr;      ///< Of that slice. The next is likely to come from there.
+  Nanoseconds fair_theft_at{};    ///< When it last took from a thread whose turn it was, or made its first theft.
+  Lane* next_victim = this;       ///< Whose turn is next.
   std::uint32_t turn = 0;         ///< Counts its searches for work.
   bool starts_searching = false;  ///< Its thread was made in answer to a wake-up, and so counts as a searcher.
   TaskCost task_cost;

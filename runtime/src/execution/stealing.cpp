@@ -153,14 +153,24 @@ Prospect prospect_of(const Lane& lane, const Scope& scope, const Lane& victim, N
 }
 
 /// The frame that seems to hold the most work. A small theft is soon followed by another, and by a wait for it.
+///
+/// But a stream of launches may always have a better one, so now and then a thief takes from each thread in turn. A
+/// join need not, since its work comes to an end.
 Frame* frame_to_rob(Lane& lane, const Scope& scope, Nanoseconds now) noexcept {
+  const bool has_robbed = lane.fair_theft_at != Nanoseconds{};
+  const bool is_fair = scope.root == nullptr && has_robbed &&
+                       !FastClock::is_recent(lane.fair_theft_at, now, tuning::fair_theft_interval);
   Prospect best;
-  int compared = 0;
-  lane.find_lane([&](const Lane& victim) {
+  int to_compare = is_fair ? 1 : tuning::most_frames_compared;
+  (is_fair ? *lane.next_victim : lane).find_lane([&](const Lane& victim) {
     const Prospect prospect = prospect_of(lane, scope, victim, now);
     if (prospect.beats(best)) best = prospect;
-    return prospect.frame != nullptr && ++compared == tuning::most_frames_compared;
+    return prospect.frame != nullptr && --to_compare == 0;
   });
+  if (best.frame != nullptr && (is_fair || !has_robbed)) {
+    lane.fair_theft_at = now;
+    lane.next_victim = best.frame->lane->next.load();
+  }
   return best.frame;
 }
 
@@ -185,8 +195,11 @@ Work steal_chunk(Lane& lane, const Scope& scope) noexcept {
   if (const Work work = lane.find_lane([&](Lane& dealer) { return take_any_slice(lane, scope, dealer, now); })) {
     return work;
   }
-  Frame* frame = frame_to_rob(lane, scope, now);
-  return frame != nullptr ? take_half(lane, scope, *frame) : Work{};
+  // Thieves tend to choose the same frame, and one that gave up would turn to less urgent work.
+  while (Frame* frame = frame_to_rob(lane, scope, now)) {
+    if (const Work work = take_half(lane, scope, *frame)) return work;
+  }
+  return {};
 }
 
 bool has_chunk(Lane& lane, const Scope& scope) noexcept {
