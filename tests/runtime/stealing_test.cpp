@@ -1,5 +1,6 @@
 // Which loop a thief takes from.
 
+#include "execution/core.hpp"
 #include "runtime/fixture.hpp"
 
 #include <functional>
@@ -53,6 +54,29 @@ TEST(Thieves, PreferTheMostWorkLeftAtOneDepth) {
   EXPECT_EQ(first_robbed({{1, 9}, {1, 2}, {1, 5}}), 0);
   EXPECT_EQ(first_robbed({{1, 2}, {1, 9}, {1, 5}}), 1);
   EXPECT_EQ(first_robbed({{0, 5}, {0, 2}, {0, 9}}), 2);
+}
+
+TEST(Thieves, CompareOnlyWhenTheirTheftsAreFarApart) {
+  using namespace std::chrono_literals;
+  TaskSystem tasks({.variant = Variant::sleep, .threads = 2});
+  detail::Lane* own = &detail::Handles::core(tasks)->lane();
+  detail::Lane* other = own->next;
+  ASSERT_NE(other, own);
+  detail::VictimChoice choice(*own);
+  const auto plan = [&](bool is_joining, std::chrono::nanoseconds now) {
+    const auto look = choice.plan(is_joining, now);
+    return std::pair(look.first, look.to_compare);
+  };
+  EXPECT_EQ(plan(false, 1s), std::pair(own, 16));
+  choice.note(choice.plan(false, 1s), other, own, 1s);
+  EXPECT_EQ(plan(false, 1s + 14us), std::pair(other, 1));
+  EXPECT_EQ(plan(false, 1s + 15us), std::pair(other, 16));
+  // It is another thread's turn, but not for a join.
+  EXPECT_EQ(plan(false, 1s + 2ms), std::pair(own, 1));
+  EXPECT_EQ(plan(true, 1s + 2ms), std::pair(other, 16));
+  choice.note(choice.plan(false, 2s), own, other, 2s);
+  EXPECT_EQ(plan(false, 2s + 1ms), std::pair(own, 16));
+  EXPECT_EQ(plan(false, 2s + 2ms), std::pair(other, 1));
 }
 
 TEST(Thieves, HelpAnInnerLoopBesideAStreamOfLaunches) {

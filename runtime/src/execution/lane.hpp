@@ -11,6 +11,7 @@
 #include "execution/shuffle.hpp"
 #include "execution/siblings.hpp"
 #include "execution/spares.hpp"
+#include "execution/victim_choice.hpp"
 #include "graph/failure.hpp"
 #include "graph/group_pool.hpp"
 #include "graph/recent_nodes.hpp"
@@ -80,12 +81,11 @@ struct Lane {
   Credit credit{*this};
   SpinAllowance spin;
   Nanoseconds active_since{};
-  Nanoseconds slice_ended{};      ///< When it last finished a home slice.
-  Nanoseconds steals_after{};     ///< The end of the grace that follows.
-  Nanoseconds lingers_until{};    ///< The end of the lingering that follows a short one.
-  Deal* last_deal = nullptr;      ///< Of that slice. The next is likely to come from there.
-  Nanoseconds fair_theft_at{};    ///< When it last took from a thread whose turn it was, or made its first theft.
-  Lane* next_victim = this;       ///< Whose turn is next.
+  Nanoseconds slice_ended{};    ///< When it last finished a home slice.
+  Nanoseconds steals_after{};   ///< The end of the grace that follows.
+  Nanoseconds lingers_until{};  ///< The end of the lingering that follows a short one.
+  Deal* last_deal = nullptr;    ///< Of that slice. The next is likely to come from there.
+  VictimChoice victims{*this};
   std::uint32_t turn = 0;         ///< Counts its searches for work.
   bool starts_searching = false;  ///< Its thread was made in answer to a wake-up, and so counts as a searcher.
   TaskCost task_cost;

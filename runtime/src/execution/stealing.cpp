@@ -152,25 +152,16 @@ Prospect prospect_of(const Lane& lane, const Scope& scope, const Lane& victim, N
   return {frame, frame->loop.depth, rest};
 }
 
-/// The frame that seems to hold the most work. A small theft is soon followed by another, and by a wait for it.
-///
-/// But a stream of launches may always have a better one, so now and then a thief takes from each thread in turn. A
-/// join need not, since its work comes to an end.
+/// The frame that seems to hold the most work, of as many as are worth comparing.
 Frame* frame_to_rob(Lane& lane, const Scope& scope, Nanoseconds now) noexcept {
-  const bool has_robbed = lane.fair_theft_at != Nanoseconds{};
-  const bool is_fair = scope.root == nullptr && has_robbed &&
-                       !FastClock::is_recent(lane.fair_theft_at, now, tuning::fair_theft_interval);
+  VictimChoice::Look look = lane.victims.plan(scope.root != nullptr, now);
   Prospect best;
-  int to_compare = is_fair ? 1 : tuning::most_frames_compared;
-  (is_fair ? *lane.next_victim : lane).find_lane([&](const Lane& victim) {
+  look.first->find_lane([&](const Lane& victim) {
     const Prospect prospect = prospect_of(lane, scope, victim, now);
     if (prospect.beats(best)) best = prospect;
-    return prospect.frame != nullptr && --to_compare == 0;
+    return prospect.frame != nullptr && --look.to_compare == 0;
   });
-  if (best.frame != nullptr && (is_fair || !has_robbed)) {
-    lane.fair_theft_at = now;
-    lane.next_victim = best.frame->lane->next.load();
-  }
+  if (best.frame != nullptr) lane.victims.note(look, best.frame->lane, best.frame->lane->next.load(), now);
   return best.frame;
 }
 

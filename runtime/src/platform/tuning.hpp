@@ -160,6 +160,8 @@ inline constexpr std::size_t index_alignment = 16;
 inline constexpr int most_frames_probed = 4;
 /// A thief takes from the best of this many threads that have something for it. Each look costs some cache misses.
 inline constexpr int most_frames_compared = 16;
+/// Comparing them takes some microseconds, so a thief whose last theft is more recent than this takes the first.
+inline constexpr nanoseconds worth_comparing = 15us;
 /// Once in this long it takes from the next in turn instead, so that no loop is left without help.
 inline constexpr nanoseconds fair_theft_interval = 2ms;
 

@@ -1,0 +1,54 @@
+#pragma once
+
+// Where a thief begins its look at other threads' frames, and how many of them it compares.
+//
+// A small theft is soon followed by another, and by a wait for it, so comparing pays. But not while thefts come so fast
+// that the look takes as long as the work. And beside a stream of launches some loop may never be the best, so now and
+// then a thief takes from each thread in turn. A join need not, since its work comes to an end.
+
+#include "platform/clock.hpp"
+#include "platform/tuning.hpp"
+
+namespace weft::detail {
+
+struct Lane;
+
+class VictimChoice {
+ public:
+  struct Look {
+    Lane* first;
+    int to_compare;
+    bool is_fair = false;
+  };
+
+  explicit VictimChoice(Lane& own) noexcept : last_victim_(&own), next_in_turn_(&own) {}
+
+  [[nodiscard]] Look plan(bool is_joining, Nanoseconds now) const noexcept {
+    if (!has_chosen()) return {last_victim_, tuning::most_frames_compared};
+    if (!is_joining && !FastClock::is_recent(fair_at_, now, tuning::fair_theft_interval))
+      return {next_in_turn_, 1, true};
+    // Who had more than enough a moment ago probably still has.
+    const bool is_hurried = FastClock::is_recent(chosen_at_, now, tuning::worth_comparing);
+    return {last_victim_, is_hurried ? 1 : tuning::most_frames_compared};
+  }
+
+  /// `look` has chosen `victim`, which is followed by `next` in the ring.
+  void note(const Look& look, Lane* victim, Lane* next, Nanoseconds now) noexcept {
+    if (look.is_fair || !has_chosen()) {
+      next_in_turn_ = next;
+      fair_at_ = now;
+    }
+    last_victim_ = victim;
+    chosen_at_ = now;
+  }
+
+ private:
+  [[nodiscard]] bool has_chosen() const noexcept { return chosen_at_ != Nanoseconds{}; }
+
+  Lane* last_victim_;
+  Lane* next_in_turn_;
+  Nanoseconds chosen_at_{};
+  Nanoseconds fair_at_{};
+};
+
+}  // namespace weft::detail
