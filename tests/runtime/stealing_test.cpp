@@ -68,13 +68,14 @@ TEST(Thieves, CompareOnlyWhenTheirTheftsAreFarApart) {
     return std::pair(look.first, look.to_compare);
   };
   EXPECT_EQ(plan(false, 1s), std::pair(own, 16));
-  choice.note(choice.plan(false, 1s), other, own, 1s);
+  choice.note(choice.plan(false, 1s), other, own, false, 1s);
   EXPECT_EQ(plan(false, 1s + 14us), std::pair(other, 1));
   EXPECT_EQ(plan(false, 1s + 15us), std::pair(other, 16));
   // It is another thread's turn, but not for a join.
   EXPECT_EQ(plan(false, 1s + 2ms), std::pair(own, 1));
   EXPECT_EQ(plan(true, 1s + 2ms), std::pair(other, 16));
-  choice.note(choice.plan(false, 2s), own, other, 2s);
+  choice.note(choice.plan(false, 2s), own, other, true, 2s);
+  EXPECT_EQ(plan(false, 2s + 1us), std::pair(own, 16));  // In a dealt loop.
   EXPECT_EQ(plan(false, 2s + 1ms), std::pair(own, 16));
   EXPECT_EQ(plan(false, 2s + 2ms), std::pair(other, 1));
 }

@@ -161,7 +161,9 @@ Frame* frame_to_rob(Lane& lane, const Scope& scope, Nanoseconds now) noexcept {
     if (prospect.beats(best)) best = prospect;
     return prospect.frame != nullptr && --look.to_compare == 0;
   });
-  if (best.frame != nullptr) lane.victims.note(look, best.frame->lane, best.frame->lane->next.load(), now);
+  if (best.frame == nullptr) return nullptr;
+  Lane* victim = best.frame->lane;
+  lane.victims.note(look, victim, victim->next.load(), best.frame->loop.deal != nullptr, now);
   return best.frame;
 }
 

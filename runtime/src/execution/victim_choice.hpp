@@ -28,18 +28,20 @@ class VictimChoice {
     if (!is_joining && !FastClock::is_recent(fair_at_, now, tuning::fair_theft_interval))
       return {next_in_turn_, 1, true};
     // Who had more than enough a moment ago probably still has.
-    const bool is_hurried = FastClock::is_recent(chosen_at_, now, tuning::worth_comparing);
+    const bool is_hurried = !was_dealt_ && FastClock::is_recent(chosen_at_, now, tuning::worth_comparing);
     return {last_victim_, is_hurried ? 1 : tuning::most_frames_compared};
   }
 
-  /// `look` has chosen `victim`, which is followed by `next` in the ring.
-  void note(const Look& look, Lane* victim, Lane* next, Nanoseconds now) noexcept {
+  /// `look` has chosen `victim`, which is followed by `next` in the ring. In a dealt loop thefts are few and come at
+  /// its end, which a poor choice delays. So there the thief always compares.
+  void note(const Look& look, Lane* victim, Lane* next, bool is_dealt, Nanoseconds now) noexcept {
     if (look.is_fair || !has_chosen()) {
       next_in_turn_ = next;
       fair_at_ = now;
     }
     last_victim_ = victim;
     chosen_at_ = now;
+    was_dealt_ = is_dealt;
   }
 
  private:
@@ -49,6 +51,7 @@ class VictimChoice {
   Lane* next_in_turn_;
   Nanoseconds chosen_at_{};
   Nanoseconds fair_at_{};
+  bool was_dealt_ = false;
 };
 
 }  // namespace weft::detail
