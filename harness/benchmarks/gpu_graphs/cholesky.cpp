@@ -66,8 +66,6 @@ class Cholesky final : public Benchmark {
       context.tasks.wait(context.tasks.flow([&] { launch_tiles(*context.gpu, blas, solver); }));
     };
     fill();
-    factor();  // Gives the streams their handles.
-    fill();
     return {wall_ms(factor)};
   }
 
