@@ -104,58 +104,45 @@ TEST(Thieves, HelpAnInnerLoopBesideAStreamOfLaunches) {
   EXPECT_NE(helper, std::this_thread::get_id());
 }
 
-TEST(Thieves, InAJoinFindItsWorkUnderAnotherLoopsChunk) {
-  TaskSystem tasks({.variant = Variant::sleep, .threads = 2});
-  std::atomic<int> step{0};
-  std::thread::id joiner;
-  std::thread::id buried;
-  const auto stand_in_chunk = [&](std::size_t index) {
-    if (index != 0) return;
-    step = 2;
-    await([&] { return step == 3; });
-  };
-  const auto stolen_part = [&] {
-    tasks.join([&] { tasks.wait(tasks.launch(2, stand_in_chunk)); },
-               [&] {
-                 buried = std::this_thread::get_id();
-                 step = 3;
-               });
-  };
-  const Launch launch = tasks.launch(1, [&](std::size_t) {
-    joiner = std::this_thread::get_id();
-    tasks.join(
-        [&] {
-          step = 1;
-          await([&] { return step >= 2; });
-        },
-        stolen_part);
-  });
-  await([&] { return step == 1; });
-  tasks.wait(launch);
-  EXPECT_EQ(buried, joiner);
-}
-
-TEST(Thieves, InAJoinFindItsWorkAboveAnotherLoopsTasks) {
-  TaskSystem tasks({.variant = Variant::sleep, .threads = 2});
-  std::atomic<int> step{0};
-  const auto stand = [&](int reached) {
+/// The worker makes a join, and the caller steals a part that joins again. Only the worker is free for that one's
+/// second.
+class ThievesInAJoin : public ::testing::Test {
+ protected:
+  void stand(int reached) {
     step = reached;
     await([&] { return step > reached; });
-  };
+  }
+
+  /// Returns once the outer join has begun. `inner_first` must stand at step 2.
+  Launch begin_joins(std::function<void()> inner_first) {
+    const auto inner_second = [this] {
+      innermost = std::this_thread::get_id();
+      step = 3;
+    };
+    Launch launch = tasks.launch(1, [this, first = std::move(inner_first), inner_second](std::size_t) {
+      joiner = std::this_thread::get_id();
+      tasks.join([&] { stand(1); }, [&] { tasks.join(first, inner_second); });
+    });
+    await([&] { return step == 1; });
+    return launch;
+  }
+
+  std::atomic<int> step{0};
   std::thread::id joiner;
   std::thread::id innermost;
-  const auto stolen_part = [&] {
-    tasks.join([&] { stand(2); },
-               [&] {
-                 innermost = std::this_thread::get_id();
-                 step = 3;
-               });
+  TaskSystem tasks{{.variant = Variant::sleep, .threads = 2}};
+};
+
+TEST_F(ThievesInAJoin, FindItsWorkUnderAnotherLoopsChunk) {
+  const auto stand_in_chunk = [&](std::size_t index) {
+    if (index == 0) stand(2);
   };
-  const Launch launch = tasks.launch(1, [&](std::size_t) {
-    joiner = std::this_thread::get_id();
-    tasks.join([&] { stand(1); }, stolen_part);
-  });
-  await([&] { return step == 1; });
+  tasks.wait(begin_joins([&] { tasks.wait(tasks.launch(2, stand_in_chunk)); }));
+  EXPECT_EQ(innermost, joiner);
+}
+
+TEST_F(ThievesInAJoin, FindItsWorkAboveAnotherLoopsTasks) {
+  const Launch launch = begin_joins([&] { stand(2); });
   // The wait steals the second part, while its own loop still has a task on offer.
   tasks.run(2, [&](std::size_t) { tasks.wait(launch); });
   EXPECT_EQ(innermost, joiner);

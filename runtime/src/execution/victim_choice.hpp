@@ -33,7 +33,7 @@ class VictimChoice {
   }
 
   /// `look` has chosen `victim`, which is followed by `next` in the ring. In a dealt loop thefts are few and come at
-  /// its end, which a poor choice delays. So there the thief always compares.
+  /// its end, which a poor choice delays. So there a thief is never hurried.
   void note(const Look& look, Lane* victim, Lane* next, bool is_dealt, Nanoseconds now) noexcept {
     if (look.is_fair || !has_chosen()) {
       next_in_turn_ = next;
