@@ -63,21 +63,19 @@ TEST(Thieves, CompareOnlyWhenTheirTheftsAreFarApart) {
   detail::Lane* other = own->next;
   ASSERT_NE(other, own);
   detail::VictimChoice choice(*own);
-  const auto plan = [&](bool is_joining, std::chrono::nanoseconds now) {
-    const auto look = choice.plan(is_joining, now);
+  const auto plan = [&](std::chrono::nanoseconds now) {
+    const auto look = choice.plan(now);
     return std::pair(look.first, look.to_compare);
   };
-  EXPECT_EQ(plan(false, 1s), std::pair(own, 16));
-  choice.note(choice.plan(false, 1s), other, own, false, 1s);
-  EXPECT_EQ(plan(false, 1s + 14us), std::pair(other, 1));
-  EXPECT_EQ(plan(false, 1s + 15us), std::pair(other, 16));
-  // It is another thread's turn, but not for a join.
-  EXPECT_EQ(plan(false, 1s + 2ms), std::pair(own, 1));
-  EXPECT_EQ(plan(true, 1s + 2ms), std::pair(other, 16));
-  choice.note(choice.plan(false, 2s), own, other, true, 2s);
-  EXPECT_EQ(plan(false, 2s + 1us), std::pair(own, 16));  // In a dealt loop.
-  EXPECT_EQ(plan(false, 2s + 1ms), std::pair(own, 16));
-  EXPECT_EQ(plan(false, 2s + 2ms), std::pair(other, 1));
+  EXPECT_EQ(plan(1s), std::pair(own, 16));
+  choice.note(choice.plan(1s), other, own, false, 1s);
+  EXPECT_EQ(plan(1s + 14us), std::pair(other, 1));
+  EXPECT_EQ(plan(1s + 15us), std::pair(other, 16));
+  EXPECT_EQ(plan(1s + 2ms), std::pair(own, 1));  // It is another thread's turn.
+  choice.note(choice.plan(2s), own, other, true, 2s);
+  EXPECT_EQ(plan(2s + 1us), std::pair(own, 16));  // In a dealt loop.
+  EXPECT_EQ(plan(2s + 1ms), std::pair(own, 16));
+  EXPECT_EQ(plan(2s + 2ms), std::pair(other, 1));
 }
 
 TEST(Thieves, HelpAnInnerLoopBesideAStreamOfLaunches) {
@@ -102,6 +100,32 @@ TEST(Thieves, HelpAnInnerLoopBesideAStreamOfLaunches) {
   run_inside(tasks, 1, [&] { tasks.join([&] { await([&] { return is_helped.load(); }); }, help); });
   tasks.sync();
   EXPECT_NE(helper, std::this_thread::get_id());
+}
+
+TEST(Thieves, HelpAnInnerLoopWhileTheyWaitForAnOuterOne) {
+  constexpr std::size_t threads = 14;
+  TaskSystem tasks({.variant = Variant::sleep, .threads = threads});
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<std::size_t> begun{0};
+  std::atomic<std::size_t> rounds{0};
+  std::atomic<bool> is_inner_taken{false};
+  std::atomic<bool> is_helped{false};
+  tasks.run(threads, [&](std::size_t) {
+    ++begun;
+    await([&] { return begun == threads; });
+    if (std::this_thread::get_id() == caller) return;
+    if (is_inner_taken.exchange(true)) {
+      for (; !is_helped; ++rounds)
+        tasks.run(4, [](std::size_t) { std::this_thread::sleep_for(std::chrono::microseconds(500)); });
+      return;
+    }
+    await([&] { return rounds > 2 * threads; });
+    const std::size_t deadline = rounds + 500 * threads;
+    run_inside(tasks, 1, [&] {
+      tasks.join([&] { await([&] { return is_helped || rounds > deadline; }); }, [&] { is_helped = true; });
+    });
+    EXPECT_LE(rounds, deadline);
+  });
 }
 
 /// The worker makes a join, and the caller steals a part that joins again. Only the worker is free for that one's

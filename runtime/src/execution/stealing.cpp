@@ -154,7 +154,7 @@ Prospect prospect_of(const Lane& lane, const Scope& scope, const Lane& victim, N
 
 /// The frame that seems to hold the most work, of as many as are worth comparing.
 Frame* frame_to_rob(Lane& lane, const Scope& scope, Nanoseconds now) noexcept {
-  VictimChoice::Look look = lane.victims.plan(scope.root != nullptr, now);
+  VictimChoice::Look look = lane.victims.plan(now);
   Prospect best;
   look.first->find_lane([&](const Lane& victim) {
     const Prospect prospect = prospect_of(lane, scope, victim, now);
@@ -188,7 +188,7 @@ Work steal_chunk(Lane& lane, const Scope& scope) noexcept {
   if (const Work work = lane.find_lane([&](Lane& dealer) { return take_any_slice(lane, scope, dealer, now); })) {
     return work;
   }
-  // Thieves tend to choose the same frame, and one that gave up would turn to less urgent work.
+  // Thieves tend to choose the same frame, so one that loses it tries the next best before less urgent work.
   while (Frame* frame = frame_to_rob(lane, scope, now)) {
     if (const Work work = take_half(lane, scope, *frame)) return work;
   }

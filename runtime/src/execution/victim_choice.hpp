@@ -4,7 +4,7 @@
 //
 // A small theft is soon followed by another, and by a wait for it, so comparing pays. But not while thefts come so fast
 // that the look takes as long as the work. And beside a stream of launches some loop may never be the best, so now and
-// then a thief takes from each thread in turn. A join need not, since its work comes to an end.
+// then a thief takes from each thread in turn.
 
 #include "platform/clock.hpp"
 #include "platform/tuning.hpp"
@@ -23,10 +23,9 @@ class VictimChoice {
 
   explicit VictimChoice(Lane& own) noexcept : last_victim_(&own), next_in_turn_(&own) {}
 
-  [[nodiscard]] Look plan(bool is_joining, Nanoseconds now) const noexcept {
+  [[nodiscard]] Look plan(Nanoseconds now) const noexcept {
     if (!has_chosen()) return {last_victim_, tuning::most_frames_compared};
-    if (!is_joining && !FastClock::is_recent(fair_at_, now, tuning::fair_theft_interval))
-      return {next_in_turn_, 1, true};
+    if (!FastClock::is_recent(fair_at_, now, tuning::fair_theft_interval)) return {next_in_turn_, 1, true};
     // Who had more than enough a moment ago probably still has.
     const bool is_hurried = !was_dealt_ && FastClock::is_recent(chosen_at_, now, tuning::worth_comparing);
     return {last_victim_, is_hurried ? 1 : tuning::most_frames_compared};

@@ -162,7 +162,7 @@ inline constexpr int most_frames_probed = 4;
 inline constexpr int most_frames_compared = 16;
 /// Comparing them takes some microseconds, so a thief whose last theft is more recent than this takes the first.
 inline constexpr nanoseconds worth_comparing = 15us;
-/// Once in this long it takes from the next in turn instead, so that no loop is left without help.
+/// Once in this long it takes from the next in turn instead, so that a loop which is never the best gets help.
 inline constexpr nanoseconds fair_theft_interval = 2ms;
 
 // Blocks and tiles.
