@@ -9,6 +9,8 @@
 #include <deque>
 #include <mutex>
 #include <random>
+#include <utility>
+#include <vector>
 
 namespace weft::workloads::gpu_graphs {
 namespace {
@@ -16,6 +18,8 @@ namespace {
 constexpr int tile_width = 1024;
 /// Of the tiles below the diagonal. cuBLAS solves a tall one faster than its squares.
 constexpr int tile_height = 4096;
+/// Beyond this many columns of tiles, which are needed soon, two steps make one update: a deeper product runs faster.
+constexpr int near_columns = 3;
 
 /// A library's handles. They take milliseconds to make, and each run may have other streams, so they move on.
 template <class Handle>
@@ -107,6 +111,9 @@ class Cholesky final : public Benchmark {
   /// Of the column of tiles that starts there. The last is wider, since its steps would leave most of the GPU idle.
   [[nodiscard]] int width_at(int column) const { return side_ - column <= rest_ ? side_ - column : tile_width; }
 
+  /// Of the tile at `row`, among those from `top` down. The first is all that the next factor needs, so it is short.
+  [[nodiscard]] int height_at(int row, int top) const { return row == top ? width_at(top) : tile_height; }
+
   [[nodiscard]] static Region region(Tile part) {
     return Region::strided(std::span(part.first, part.rows), part.columns, part.stride);
   }
@@ -119,24 +126,27 @@ class Cholesky final : public Benchmark {
   /// What the next column needs is urgent, so that it is factored while the rest is still being updated.
   void launch_tiles(cuda::Device& gpu, cuda::PerStream<const Cublas*>& blas,
                     cuda::PerStream<const Cusolver*>& solver) const {
+    std::vector<int> updated_to(side_ / tile_width + 1);
     for (int k = 0; k < side_; k += width_at(k)) {
       const int width = width_at(k);
       const int next = k + width;
       const Tile l = tile(k, k, width, width);
       gpu.launch([&solver, l](cudaStream_t s) { solver.local(s)->factor(l); },
                  {.name = "factor", .priority = Priority::high, .writes = {region(l)}});
-      for (int i = next; i < side_; i += tile_height) {
-        const Tile b = tile(i, k, tile_height, width);
+      for (int i = next; i < side_; i += height_at(i, next)) {
+        const Tile b = tile(i, k, height_at(i, next), width);
         gpu.launch([&blas, l, b](cudaStream_t s) { blas.local(s)->solve(l, b); },
                    {.name = "solve", .priority = Priority::high, .reads = {region(l)}, .writes = {region(b)}});
       }
       for (int j = next; j < side_; j += width_at(j)) {
-        const Tile b = tile(j, k, width_at(j), width);
+        if (j - next >= near_columns * tile_width && updated_to[j / tile_width] == k) continue;
+        const int from = std::exchange(updated_to[j / tile_width], next);
         const Priority priority = j == next                    ? Priority::high
                                   : j == next + width_at(next) ? Priority::normal
                                                                : Priority::low;
-        for (int i = j; i < side_; i += i == j ? b.rows : tile_height) {
-          const Tile a = i == j ? b : tile(i, k, tile_height, width);
+        for (int i = j; i < side_; i += height_at(i, j)) {
+          const Tile a = tile(i, from, height_at(i, j), next - from);
+          const Tile b = tile(j, from, width_at(j), next - from);
           const Tile c = tile(i, j, a.rows, b.rows);
           gpu.launch([&blas, a, b, c](cudaStream_t s) { blas.local(s)->subtract_product(a, b, c); },
                      {.name = "update", .priority = priority, .reads = {region(a), region(b)}, .writes = {region(c)}});

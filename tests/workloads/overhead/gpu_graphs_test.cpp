@@ -10,7 +10,8 @@ TEST(GpuGraphs, AreRightOnEverySide) {
   Registry registry;
   add_to(registry);
   add_cuda_to(registry);
-  for (const auto& [name, size] : {std::pair{"gpu_wide_short", 5U}, {"gpu_loop", 7U}, {"gpu_cholesky", 2500U}}) {
+  for (const auto& [name, size] :
+       {std::pair{"gpu_wide_short", 5U}, {"gpu_loop", 7U}, {"gpu_cholesky", 2500U}, {"gpu_cholesky", 9000U}}) {
     const Path& path = registry.test(name).cuda;
     for (const Algorithm& algorithm : path.algorithms) {
       SCOPED_TRACE(name + (" " + algorithm.name));
