@@ -125,8 +125,7 @@ struct LaunchOptions {
 };
 
 namespace detail {
-/// The default options of the calls that recurse, where making and destroying a temporary would cost as much as the
-/// call.
+/// The default options of the quickest calls, where making and destroying a temporary would be much of the cost.
 extern const LaunchOptions no_options;
 }  // namespace detail
 

@@ -144,7 +144,7 @@ class TaskSystem {
   /// Schedules `body(i)` for each i in [0, count). Never blocks and never runs a task. `body` is moved or copied into
   /// the launch, shared by its tasks, and destroyed before the launch counts as ended.
   template <std::invocable<std::size_t> Body>
-  Launch launch(std::size_t count, Body&& body, const LaunchOptions& options = {},
+  Launch launch(std::size_t count, Body&& body, const LaunchOptions& options = detail::no_options,
                 std::source_location where = std::source_location::current()) {
     if constexpr (std::is_function_v<std::remove_reference_t<Body>>) {
       return launch(count, &body, options, where);
@@ -201,7 +201,7 @@ class TaskSystem {
   /// tasks launch. Those start after `options.after`. The group ends when they all have, and fails with their first
   /// failure that no wait has reported. If `build` throws, the group fails with that and its members are cancelled.
   template <detail::BuildsGroup Build>
-  Launch group(Build&& build, const LaunchOptions& options = {},
+  Launch group(Build&& build, const LaunchOptions& options = detail::no_options,
                std::source_location where = std::source_location::current()) {
     return make_group(taking_handle(build), false, options, where);
   }

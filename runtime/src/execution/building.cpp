@@ -20,7 +20,7 @@ bool needs_edge(const Lane& lane, const Launch& launch) noexcept {
   return lane.observers != nullptr ? Handles::node(launch) != nullptr : !is_done(launch);
 }
 
-/// Makes the group's node. The group has the one count that its build holds.
+/// Makes the group's node. The group has the one count that its build holds, and outside a task that thread's credit.
 Launch open_group(Lane& lane, Blueprint& blueprint) {
   const auto give_back = [&](Group* group) { lane.groups.give_back(*group); };
   std::unique_ptr<Group, decltype(give_back)> taken(&lane.groups.take(), give_back);
@@ -29,7 +29,7 @@ Launch open_group(Lane& lane, Blueprint& blueprint) {
   Node& node = make_node(lane.core.graph.id, blueprint, 0);
   Group& group = *taken.release();
   group.node = &node;
-  group.count.store(Group::closed | 1, relaxed);
+  group.count.store(Group::closed | (lane.is_in_task() ? 1 : 1 + Credit::batch), relaxed);
   group.is_awaited = true;
   group.is_stopped.store(false, relaxed);
   group.is_timed = blueprint.has_timeout || (lane.is_in_task() && lane.group().is_timed);
@@ -63,12 +63,12 @@ class BuildFrame {
         frame_(lane.frames.next()),
         is_outermost_(!lane.is_in_task()),
         was_busy_(lane.is_busy()) {
-    frame_.loop.assign(nullptr, nullptr, 1, nullptr, group.node, group.priority, float_mode(),
+    frame_.loop.assign(nullptr, nullptr, 1, nullptr, group.node, group.priority, group.node->mode,
                        lane.frames.top().loop.depth);
     if (is_outermost_) {
       frame_.own_origin.start(nullptr, &group);
       lane.frames.dismiss_thieves();
-      lane.credit.switch_to(&group);
+      lane.credit.switch_to_new(group);
     } else {
       frame_.own_origin = *lane.frames.top().origin.get();
       frame_.own_origin.group = &group;
@@ -107,7 +107,7 @@ LaunchOptions with_footprint(const LaunchOptions& options, Footprint footprint) 
   return whole;
 }
 
-Submission::Submission(Lane& lane, Blueprint& blueprint, std::optional<Timeout> timeout)
+Submission::Submission(Lane& lane, Blueprint& blueprint, const std::optional<Timeout>& timeout)
     : lane_(lane), frame_(lane.frames.top()), builder_(frame_.builder), blueprint_(blueprint), timeout_(timeout) {
   if (timeout) {
     if (lane.recorder != nullptr) throw std::logic_error("a timeout cannot be recorded: give it to the replay");
@@ -142,8 +142,8 @@ void Submission::record(const Launch& launch) noexcept {
   flow->record(blueprint_, launch);
 }
 
-Launch add_group(Lane& lane, const LaunchOptions& options, std::source_location where,
-                 const std::function<void(const Launch&)>& build, DataOrder* flow) {
+[[gnu::flatten]] Launch add_group(Lane& lane, const LaunchOptions& options, std::source_location where,
+                                  const std::function<void(const Launch&)>& build, DataOrder* flow) {
   if (!lane.frames.has_room(2)) throw std::bad_alloc();
   Blueprint blueprint = blueprint_of(Kind::group, 0, {}, options, where);
   Submission submission(lane, blueprint, options.timeout);

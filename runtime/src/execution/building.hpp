@@ -60,7 +60,7 @@ class Submission {
  public:
   /// Adds the builder's edges to `blueprint`, which must be in the graph before the next call. If this throws, nothing
   /// was launched.
-  Submission(Lane& lane, Blueprint& blueprint, std::optional<Timeout> timeout);
+  Submission(Lane& lane, Blueprint& blueprint, const std::optional<Timeout>& timeout);
   Submission(const Submission&) = delete;
   Submission& operator=(const Submission&) = delete;
   ~Submission();
@@ -76,7 +76,7 @@ class Submission {
   Frame& frame_;
   Builder* const builder_;
   const Blueprint& blueprint_;
-  const std::optional<Timeout> timeout_;
+  const std::optional<Timeout>& timeout_;  ///< A copy would wait for the stores that have just made it.
 };
 
 [[nodiscard]] inline Blueprint blueprint_of(Kind kind, std::size_t count, Closure closure, const LaunchOptions& options,

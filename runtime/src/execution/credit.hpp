@@ -17,6 +17,9 @@ void end_drained(Lane& lane, Group& group) noexcept;
 /// it works in a group directly inside, which delays that end anyway.
 class Credit {
  public:
+  /// A share grows by this many at a time.
+  static constexpr std::uint64_t batch = 64;
+
   explicit Credit(Lane& lane) noexcept : lane_(lane) {}
 
   void switch_to(Group* group) noexcept {
@@ -24,12 +27,17 @@ class Credit {
       change_to(group);
     }
   }
+  /// For a new group, whose count began with a batch to spare.
+  void switch_to_new(Group& group) noexcept {
+    settle();
+    own_ = {&group, batch};
+    outer_ = {group.outer};
+  }
   void settle() noexcept { switch_to(nullptr); }
   [[nodiscard]] bool delays_a_wait() const noexcept { return own_.group != nullptr && own_.group->is_awaited; }
 
   /// Counts one launch in the group of a task that this thread is running.
   void enter(Group& group) noexcept {
-    constexpr std::uint64_t batch = 64;
     if (!is_in(&group)) {
       group.count.fetch_add(1, relaxed);
       return;

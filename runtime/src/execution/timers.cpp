@@ -95,7 +95,7 @@ void expire(Lane& lane, WeakNode late, Timeout timeout, const std::exception_ptr
 
 }  // namespace
 
-void Timers::prepare(Timeout timeout) {
+[[gnu::noinline]] void Timers::prepare(Timeout timeout) {
   if (std::isnan(timeout.count())) throw std::invalid_argument("this timeout is not a number");
   if (has_room_ || timeout >= never) return;
   const std::scoped_lock lock(lock_);
@@ -116,7 +116,7 @@ void Timers::make_room() {
   has_room_ = true;
 }
 
-void Timers::arm(Lane& lane, Node& node, Timeout timeout) noexcept {
+[[gnu::noinline]] void Timers::arm(Lane& lane, Node& node, Timeout timeout) noexcept {
   if (timeout >= never) return;
   timeout = std::max(timeout, Timeout{});
   const auto due = Clock::now() + std::chrono::ceil<Clock::duration>(timeout);
