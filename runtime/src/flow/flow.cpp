@@ -43,13 +43,13 @@ class Flow : public DataOrder {
                                          .after = launches.all()})};
   }
 
-  [[gnu::flatten]] void find_conflicts(const Blueprint& blueprint, BorrowedLaunches& after) override {
+  [[gnu::flatten, gnu::noinline]] void find_conflicts(const Blueprint& blueprint, BorrowedLaunches& after) override {
     if (is_broken_) throw std::bad_alloc();
     accesses_.find_conflicts({blueprint.reads, blueprint.writes}, found_);
     borrow(found_, after);
   }
 
-  [[gnu::flatten]] void record(const Blueprint& blueprint, const Launch& launch) noexcept override {
+  [[gnu::flatten, gnu::noinline]] void record(const Blueprint& blueprint, const Launch& launch) noexcept override {
     const Footprint footprint{blueprint.reads, blueprint.writes};
     try {
       if (is_broken_ || (footprint.reads.empty() && footprint.writes.empty())) return;

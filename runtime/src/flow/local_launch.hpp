@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <memory_resource>
 #include <utility>
 
 namespace weft::detail {
@@ -34,7 +35,8 @@ class LocalLaunch {
   class Pool {
     friend class LocalLaunch;
 
-    std::deque<Shared> all_;
+    std::pmr::monotonic_buffer_resource memory_{std::pmr::new_delete_resource()};
+    std::pmr::deque<Shared> all_{&memory_};
     Shared* unused_ = nullptr;
   };
 

@@ -227,7 +227,7 @@ class AccessLine {
   }
   [[gnu::noinline]] void make_room(Tokens& readers) {
     if (readers.size() >= tuning::most_unjoined) drop_what_is_over(readers);
-    readers.reserve(std::max(2 * readers.size(), tuning::most_in_summary));
+    readers.reserve(std::max(4 * readers.size(), tuning::most_in_summary));
   }
   [[gnu::noinline]] const Tokens& shortened(Tokens& tokens, std::size_t most) {
     if (tokens.size() <= most) return tokens;
