@@ -7,6 +7,7 @@ weft_add_library(runtime
   src/device/device_watcher.cpp
   src/device/enqueueing.cpp
   src/device/foreign_streams.cpp
+  src/device/staying_back.cpp
   src/device/streams.cpp
   src/device/train.cpp
   src/diagnosis/alarm.cpp

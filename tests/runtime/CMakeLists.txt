@@ -14,10 +14,10 @@ else()
 endif()
 
 weft_add_test(weft_runtime_tests
-  SOURCES classic_test.cpp cost_test.cpp deadlock_test.cpp device_test.cpp device_train_test.cpp
-          failure_test.cpp frame_test.cpp join_test.cpp launch_test.cpp lifetime_test.cpp loop_test.cpp
-          poll_pacing_test.cpp replay_test.cpp scale_test.cpp scheduling_test.cpp settings_test.cpp shares_test.cpp
-          siblings_test.cpp stealing_test.cpp stragglers_test.cpp stress_test.cpp wait_test.cpp
+  SOURCES classic_test.cpp cost_test.cpp deadlock_test.cpp device_shortage_test.cpp device_test.cpp
+          device_train_test.cpp failure_test.cpp frame_test.cpp join_test.cpp launch_test.cpp lifetime_test.cpp
+          loop_test.cpp poll_pacing_test.cpp replay_test.cpp scale_test.cpp scheduling_test.cpp settings_test.cpp
+          shares_test.cpp siblings_test.cpp stealing_test.cpp stragglers_test.cpp stress_test.cpp wait_test.cpp
   LIBRARIES weft_stand_in_gpu)
 
 weft_add_test(weft_group_tests

@@ -117,63 +117,6 @@ TEST_P(DeviceEdges, FailALaunchWhoseWaitIsRefusedAndKeepNoMarker) {
   EXPECT_EQ(gpu.counts().streams, 3);
 }
 
-TEST_P(DeviceEdges, QueueLaunchesWhenEveryStreamIsBusy) {
-  std::vector<Launch> launches(3 * tuning::max_streams);
-  for (Launch& launch : launches) launch = long_kernel();
-  drive_until([&] { return gpu.counts().streams == tuning::max_streams; });
-  for (std::size_t i = 0; i < launches.size(); i += 2) tasks().cancel(launches[i]);
-  release = true;
-  for (const Launch& launch : launches) static_cast<void>(thrown<Cancelled>([&] { tasks().wait(launch); }));
-  for (std::size_t i = 1; i < launches.size(); i += 2) EXPECT_EQ(launches[i].status(), Status::done);
-  EXPECT_EQ(gpu.counts().streams, tuning::max_streams);
-}
-
-TEST_P(DeviceEdges, LeaveAJoinItsPredecessorsStreamWhileLongKernelsQueue) {
-  std::atomic<bool> inputs_may_end{false};
-  const auto input = [&] { return gpu.kernel([&] { await([&] { return inputs_may_end.load(); }); }); };
-  std::vector rung{input(), input()};
-  drive_until([&] { return gpu.counts().records == 2; });
-  std::vector<Launch> crowd(tuning::max_streams);
-  for (Launch& one : crowd) one = long_kernel();
-  drive_until([&] { return gpu.counts().records == tuning::max_streams; });
-
-  for (int step = 0; step < 3; ++step) rung = {gpu.kernel([] {}, {.after = rung}), gpu.kernel([] {}, {.after = rung})};
-  tasks().wait(gpu.launch([&](Stream) { inputs_may_end = true; }, {.after = rung}));
-  EXPECT_TRUE(std::ranges::none_of(crowd, [](const Launch& one) { return one.status() == Status::done; }));
-  EXPECT_EQ(gpu.counts().streams, tuning::max_streams);
-  release = true;
-  tasks().sync();
-}
-
-TEST_P(DeviceEdges, KeepStreamsFromTheBranchesOfALongKernel) {
-  const Launch root = long_kernel();
-  std::atomic<std::size_t> calls{0};
-  for (std::size_t i = 0; i < 2 * tuning::max_streams; ++i) gpu.kernel([&] { ++calls; }, {.after = {root}});
-  drive_until([&] { return gpu.counts().streams == tuning::max_streams_for_branches; });
-  tasks().wait(gpu.kernel([] {}));
-  EXPECT_EQ(calls, 0);
-  release = true;
-  tasks().sync();
-  EXPECT_EQ(calls, 2 * tuning::max_streams);
-}
-
-TEST_P(DeviceEdges, StartABranchOnceItsOwnPredecessorHasPassed) {
-  constexpr std::size_t depth = 100;
-  std::atomic<bool> root_may_end{false};
-  const Launch root = gpu.kernel([&] { await([&] { return root_may_end.load(); }); });
-  Launch last = root;
-  for (std::size_t i = 0; i < depth; ++i) last = long_kernel({.after = {last}});
-  drive_until([&] { return gpu.counts().longest_queue > depth; });
-  std::vector<Launch> branches(tuning::max_streams);
-  for (Launch& branch : branches) branch = gpu.kernel([] {}, {.after = {root}});
-  drive_until([&] { return gpu.counts().streams == tuning::max_streams_for_branches; });
-  root_may_end = true;
-  tasks().wait(tasks().launch(0, nothing, {.after = branches}));
-  EXPECT_EQ(last.status(), Status::pending);
-  release = true;
-  tasks().sync();
-}
-
 TEST_P(DeviceEdges, EndALaunchWhileTheNextCallbackBlocks) {
   // A closure with a destructor would need a thread to end, and there may be only one.
   const StandInGpu::Step hold = [&](std::size_t, Stream stream) {

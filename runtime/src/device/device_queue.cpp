@@ -32,6 +32,8 @@ DeviceQueue::GpuLaunch& DeviceQueue::GpuLaunch::make(DeviceQueue& queue) {
   launch->is_past_stopping = false;
   launch->depth = 0;
   launch->length = 1;
+  launch->stays_until = Clock::time_point::max();
+  launch->is_overdue = false;
   launch->alike.store(nullptr, std::memory_order_relaxed);
   launch->follower.store(nullptr, std::memory_order_relaxed);
   return *launch;
@@ -61,13 +63,6 @@ void DeviceQueue::LaunchList::push_back(GpuLaunch& launch) noexcept {
 
 DeviceQueue::GpuLaunch& DeviceQueue::LaunchList::pop_front() noexcept {
   return *std::exchange(first_, std::exchange(first_->next, nullptr));
-}
-
-void DeviceQueue::LaunchList::take_stopped_of(LaunchList& other) noexcept {
-  for (LaunchList all = std::exchange(other, {}); !all.empty();) {
-    GpuLaunch& launch = all.pop_front();
-    (Handles::node(launch.enqueue)->stop.load(relaxed) ? *this : other).push_back(launch);
-  }
 }
 
 void DeviceQueue::LaunchList::take_all_of(LaunchList& other) noexcept {
@@ -142,11 +137,18 @@ void DeviceQueue::sort_predecessors(GpuLaunch& launch, std::span<const Launch> a
   }
 }
 
+// Its enqueue node has run, or was skipped.
+void DeviceQueue::let_go(GpuLaunch& launch) noexcept {
+  launch.predecessors.clear();  // Otherwise the last handle of a chain would keep all of it.
+  if (launch.kept == nullptr) return;
+  const std::scoped_lock lock(mutex_);
+  if (Stream* kept = stop_keeping(launch)) put_down(*kept);
+}
+
 // The node is held until the device node exists.
 void DeviceQueue::add_enqueue_node(Lane& lane, GpuLaunch& launch, const Blueprint& blueprint) {
-  // Whether the launch ran or was skipped. Otherwise the last handle of a chain would keep all of it.
-  const auto let_go = [](GpuLaunch* ended) { ended->predecessors.clear(); };
-  auto task = [own = std::unique_ptr<GpuLaunch, decltype(let_go)>(&launch)](std::size_t) { own->queue->enqueue(*own); };
+  const auto end = [](GpuLaunch* ended) { ended->queue->let_go(*ended); };
+  auto task = [own = std::unique_ptr<GpuLaunch, decltype(end)>(&launch)](std::size_t) { own->queue->enqueue(*own); };
   Blueprint enqueue = blueprint;
   enqueue.kind = Kind::enqueue;
   enqueue.count = 1;

@@ -24,6 +24,7 @@
 #include <array>
 #include <deque>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -60,7 +61,13 @@ class DeviceQueue : public Service, public Accelerator {
     [[nodiscard]] bool empty() const noexcept { return first_ == nullptr; }
     void push_back(GpuLaunch& launch) noexcept;
     [[nodiscard]] GpuLaunch& pop_front() noexcept;
-    void take_stopped_of(LaunchList& other) noexcept;
+    template <class Wanted>
+    void take_of(LaunchList& other, Wanted wanted) noexcept {
+      for (LaunchList all = std::exchange(other, {}); !all.empty();) {
+        GpuLaunch& launch = all.pop_front();
+        (wanted(launch) ? *this : other).push_back(launch);
+      }
+    }
     void take_all_of(LaunchList& other) noexcept;
 
    private:
@@ -97,6 +104,10 @@ class DeviceQueue : public Service, public Accelerator {
     std::size_t length = 1;      ///< Of the train that it stands for.
     std::uint64_t position = 0;  ///< On its stream.
     GpuLaunch* next = nullptr;   ///< On its stream, in a LaunchList, or in the pool.
+    // See staying_back.cpp. Written under the mutex, and only for its enqueue node.
+    Clock::time_point stays_until;  ///< The end of time, unless it stays back.
+    Stream* kept = nullptr;         ///< The watcher may have taken it back.
+    bool is_overdue = false;
   };
 
   struct Stream {
@@ -107,13 +118,14 @@ class DeviceQueue : public Service, public Accelerator {
     GpuLaunch* newest = nullptr;
     std::uint64_t enqueued = 0;
     const GpuLaunch* to_wait_for = nullptr;  ///< Scratch for `borrow_markers`.
+    const GpuLaunch* keeper = nullptr;
     std::size_t in_flight = 0;
-    bool is_taken = false;         ///< A callback is using it.
+    bool is_taken = false;         ///< A callback is using it, or it has a keeper.
     std::uint64_t alike_from = 0;  ///< The position at which its latest run of alike launches began.
     std::size_t room = 1;          ///< For that callback's train. One, unless some of those have passed.
     bool had_caught_up = false;    ///< All had passed, when the watcher last found that any had.
     LaunchList waiting_room{};     ///< Launches that found it full.
-    LaunchList branches{};         ///< Dependents of its launches that got no stream, and try again when it moves on.
+    LaunchList branches{};         ///< Dependents of its launches that wait on the host, until it moves on.
   };
 
   /// A stream's launches in flight, as the watcher last saw them.
@@ -138,6 +150,11 @@ class DeviceQueue : public Service, public Accelerator {
   static void borrow_markers(GpuLaunch& launch, const Stream& stream) noexcept;
   void release_borrowed(GpuLaunch& launch) noexcept;
   [[nodiscard]] Stream* choose_stream(GpuLaunch& launch);
+  [[nodiscard]] Stream* ask_for_free_stream(GpuLaunch& launch, Stream* unfinished);
+  [[nodiscard]] bool hold_back(GpuLaunch& launch, Stream& continued, Stream& unfinished) noexcept;
+  [[nodiscard]] Stream* stop_keeping(GpuLaunch& launch) noexcept;
+  void take_back(Stream& kept) noexcept;
+  void let_go(GpuLaunch& launch) noexcept;
   [[nodiscard]] Stream& take_free_stream(const GpuLaunch& launch);
   void free_stream(Stream& stream) noexcept;
   [[nodiscard]] DeviceApi::Code wait_on_device(GpuLaunch& launch, const Stream& stream) noexcept;
@@ -152,7 +169,9 @@ class DeviceQueue : public Service, public Accelerator {
 
   // On the watcher thread.
   void watch() noexcept;
+  void nap(Nanoseconds quiet, bool is_crowded) noexcept;
   void keep_turnstile(Lane& lane, Clock::time_point now) noexcept;
+  [[nodiscard]] std::size_t count_dry() const noexcept;
   void pace_callbacks() noexcept;
   /// Returns the device's fault, if it has one.
   [[nodiscard]] DeviceApi::Code query_markers() noexcept;
@@ -160,6 +179,7 @@ class DeviceQueue : public Service, public Accelerator {
   [[nodiscard]] const GpuLaunch* find_passed(const Watched& watched, DeviceApi::Code& fault) noexcept;
   void look_at_streams() noexcept;
   void retry_stopped() noexcept;
+  void end_long_stays(Lane& lane, Clock::time_point now) noexcept;
   void retire_oldest(Stream& stream);
   void fail_in_flight(DeviceApi::Code fault);
   [[nodiscard]] std::string describe_fault() const;
@@ -175,9 +195,13 @@ class DeviceQueue : public Service, public Accelerator {
   std::deque<Stream> streams_;
   std::array<std::vector<Stream*>, 3> free_streams_;  ///< By priority. Each has room for all.
   std::size_t busy_streams_ = 0;
+  std::size_t kept_streams_ = 0;
+  /// During a shortage, the most urgent priority that has been refused a stream.
+  std::optional<Priority> short_priority_;
+  bool is_host_behind_ = false;  ///< Many streams had run dry, when the watcher last retired launches.
+  LaunchList waiting_for_stream_;
   std::vector<DeviceApi::Marker> free_markers_;  ///< It has room for all.
   std::size_t marker_count_ = 0;
-  LaunchList waiting_for_stream_;
   DeviceApi::Code fault_ = DeviceApi::success;
   std::string fault_context_;
 
@@ -186,15 +210,18 @@ class DeviceQueue : public Service, public Accelerator {
   alignas(line_pair) std::atomic<bool> has_news_{false};  ///< Something changed that the watcher has not seen.
   std::atomic<bool> has_stopped_{false};                  ///< The same for a launch that may be waiting.
   std::atomic<bool> is_poll_wanted_{false};               ///< A hint: a chain has no follower, or a launch no stream.
+  std::atomic<bool> is_back_soon_{false};                 ///< The watcher takes a short nap, as all CPUs are busy.
   std::atomic<bool> stopping_{false};
   /// A hint for the pace of polls: threads that enqueue at once overwrite each other's.
   alignas(line_pair) std::atomic<bool> is_enqueueing_{false};
-  alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next six.
-  std::uint32_t chained_then_ = 0;                   ///< When `watched_` was filled.
+  alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next eight.
+  std::uint32_t chained_then_ = 0;                   ///< When `watched_` was filled, like the next.
+  bool saw_keepers_ = false;
   LaunchList passed_;
   LaunchList to_retry_;
   DeviceClock clock_;
   Clock::time_point next_look_at_line_;
+  Clock::time_point next_look_at_joins_;
   std::size_t next_overtakers_ = 0;
   alignas(line_pair) Parker watcher_parker_;
   Turnstile turnstile_{most_turns_, watcher_parker_};

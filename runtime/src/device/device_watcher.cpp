@@ -27,12 +27,6 @@ bool are_all_cpus_busy(Lane& lane) noexcept {
   return !one_is_idle && busy >= lane.core.settings.cpus;
 }
 
-/// How long the watcher naps once nothing has happened for `quiet`.
-Nanoseconds nap_after(Lane& lane, Nanoseconds quiet) noexcept {
-  const Nanoseconds least = are_all_cpus_busy(lane) ? tuning::busy_poll_nap : tuning::shortest_poll_nap;
-  return std::clamp(quiet / tuning::poll_nap_share, least, tuning::longest_poll_nap);
-}
-
 }  // namespace
 
 void DeviceQueue::watch() noexcept {
@@ -44,40 +38,57 @@ void DeviceQueue::watch() noexcept {
   auto last_change = Clock::now();
   BurstDetector bursts;
   RightOfWay right_of_way;
+  bool is_crowded = false;  // Holding a poll back would then take a task's CPU.
   while (!stopping_.load()) {
     const auto now = Clock::now();
     const bool has_line = turnstile_.has_line();
     if (has_line) keep_turnstile(lane, now);
+    end_long_stays(lane, now);
     if (is_poll_wanted_.load(relaxed) && is_poll_wanted_.exchange(false, relaxed)) bursts.end(chained_);
-    if (!bursts.lets_poll(now, chained_)) {
+    is_crowded = is_crowded && are_all_cpus_busy(lane);
+    if (!is_crowded && !bursts.lets_poll(now, chained_)) {
       last_change = now;
       core_.expect_news();
       spin.pause();
       continue;
     }
-    const bool gives_way = !right_of_way.lets_poll(now, is_enqueueing_.load(relaxed));
+    if (!is_crowded && !right_of_way.lets_poll(now, is_enqueueing_.load(relaxed))) {
+      spin.pause();
+      continue;
+    }
     const Nanoseconds quiet = now - last_change;
     const bool is_due = has_line || quiet < (watched_.empty() ? 2 : tuning::budgets_for_a_kernel) * spin.budget;
-    bool has_changed = false;
-    if (!gives_way) {
-      const DeviceApi::Code fault = query_markers();
-      bursts.note_poll(now);
-      pace_callbacks();
-      has_changed = retire_passed(lane, fault);
-    }
-    if (has_changed) {
+    const DeviceApi::Code fault = query_markers();
+    bursts.note_poll(now);
+    pace_callbacks();
+    if (retire_passed(lane, fault)) {
       last_change = Clock::now();
-    } else if (gives_way || has_news_.load()) {
+    } else if (has_news_.load()) {
       spin.pause();
-    } else if (is_due && !are_all_cpus_busy(lane)) {
+    } else if (is_crowded = are_all_cpus_busy(lane); is_due && !is_crowded) {
       if (!watched_.empty()) core_.expect_news();
       spin.pause();
-    } else if (watched_.empty() && !has_line) {
+    } else if (watched_.empty() && !has_line && !saw_keepers_ && (!is_crowded || quiet >= tuning::busy_watch)) {
       watcher_parker_.park();
     } else {
-      watcher_parker_.park(nap_after(lane, has_line ? Nanoseconds{} : quiet));
+      nap(has_line ? Nanoseconds{} : quiet, is_crowded);
     }
   }
+}
+
+// Nothing has happened for `quiet`.
+void DeviceQueue::nap(Nanoseconds quiet, bool is_crowded) noexcept {
+  const Nanoseconds least = is_crowded ? tuning::busy_poll_nap : tuning::shortest_poll_nap;
+  const Nanoseconds length = std::clamp(quiet / tuning::poll_nap_share, least, tuning::longest_poll_nap);
+  is_back_soon_.store(is_crowded && length == least);
+  watcher_parker_.park(length);
+  is_back_soon_.store(false);
+}
+
+// A watcher that is not woken clears `is_back_soon_` later than this has read it, and then reads `has_news_`.
+void DeviceQueue::tell_watcher() noexcept {
+  has_news_.store(true);
+  if (!is_back_soon_.load() || !are_all_cpus_busy(core_.lane_without_fail())) watcher_parker_.unpark();
 }
 
 // While nothing moves, twice as many overtake each time, so that a wait soon gets to its launch in any backlog.
@@ -96,11 +107,14 @@ void DeviceQueue::keep_turnstile(Lane& lane, Clock::time_point now) noexcept {
   }
 }
 
-// After a poll.
+// After a poll, like the next.
+std::size_t DeviceQueue::count_dry() const noexcept {
+  const auto is_dry = [](const Watched& one) { return one.passed == one.newest; };
+  return static_cast<std::size_t>(std::ranges::count_if(watched_, is_dry));
+}
+
 void DeviceQueue::pace_callbacks() noexcept {
-  if (watched_.empty()) return;
-  const auto dry = std::ranges::count_if(watched_, [](const Watched& one) { return one.passed == one.newest; });
-  turnstile_.set_pace(pace_for(watched_.size(), static_cast<std::size_t>(dry), most_turns_));
+  if (!watched_.empty()) turnstile_.set_pace(pace_for(watched_.size(), count_dry(), most_turns_));
 }
 
 // Only this thread retires launches, so it can query them without the mutex. Where the device is the slower side, the
@@ -125,6 +139,7 @@ const DeviceQueue::GpuLaunch* DeviceQueue::find_passed(const Watched& watched, D
 // Under the mutex.
 void DeviceQueue::look_at_streams() noexcept {
   chained_then_ = chained_.load(relaxed);
+  saw_keepers_ = kept_streams_ != 0;
   watched_.clear();
   for (Stream& stream : streams_) {
     if (stream.in_flight != 0) watched_.push_back({&stream, stream.oldest, stream.newest, stream.had_caught_up});
@@ -159,6 +174,7 @@ bool DeviceQueue::retire_passed(Lane& lane, DeviceApi::Code fault) {
   bool has_stopped = false;
   {
     const std::scoped_lock lock(mutex_);
+    is_host_behind_ = count_dry() * tuning::dry_share_to_run_ahead > watched_.size();
     for (const Watched& watched : watched_) {
       if (watched.passed == nullptr) continue;
       watched.stream->had_caught_up = watched.passed == watched.newest;
@@ -186,10 +202,11 @@ bool DeviceQueue::retire_passed(Lane& lane, DeviceApi::Code fault) {
 }
 
 void DeviceQueue::retry_stopped() noexcept {
-  to_retry_.take_stopped_of(waiting_for_stream_);
+  const auto is_stopped = [](const GpuLaunch& launch) { return Handles::node(launch.enqueue)->stop.load(relaxed); };
+  to_retry_.take_of(waiting_for_stream_, is_stopped);
   for (Stream& stream : streams_) {
-    to_retry_.take_stopped_of(stream.waiting_room);
-    to_retry_.take_stopped_of(stream.branches);
+    to_retry_.take_of(stream.waiting_room, is_stopped);
+    to_retry_.take_of(stream.branches, is_stopped);
   }
 }
 
@@ -257,7 +274,8 @@ bool DeviceQueue::is_idle() noexcept {
   const std::scoped_lock lock(mutex_);
   // Launches that wait for a stream may be waiting for a blocked callback.
   return std::ranges::all_of(streams_, [](const Stream& stream) { return stream.in_flight == 0; }) &&
-         (waiting_for_stream_.empty() || busy_streams_ == tuning::max_streams) && !turnstile_.has_line();
+         (waiting_for_stream_.empty() || busy_streams_ - kept_streams_ == tuning::max_streams) &&
+         !turnstile_.has_line();
 }
 
 void DeviceQueue::stop() noexcept {

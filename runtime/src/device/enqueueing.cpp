@@ -174,9 +174,4 @@ void DeviceQueue::abandon(GpuLaunch& launch, Stream& stream) {
   put_down(stream);
 }
 
-void DeviceQueue::tell_watcher() noexcept {
-  has_news_.store(true);
-  watcher_parker_.unpark();
-}
-
 }  // namespace weft::detail

@@ -39,23 +39,34 @@ DeviceQueue::Stream* DeviceQueue::take_stream(GpuLaunch& launch) {
   return stream;
 }
 
-// A launch that can continue a predecessor's stream always does, even while older ones queue. If it gave way to them,
-// it might wait for long kernels that it does not depend on.
+// A launch continues a predecessor's stream even while older ones queue. If it gave way to them, it might wait for long
+// kernels that it does not depend on.
 DeviceQueue::Stream* DeviceQueue::choose_stream(GpuLaunch& launch) {
+  Stream* continued = stop_keeping(launch);
   Stream* unfinished = nullptr;
   for (const Launch& handle : launch.predecessors) {
     const GpuLaunch& predecessor = gpu_launch_of(handle);
     Stream* stream = predecessor.stream.load();
     if (stream == nullptr) continue;
     unfinished = stream;
-    if (stream->is_taken || stream->newest != &predecessor || stream->priority != launch.node->priority) continue;
-    if (stream->in_flight < tuning::max_in_flight_per_stream) return stream;
-    hold_for_retry(launch, stream->waiting_room);
+    const bool is_open = !stream->is_taken && stream->newest == &predecessor;
+    if (continued == nullptr && is_open && stream->priority == launch.node->priority) continued = stream;
+  }
+  if (continued == nullptr) return ask_for_free_stream(launch, unfinished);
+  if (continued->in_flight >= tuning::max_in_flight_per_stream) {
+    hold_for_retry(launch, continued->waiting_room);
     return nullptr;
   }
+  return unfinished != nullptr && hold_back(launch, *continued, *unfinished) ? nullptr : continued;
+}
+
+// `unfinished` is the stream of a predecessor, if any is in flight.
+DeviceQueue::Stream* DeviceQueue::ask_for_free_stream(GpuLaunch& launch, Stream* unfinished) {
   const bool is_branch = unfinished != nullptr;
   const std::size_t most_busy = is_branch ? tuning::max_streams_for_branches : tuning::max_streams;
   if (busy_streams_ < most_busy) return &take_free_stream(launch);
+  short_priority_ = std::min<Priority>(short_priority_.value_or(Priority::low), launch.node->priority);
+  launch.stays_until = Clock::time_point::max();
   hold_for_retry(launch, is_branch ? unfinished->branches : waiting_for_stream_);
   is_poll_wanted_.store(true, relaxed);
   if (!is_branch) tell_watcher();
@@ -81,7 +92,7 @@ DeviceQueue::Stream& DeviceQueue::take_free_stream(const GpuLaunch& launch) {
 
 void DeviceQueue::free_stream(Stream& stream) noexcept {
   free_streams_[static_cast<std::size_t>(stream.priority)].push_back(&stream);
-  --busy_streams_;
+  if (--busy_streams_ < tuning::streams_to_calm) short_priority_.reset();
 }
 
 void DeviceQueue::put_down(Stream& stream) {

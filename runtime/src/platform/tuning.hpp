@@ -219,6 +219,14 @@ inline constexpr unsigned waits_before_stack_check = 8;
 inline constexpr std::size_t max_streams = 128;
 /// Branches of unfinished work only wait on their streams, so they must leave some to launches that can run.
 inline constexpr std::size_t max_streams_for_branches = 112;
+/// While streams are short, this many joins keep theirs even from launches that could run. So a narrower graph never
+/// waits for long kernels beside it, and the columns of a wider one take turns.
+inline constexpr std::size_t streams_always_kept = 64;
+/// No join is held back once more than this share of the busy streams runs dry between two polls. The host is then the
+/// slower side, and nothing waits long in the hardware queues.
+inline constexpr std::size_t dry_share_to_run_ahead = 4;
+/// The watcher looks this often for joins that have stayed back for this long. It is longer than nearly any kernel.
+inline constexpr nanoseconds stay = 100ms;
 /// Callbacks on this many threads hide what weft adds to each, and still reach the device nearly in order.
 inline constexpr std::uint8_t callbacks_at_once = 4;
 /// The driver takes more from more threads. They are called once this share of the busy streams has run dry, and from
@@ -259,6 +267,8 @@ inline constexpr nanoseconds shortest_poll_nap = 20us;
 inline constexpr nanoseconds longest_poll_nap = 50ms;
 /// While every CPU runs tasks it does not spin, and naps at least this long: nobody is free to use its news.
 inline constexpr nanoseconds busy_poll_nap = 250us;
+/// It then goes on with those naps for this long with nothing to watch, since each wake-up would interrupt a task.
+inline constexpr nanoseconds busy_watch = 600us;
 /// A turn of a loop on the device holds as many rounds as have this many kernels. More would save a few percent, and
 /// each that the last turn skips still costs a microsecond.
 inline constexpr std::size_t kernels_per_turn = 16;
