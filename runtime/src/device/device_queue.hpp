@@ -169,7 +169,7 @@ class DeviceQueue : public Service, public Accelerator {
 
   // On the watcher thread.
   void watch() noexcept;
-  void nap(Nanoseconds quiet, bool is_crowded) noexcept;
+  void rest(Nanoseconds quiet, bool has_line, bool is_crowded) noexcept;
   void keep_turnstile(Lane& lane, Clock::time_point now) noexcept;
   [[nodiscard]] std::size_t count_dry() const noexcept;
   void pace_callbacks() noexcept;

@@ -56,8 +56,6 @@ void DeviceQueue::watch() noexcept {
       spin.pause();
       continue;
     }
-    const Nanoseconds quiet = now - last_change;
-    const bool is_due = has_line || quiet < (watched_.empty() ? 2 : tuning::budgets_for_a_kernel) * spin.budget;
     const DeviceApi::Code fault = query_markers();
     bursts.note_poll(now);
     pace_callbacks();
@@ -65,23 +63,30 @@ void DeviceQueue::watch() noexcept {
       last_change = Clock::now();
     } else if (has_news_.load()) {
       spin.pause();
-    } else if (is_crowded = are_all_cpus_busy(lane); is_due && !is_crowded) {
-      if (!watched_.empty()) core_.expect_news();
-      spin.pause();
-    } else if (watched_.empty() && !has_line && !saw_keepers_ && (!is_crowded || quiet >= tuning::busy_watch)) {
-      watcher_parker_.park();
     } else {
-      nap(has_line ? Nanoseconds{} : quiet, is_crowded);
+      is_crowded = are_all_cpus_busy(lane);
+      rest(now - last_change, has_line, is_crowded);
     }
   }
 }
 
-// Nothing has happened for `quiet`.
-void DeviceQueue::nap(Nanoseconds quiet, bool is_crowded) noexcept {
+// Between two polls, once nothing has happened for `quiet`.
+void DeviceQueue::rest(Nanoseconds quiet, bool has_line, bool is_crowded) noexcept {
+  const SpinPolicy& spin = core_.settings.spin;
+  const bool is_due = has_line || quiet < (watched_.empty() ? 2 : tuning::budgets_for_a_kernel) * spin.budget;
+  if (is_due && !is_crowded) {
+    if (!watched_.empty()) core_.expect_news();
+    return spin.pause();
+  }
+  if (watched_.empty() && !has_line && !saw_keepers_ && (!is_crowded || quiet >= tuning::busy_watch)) {
+    watcher_parker_.park();
+    return;
+  }
   const Nanoseconds least = is_crowded ? tuning::busy_poll_nap : tuning::shortest_poll_nap;
-  const Nanoseconds length = std::clamp(quiet / tuning::poll_nap_share, least, tuning::longest_poll_nap);
-  is_back_soon_.store(is_crowded && length == least);
-  watcher_parker_.park(length);
+  const Nanoseconds nap =
+      has_line ? least : std::clamp(quiet / tuning::poll_nap_share, least, tuning::longest_poll_nap);
+  is_back_soon_.store(is_crowded && nap == least);
+  watcher_parker_.park(nap);
   is_back_soon_.store(false);
 }
 
