@@ -3,7 +3,9 @@
 #include "platform/tuning.hpp"
 #include "runtime/device_fixture.hpp"
 
+#include <memory>
 #include <numeric>
+#include <optional>
 #include <random>
 
 namespace weft::testing {
@@ -26,6 +28,22 @@ class ShortStreams : public StandInTest {
     return inputs;
   }
 
+  /// The same, but a join of these counts as part of a wide graph.
+  std::vector<Launch> wide_inputs_in_a_crowd(std::size_t count, Priority priority = Priority::normal) {
+    std::vector inputs = inputs_in_a_crowd(count, priority);
+    const Event gate = gate_of_wide_step.emplace(tasks().event());
+    for (std::size_t i = 0; i < tuning::wide_step; ++i) gpu.kernel([] {}, {.after = {gate, crowd[0], crowd[1]}});
+    return inputs;
+  }
+
+  void finish() {
+    crowd.clear();
+    inputs_may_end = release = true;
+    if (gate_of_wide_step) gate_of_wide_step->set();
+    gate_of_wide_step.reset();
+    tasks().sync();
+  }
+
   std::vector<Launch> ladder_after(std::vector<Launch> rung) {
     for (int step = 0; step < 3; ++step) {
       rung = {gpu.kernel([] {}, {.after = rung}), gpu.kernel([] {}, {.after = rung})};
@@ -36,12 +54,11 @@ class ShortStreams : public StandInTest {
   void expect_crowd_to_outlast() {
     EXPECT_TRUE(std::ranges::none_of(crowd, [](const Launch& one) { return one.status() == Status::done; }));
     EXPECT_EQ(gpu.counts().streams, tuning::max_streams);
-    crowd.clear();
-    inputs_may_end = release = true;
-    tasks().sync();
+    finish();
   }
 
   std::atomic<bool> inputs_may_end{false};
+  std::optional<Event> gate_of_wide_step;
   std::vector<Launch> crowd{tuning::max_streams};
 };
 WEFT_RUN_UNDER(ShortStreams, all_variants, 1, 2, 8);
@@ -87,7 +104,7 @@ TEST_P(ShortStreams, StartABranchOnceItsOwnPredecessorHasPassed) {
 }
 
 TEST_P(ShortStreams, LeaveAJoinItsPredecessorsStreamWhileLongKernelsQueue) {
-  const std::vector rung = ladder_after(inputs_in_a_crowd(2));
+  const std::vector rung = ladder_after(wide_inputs_in_a_crowd(2));
   tasks().wait(gpu.launch([&](Stream) { inputs_may_end = true; }, {.after = rung}));
   expect_crowd_to_outlast();
 }
@@ -119,7 +136,7 @@ class ShortStreamsInOrder : public ShortStreams {};
 WEFT_RUN_UNDER(ShortStreamsInOrder, std::array{Variant::serial}, 1);
 
 TEST_P(ShortStreamsInOrder, HoldAJoinBackButNoChain) {
-  const std::vector inputs = inputs_in_a_crowd(3);
+  const std::vector inputs = wide_inputs_in_a_crowd(3);
   const auto began = Clock::now();
   std::vector<std::string> called;
   Clock::duration stayed{};
@@ -136,8 +153,21 @@ TEST_P(ShortStreamsInOrder, HoldAJoinBackButNoChain) {
   expect_crowd_to_outlast();
 }
 
+TEST_P(ShortStreamsInOrder, LetANarrowGraphRunAheadOnItsOwnStreams) {
+  std::vector rung = inputs_in_a_crowd(2);
+  for (std::size_t joins = 0; joins < 2 * tuning::wide_step; joins += 6) rung = ladder_after(rung);
+  const Launch last = gpu.kernel([] {}, {.after = rung});
+  const Launch look = tasks().launch(1, [&](std::size_t) {
+    EXPECT_GT(gpu.counts().records, tuning::max_streams + 2 * tuning::wide_step);
+    inputs_may_end = true;
+  });
+  drive_until([&] { return look.status() == Status::done; });
+  tasks().wait(last);
+  expect_crowd_to_outlast();
+}
+
 TEST_P(ShortStreamsInOrder, HoldBackNoJoinThatIsMoreUrgentThanAllThatQueue) {
-  const std::vector inputs = inputs_in_a_crowd(3, Priority::high);
+  const std::vector inputs = wide_inputs_in_a_crowd(3, Priority::high);
   std::vector<std::string> called;
   const auto launch = [&](const char* name, Dependencies after) {
     gpu.launch([&called, name](Stream) { called.emplace_back(name); },
@@ -151,7 +181,7 @@ TEST_P(ShortStreamsInOrder, HoldBackNoJoinThatIsMoreUrgentThanAllThatQueue) {
 }
 
 TEST_P(ShortStreamsInOrder, HoldNoJoinBackBehindOneThatIsOverdue) {
-  const std::vector inputs = inputs_in_a_crowd(3);
+  const std::vector inputs = wide_inputs_in_a_crowd(3);
   std::vector<std::string> called;
   const auto launch = [&](const char* name, Dependencies after) {
     return gpu.launch([&called, name](Stream) { called.emplace_back(name); }, {.after = std::move(after)});
@@ -166,7 +196,7 @@ TEST_P(ShortStreamsInOrder, HoldNoJoinBackBehindOneThatIsOverdue) {
 }
 
 TEST_P(ShortStreamsInOrder, KeepTheStreamOfAJoinThatIsHeldBackFromLongKernels) {
-  const std::vector inputs = inputs_in_a_crowd(2);
+  const std::vector inputs = wide_inputs_in_a_crowd(2);
   const auto began = Clock::now();
   std::atomic<bool> was_called{false};
   gpu.launch([&](Stream) { was_called = true; }, {.after = inputs});
@@ -176,8 +206,25 @@ TEST_P(ShortStreamsInOrder, KeepTheStreamOfAJoinThatIsHeldBackFromLongKernels) {
   expect_crowd_to_outlast();
 }
 
+TEST_P(ShortStreamsInOrder, LeaveAJoinItsStreamWhenTheWatcherComesLate) {
+  const auto is_late = std::make_shared<std::atomic<bool>>(false);
+  const auto was_called = std::make_shared<std::atomic<bool>>(false);
+  gpu.before_queries([is_late, was_called, queries = std::size_t{0}]() mutable {
+    if (!*is_late) return;
+    if (++queries == 1) std::this_thread::sleep_for(3 * tuning::stay);
+    // The next poll waits for the join, however slow its thread is.
+    if (queries == tuning::max_streams * 3 / 2) await([&] { return was_called->load(); });
+  });
+  const Launch input = wide_inputs_in_a_crowd(1).front();
+  gpu.kernel([] {}, {.after = {crowd[0]}});  // The join cannot continue that stream.
+  gpu.launch([&](Stream) { *was_called = true; }, {.after = {input, crowd[0]}});
+  tasks().launch(1, [&](std::size_t) { *is_late = inputs_may_end = true; });
+  drive_until([&] { return was_called->load(); });
+  expect_crowd_to_outlast();
+}
+
 TEST_P(ShortStreamsInOrder, TakeBackTheStreamOfAJoinThatIsCancelled) {
-  const Launch join = gpu.kernel([] {}, {.after = inputs_in_a_crowd(2)});
+  const Launch join = gpu.kernel([] {}, {.after = wide_inputs_in_a_crowd(2)});
   tasks().launch(1, [&](std::size_t) {
     tasks().cancel(join);
     inputs_may_end = true;
@@ -191,15 +238,14 @@ class ShortStreamsAndOneWorker : public ShortStreams {};
 WEFT_RUN_UNDER(ShortStreamsAndOneWorker, std::array{Variant::sleep}, 2);
 
 TEST_P(ShortStreamsAndOneWorker, TakeBackTheStreamOfAJoinThatFindsNoThread) {
-  const Launch join = gpu.kernel([] {}, {.after = inputs_in_a_crowd(2)});
+  const Launch join = gpu.kernel([] {}, {.after = wide_inputs_in_a_crowd(2)});
   {
     const Errand errand(tasks());  // The worker tries the older join first.
     inputs_may_end = true;
     const Stream theirs = gpu.foreign_stream();
     for (const Launch& one : std::exchange(crowd, {})) gpu.hand_over(one, theirs);
   }
-  release = true;
-  tasks().sync();
+  finish();
   EXPECT_EQ(join.status(), Status::done);
 }
 

@@ -134,6 +134,7 @@ class StandInGpu::Api : public detail::DeviceApi {
     return success;
   }
   Code query(Marker marker) noexcept override {
+    if (before_query) before_query();
     const std::scoped_lock lock(mutex_);
     if (is_faulted_) return running_kernels_ == 0 ? faulted : not_ready;
     if (hides_progress || !static_cast<Place*>(marker)->has_passed()) return not_ready;
@@ -186,6 +187,7 @@ class StandInGpu::Api : public detail::DeviceApi {
 
   bool has_loops = true;
   std::function<bool()> accepts_wait;
+  std::function<void()> before_query;
   std::atomic<bool> hides_progress{false};
 
   Code take_last_error() noexcept override { return std::exchange(last_error, success); }
@@ -280,6 +282,8 @@ void StandInGpu::leave_loops_to_the_host() { api_.has_loops = false; }
 void StandInGpu::hide_progress(bool is_hidden) { api_.hides_progress = is_hidden; }
 
 void StandInGpu::screen_waits(std::function<bool()> accepts) { api_.accepts_wait = std::move(accepts); }
+
+void StandInGpu::before_queries(std::function<void()> call) { api_.before_query = std::move(call); }
 
 void StandInGpu::set_last_error() { last_error = refused; }
 

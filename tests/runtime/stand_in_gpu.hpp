@@ -64,6 +64,8 @@ class StandInGpu {
   /// `accepts` is called before a stream waits for a marker, and the wait is refused unless it returns true. Set it
   /// before any launch.
   void screen_waits(std::function<bool()> accepts);
+  /// `call` is called before a marker is queried. Set it before any launch.
+  void before_queries(std::function<void()> call);
 
   static void enqueue(Stream stream, Kernel kernel);
   /// Leaves an error for this thread, as a refused kernel launch does.

@@ -111,6 +111,22 @@ TEST_P(Timeouts, DoNothingToWhatEndsInTime) {
   EXPECT_THAT(timeout_of(tasks().event({.timeout = -1s})), HasSubstr("timed out"));
 }
 
+TEST_P(Timeouts, HoldThoughTheOptionsChangeDuringTheCall) {
+  struct ClearsTimeoutWhenCopied {
+    explicit ClearsTimeoutWhenCopied(LaunchOptions& of) : options(of) {}
+    ClearsTimeoutWhenCopied(const ClearsTimeoutWhenCopied& other) : options(other.options) { options.timeout.reset(); }
+    void operator()(std::size_t /*index*/) const {}
+    LaunchOptions& options;
+  };
+  const Event never = tasks().event();
+  LaunchOptions options{.after = {never}, .timeout = 1ms};
+  const ClearsTimeoutWhenCopied body(options);
+  const Launch late = tasks().launch(1, body, options);
+  EXPECT_FALSE(options.timeout.has_value());
+  EXPECT_THAT(timeout_of(late), HasSubstr("timed out after 1"));
+  never.set();
+}
+
 TEST_P(Timeouts, ComeInOrderOfTheirDeadlines) {
   const Event far = tasks().event({.timeout = 1h});
   std::this_thread::sleep_for(2ms);

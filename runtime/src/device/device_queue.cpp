@@ -98,6 +98,7 @@ Launch DeviceQueue::launch(Lane& lane, const Blueprint& blueprint) {
   Launch handle;
   try {
     sort_predecessors(launch, blueprint.after);
+    judge_width(launch);
     Blueprint device = blueprint;
     device.kind = Kind::device;
     device.count = 0;

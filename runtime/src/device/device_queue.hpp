@@ -104,10 +104,12 @@ class DeviceQueue : public Service, public Accelerator {
     std::size_t length = 1;      ///< Of the train that it stands for.
     std::uint64_t position = 0;  ///< On its stream.
     GpuLaunch* next = nullptr;   ///< On its stream, in a LaunchList, or in the pool.
-    // See staying_back.cpp. Written under the mutex, and only for its enqueue node.
+    // See staying_back.cpp. The first two are fixed at its launch, and only its enqueue node writes the others.
+    std::uint64_t joins_so_far = 0;
+    bool is_in_wide_graph = false;
+    bool is_overdue = false;
     Clock::time_point stays_until;  ///< The end of time, unless it stays back.
     Stream* kept = nullptr;         ///< The watcher may have taken it back.
-    bool is_overdue = false;
   };
 
   struct Stream {
@@ -139,6 +141,7 @@ class DeviceQueue : public Service, public Accelerator {
 
   [[nodiscard]] static GpuLaunch& gpu_launch_of(const Launch& launch) noexcept;
   void sort_predecessors(GpuLaunch& launch, std::span<const Launch> after);
+  void judge_width(GpuLaunch& launch) noexcept;
   void add_enqueue_node(Lane& lane, GpuLaunch& launch, const Blueprint& blueprint);
   static void hold_for_retry(GpuLaunch& launch, LaunchList& list) noexcept;
 
@@ -205,6 +208,8 @@ class DeviceQueue : public Service, public Accelerator {
   DeviceApi::Code fault_ = DeviceApi::success;
   std::string fault_context_;
 
+  /// A hint: threads that launch at once may miss each other's.
+  alignas(line_pair) std::atomic<std::uint64_t> joins_launched_{0};
   /// Enqueues that followed another on the device, or had others in line. A hint, which may miss some.
   alignas(line_pair) std::atomic<std::uint32_t> chained_{0};
   alignas(line_pair) std::atomic<bool> has_news_{false};  ///< Something changed that the watcher has not seen.
@@ -221,7 +226,7 @@ class DeviceQueue : public Service, public Accelerator {
   LaunchList to_retry_;
   DeviceClock clock_;
   Clock::time_point next_look_at_line_;
-  Clock::time_point next_look_at_joins_;
+  Clock::time_point last_look_at_joins_;
   std::size_t next_overtakers_ = 0;
   alignas(line_pair) Parker watcher_parker_;
   Turnstile turnstile_{most_turns_, watcher_parker_};

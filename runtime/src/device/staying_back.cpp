@@ -6,7 +6,8 @@
 // what can run. Meanwhile it may *keep* the stream that it would have continued, so that long kernels do not get it.
 //
 // The watcher ends both after a while: the predecessors may be waiting for the join's callback, and a join that is
-// ready may find no thread. All but `end_long_stays` is called under DeviceQueue's mutex.
+// ready may find no thread. A narrow graph never stays back. It is not what uses up the streams, and between two of its
+// steps it would have nothing in flight and lose its own.
 
 #include "device/device_queue.hpp"
 
@@ -16,9 +17,25 @@
 
 namespace weft::detail {
 
-// `unfinished` has a predecessor in flight. If this returns true, the launch is tried again when that stream moves on.
+// About a step's worth of joins is launched between a join and the latest of its predecessors.
+void DeviceQueue::judge_width(GpuLaunch& launch) noexcept {
+  launch.joins_so_far = joins_launched_.load(relaxed);
+  launch.is_in_wide_graph = false;
+  std::uint64_t latest = 0;
+  for (const Launch& handle : launch.predecessors) {
+    const GpuLaunch& predecessor = gpu_launch_of(handle);
+    launch.is_in_wide_graph |= predecessor.is_in_wide_graph;
+    latest = std::max(latest, predecessor.joins_so_far);
+  }
+  if (launch.predecessors.size() < 2) return;
+  launch.is_in_wide_graph |= launch.joins_so_far >= latest + tuning::wide_step;
+  joins_launched_.store(++launch.joins_so_far, relaxed);
+}
+
+// Under the mutex, like the next two. `unfinished` has a predecessor in flight. If this returns true, the launch is
+// tried again when that stream moves on.
 bool DeviceQueue::hold_back(GpuLaunch& launch, Stream& continued, Stream& unfinished) noexcept {
-  if (!short_priority_ || is_host_behind_ || launch.node->priority < *short_priority_) return false;
+  if (!short_priority_ || !launch.is_in_wide_graph) return false;
   const auto now = Clock::now();
   // It is passed on, or each join of a long chain would stay back for as long again.
   launch.is_overdue = now >= launch.stays_until || std::ranges::any_of(launch.predecessors, [](const Launch& handle) {
@@ -26,6 +43,7 @@ bool DeviceQueue::hold_back(GpuLaunch& launch, Stream& continued, Stream& unfini
                         return predecessor.stream.load() != nullptr && predecessor.is_overdue;
                       });
   if (launch.is_overdue || launch.predecessors.size() == 1) return false;
+  if (is_host_behind_ || launch.node->priority < *short_priority_) return false;
   launch.stays_until = std::min(launch.stays_until, now + tuning::stay);
   if (kept_streams_ < (waiting_for_stream_.empty() ? tuning::max_streams_for_branches : tuning::streams_always_kept)) {
     launch.kept = &continued;
@@ -55,14 +73,15 @@ void DeviceQueue::take_back(Stream& kept) noexcept {
 }
 
 void DeviceQueue::end_long_stays(Lane& lane, Clock::time_point now) noexcept {
-  if (now < next_look_at_joins_) return;
-  next_look_at_joins_ = now + tuning::stay;
+  if (now < last_look_at_joins_ + tuning::stay) return;
+  const auto last_look = std::exchange(last_look_at_joins_, now);
   {
     const std::scoped_lock lock(mutex_);
     if (busy_streams_ < tuning::max_streams_for_branches) short_priority_.reset();
     for (Stream& stream : streams_) {
       to_retry_.take_of(stream.branches, [&](const GpuLaunch& launch) { return now >= launch.stays_until; });
-      if (stream.keeper == nullptr || now < stream.keeper->stays_until + tuning::stay) continue;
+      // However late this look is, a join that it has only now released must have its chance.
+      if (stream.keeper == nullptr || last_look < stream.keeper->stays_until) continue;
       take_back(stream);
       put_down(stream);
     }

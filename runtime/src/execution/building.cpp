@@ -108,7 +108,11 @@ LaunchOptions with_footprint(const LaunchOptions& options, Footprint footprint) 
 }
 
 Submission::Submission(Lane& lane, Blueprint& blueprint, const std::optional<Timeout>& timeout)
-    : lane_(lane), frame_(lane.frames.top()), builder_(frame_.builder), blueprint_(blueprint), timeout_(timeout) {
+    : lane_(lane),
+      frame_(lane.frames.top()),
+      builder_(frame_.builder),
+      blueprint_(blueprint),
+      timeout_(timeout.value_or(Timeout{})) {
   if (timeout) {
     if (lane.recorder != nullptr) throw std::logic_error("a timeout cannot be recorded: give it to the replay");
     lane.core.timers.prepare(*timeout);
@@ -131,7 +135,7 @@ Submission::~Submission() {
 }
 
 void Submission::arm(const Launch& launch) noexcept {
-  if (timeout_) lane_.core.timers.arm(lane_, *Handles::node(launch), *timeout_);
+  if (blueprint_.has_timeout) lane_.core.timers.arm(lane_, *Handles::node(launch), timeout_);
 }
 
 void Submission::record(const Launch& launch) noexcept {

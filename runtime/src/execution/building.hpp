@@ -76,7 +76,7 @@ class Submission {
   Frame& frame_;
   Builder* const builder_;
   const Blueprint& blueprint_;
-  const std::optional<Timeout>& timeout_;  ///< A copy would wait for the stores that have just made it.
+  const Timeout timeout_;  ///< If the blueprint has one. The options may be gone once a task has run.
 };
 
 [[nodiscard]] inline Blueprint blueprint_of(Kind kind, std::size_t count, Closure closure, const LaunchOptions& options,

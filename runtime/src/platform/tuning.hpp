@@ -219,8 +219,10 @@ inline constexpr unsigned waits_before_stack_check = 8;
 inline constexpr std::size_t max_streams = 128;
 /// Branches of unfinished work only wait on their streams, so they must leave some to launches that can run.
 inline constexpr std::size_t max_streams_for_branches = 112;
-/// While streams are short, this many joins keep theirs even from launches that could run. So a narrower graph never
-/// waits for long kernels beside it, and the columns of a wider one take turns.
+/// A graph with this many joins in a step can use up the streams by running ahead.
+inline constexpr std::uint64_t wide_step = 64;
+/// While streams are short, this many joins keep theirs even from launches that could run. With more, the columns of a
+/// wide graph would not take turns.
 inline constexpr std::size_t streams_always_kept = 64;
 /// No join is held back once more than this share of the busy streams runs dry between two polls. The host is then the
 /// slower side, and nothing waits long in the hardware queues.
