@@ -18,17 +18,15 @@ namespace {
 using detail::Blueprint;
 using detail::Handles;
 using detail::Kind;
+using detail::Siblings;
 using detail::System;
-
-bool is_wide(std::span<const Launch> after) noexcept {
-  return after.size() >= detail::tuning::fewest_shared_predecessors;
-}
 
 [[gnu::noinline]] Launch add(detail::Lane& lane, Kind kind, std::size_t count, detail::Closure closure,
                              const LaunchOptions& options, std::source_location where) {
   Blueprint blueprint = detail::blueprint_of(kind, count, closure, options, where);
   return detail::submit(lane, blueprint, options, [&](const Blueprint& final) {
-    return kind == Kind::tasks && is_wide(final.after) ? lane.siblings.add(lane, final) : add_launch(lane, final);
+    return kind == Kind::tasks && Siblings::is_wide(final.after) ? lane.siblings.add(lane, final)
+                                                                 : add_launch(lane, final);
   });
 }
 
@@ -80,15 +78,16 @@ void TaskSystem::run_closure(std::size_t count, detail::Closure closure, const L
 [[gnu::flatten]] Launch TaskSystem::launch_closure(std::size_t count, detail::Closure closure,
                                                    const LaunchOptions& options, std::source_location where) {
   detail::Lane& lane = core_->lane();
-  if (lane.recorder == nullptr && lane.observers == nullptr && is_plain(lane, options) &&
-      options.priority == Priority::normal) [[likely]] {
+  if (lane.recorder == nullptr && lane.observers == nullptr && !options.timeout && options.priority == Priority::normal)
+      [[likely]] {
+    if (lane.frames.top().builder != nullptr) return submit_in_build(lane, count, closure, options, where);
     const auto add_after = [&](std::span<const Launch> after) {
       return add_unobserved_launch(
           lane, {.count = count, .closure = closure, .name = options.name, .where = where, .after = after});
     };
     // One predecessor is the commonest number, and gets a copy of the path that has no loops.
     if (const Launch* only = Handles::only(options.after)) return add_after({only, 1});
-    if (!is_wide(options.after)) return add_after(options.after);
+    if (!Siblings::is_wide(options.after)) return add_after(options.after);
   }
   return add(lane, Kind::tasks, count, closure, options, where);
 }

@@ -13,8 +13,6 @@ namespace {
 struct Numbers {
   using Token = std::size_t;
 
-  static std::uintptr_t key(Token token) { return token; }
-  static void prefetch(Token /*token*/) {}
   [[nodiscard]] bool is_over(Token token) const { return token <= last_over; }
   Token join(std::span<const Token> tokens) {
     members.emplace_back(tokens.begin(), tokens.end());
@@ -49,11 +47,13 @@ class AccessMaps : public ::testing::Test {
   std::size_t write(Region region) { return access({}, {&region, 1}); }
 
   Numbers numbers;
-  detail::AccessMap<Numbers> map{numbers};
+  detail::BlockPool::Reserve reserve;
+  detail::AccessMap<Numbers> map{numbers, reserve};
   std::vector<std::size_t> found;
 };
 
 TEST(AccessMap, FindsEveryLastConflictAndNothingThatDoesNotConflict) {
+  detail::BlockPool::Reserve reserve;
   struct Cell {
     std::size_t writer = 0;
     std::set<std::size_t> readers{};
@@ -65,7 +65,7 @@ TEST(AccessMap, FindsEveryLastConflictAndNothingThatDoesNotConflict) {
     const std::vector<std::uint64_t> memory(seed % 2 == 0 ? 256 : 1024);
     std::vector<Cell> cells(memory.size());
     Numbers numbers;
-    detail::AccessMap<Numbers> map(numbers);
+    detail::AccessMap<Numbers> map(numbers, reserve);
     for (std::size_t step = 0; step < 200; ++step) {
       const RandomRegions reads(memory, 3, random);
       const RandomRegions writes(memory, seed % 3 == 0 && step % 50 > 5 ? 0 : 2, random);

@@ -83,6 +83,21 @@ TEST_P(DeviceTrains, SpareMarkersAndEndAChainWhoseLastIsCancelled) {
   EXPECT_LT(gpu.counts().records, length - 1);
 }
 
+TEST_P(DeviceTrains, FormInAFlowToo) {
+  meanwhile = [](std::size_t, Stream) { std::this_thread::sleep_for(std::chrono::microseconds(100)); };
+  const Event start = tasks().event();
+  const LaunchOptions options{.writes = {Region::of(ran)}};
+  tasks().flow([&] {
+    tasks().launch(0, nothing, {.after = {start}, .writes = options.writes});
+    for (std::size_t index = 0; index < length; ++index) gpu.launch_step(step, index, options);
+    start.set();  // Inside the build, since a flow holds no launch afterwards.
+    tasks().run(0, nothing, options);
+  });
+  tasks().sync();
+  EXPECT_EQ(ran, first_steps(length));
+  EXPECT_LT(gpu.counts().records, length - 1);
+}
+
 TEST_P(DeviceTrains, SkipWhatFollowsACallbackThatFailsAndOutlastItsWork) {
   for (int round = 0; round < 6; ++round) {
     const std::size_t culprit = any_late_step();

@@ -118,6 +118,57 @@ TEST_P(Flows, SkipWhatUsesTheDataOfAFailureHoweverLateItComes) {
   EXPECT_EQ(good, 1);
 }
 
+TEST_P(Flows, KeepOldEdgesAndFailuresWhileTheyForgetWhatLaterLaunchesReplaced) {
+  std::array<int, 6> cells{};
+  const auto cell = [&](std::size_t index) { return Region::of(cells.at(index)); };
+  const Region tile = Region::strided(std::span(&cells[3], 1), 2, 2);
+  const Event late = tasks().event();
+  const Event failed = tasks().event();
+  failed.fail(Boom());
+  std::vector<Launch> held;
+  std::vector<Launch> skipped;
+  const std::size_t before = detail::nodes_in_use();
+  const Launch flow = tasks().flow([&] {
+    tasks().launch(0, nothing, {.after = {late}, .reads = {cell(0)}, .writes = {cell(1), tile}});
+    tasks().launch(0, nothing, {.after = {failed}, .writes = {cell(2), cell(4)}});
+    int spare = 0;
+    for (int i = 0; i < 20'000; ++i) {
+      tasks().launch(0, nothing, {.writes = {i % 3 == 0 ? Region::of(spare) : cell(2)}});
+    }
+    EXPECT_LT(detail::nodes_in_use() - before, 1000);
+    for (const std::size_t index : {0, 1, 5}) held.push_back(tasks().launch(0, nothing, {.writes = {cell(index)}}));
+    for (const std::size_t index : {2, 4}) skipped.push_back(tasks().launch(0, nothing, {.reads = {cell(index)}}));
+  });
+  for (const Launch& launch : held) EXPECT_EQ(launch.status(), Status::pending);
+  for (const Launch& launch : skipped) EXPECT_EQ(launch.status(), Status::skipped);
+  late.set();
+  EXPECT_THROW(tasks().wait(flow), Boom);
+  for (const Launch& launch : held) EXPECT_EQ(launch.status(), Status::done);
+}
+
+TEST_P(Flows, OrderThousandsOfLaunchesOfWhichAnyShareIsPending) {
+  std::mt19937_64 random(1);
+  for (const std::size_t gated : {0, 3, 40, 200}) {
+    std::vector<std::uint64_t> memory(200, 1);
+    std::vector<std::uint64_t> in_order = memory;
+    const Event gate = tasks().event();
+    const Launch flow = tasks().flow([&] {
+      tasks().launch(0, nothing, {.after = {gate}, .writes = {std::span(memory).first(gated)}});
+      for (std::uint64_t salt = 0; salt < 3000; ++salt) {
+        const std::size_t to = random() % memory.size();
+        const std::size_t from = to + random() % (memory.size() - to);
+        const auto step = [=](std::vector<std::uint64_t>& cells) { cells[to] = cells[to] * 17 + cells[from] + salt; };
+        step(in_order);
+        tasks().launch(1, [step, &memory](std::size_t) { step(memory); },
+                       {.reads = {Region::of(memory[from])}, .writes = {Region::of(memory[to])}});
+      }
+    });
+    gate.set();
+    tasks().wait(flow);
+    EXPECT_EQ(memory, in_order) << gated << " cells behind the event";
+  }
+}
+
 TEST_P(Flows, DoNotFailWithWhatAGroupInsideHasDealtWith) {
   int cell = 0;
   const Event never = tasks().event();

@@ -140,6 +140,32 @@ TEST_P(Launches, KeepClosuresOfEverySizeAndDestroyThemBeforeTheyEnd) {
   EXPECT_EQ(sum, 22);
 }
 
+TEST_P(Launches, KeepClosureNameAndEdgesApartWhateverRoomEachTakes) {
+  const auto try_closure = [&]<std::size_t Words>(std::integral_constant<std::size_t, Words> /*size*/) {
+    for (std::size_t edges = 1; edges <= 7; ++edges) {
+      for (const std::size_t letters : {0, 7, 15, 23, 47, 79}) {
+        std::vector<Event> gates(edges);
+        for (Event& gate : gates) gate = tasks().event();
+        std::array<std::size_t, Words> words{};
+        words.fill(Words);
+        const auto check = [words](std::size_t) { EXPECT_EQ(std::ranges::count(words, Words), Words); };
+        const std::string name(letters, 'n');
+        const Launch launch = tasks().launch(1, check, {.name = name, .after = gates});
+        for (const Event& gate : gates) {
+          EXPECT_EQ(launch.status(), Status::pending);
+          EXPECT_EQ(detail::Handles::node(launch)->name, name);
+          gate.set();
+        }
+        tasks().wait(launch);
+      }
+    }
+  };
+  [&]<std::size_t... Less>(std::index_sequence<Less...> /*sizes*/) {
+    (try_closure(std::integral_constant<std::size_t, Less + 1>()), ...);
+  }
+  (std::make_index_sequence<10>());
+}
+
 TEST_P(Launches, AddNothingWhenTheClosureCannotBeCopied) {
   struct Uncopyable {
     Uncopyable() = default;

@@ -23,7 +23,7 @@ void DeviceQueue::Train::couple(GpuLaunch& launch) noexcept {
   Node& predecessor = *Handles::node(launch.predecessors.front());
   const NodeLock lock(predecessor);
   const Edge* newest = lock ? predecessor.successors.load(relaxed) : nullptr;
-  if (newest != launch.node->edges || newest->next != nullptr || !are_alike(predecessor, *launch.node)) return;
+  if (newest != launch.node->edges().data() || newest->next != nullptr || !are_alike(predecessor, *launch.node)) return;
   gpu_launch_of(launch.predecessors.front()).alike.store(&launch, std::memory_order_release);
 }
 
@@ -39,7 +39,7 @@ DeviceQueue::GpuLaunch* DeviceQueue::Train::only_follower(const GpuLaunch& launc
   GpuLaunch* follower = launch.alike.load(std::memory_order_acquire);
   const Node& device = *launch.node;
   if (follower == nullptr || device.references.load(std::memory_order_acquire) != runtime_and_follower) return nullptr;
-  const bool is_only_successor = device.successors.load(relaxed) == follower->node->edges;
+  const bool is_only_successor = device.successors.load(relaxed) == follower->node->edges().data();
   const bool waits_for_no_other = Handles::node(follower->enqueue)->pending.load(std::memory_order_acquire) == 1;
   return is_only_successor && waits_for_no_other && device.closure_type->destroy == nullptr ? follower : nullptr;
 }

@@ -240,7 +240,7 @@ class DependencyCheck : public Observer {
   void forget_if_settled() {
     if (pending_ != 0 || !order_.is_all_settled()) return;
     order_.clear();
-    accesses_ = std::make_unique<AccessMap<HappensBefore>>(order_);
+    accesses_ = std::make_unique<AccessMap<HappensBefore>>(order_, map_memory_);
     records_ = decltype(records_)();  // Unlike clear(), this does not take as long as the map was ever large.
     accessors_.clear();
   }
@@ -253,7 +253,8 @@ class DependencyCheck : public Observer {
   std::unordered_map<std::uint64_t, Record> records_;
   std::size_t pending_ = 0;
   HappensBefore order_;
-  std::unique_ptr<AccessMap<HappensBefore>> accesses_ = std::make_unique<AccessMap<HappensBefore>>(order_);
+  BlockPool::Reserve map_memory_;
+  std::unique_ptr<AccessMap<HappensBefore>> accesses_ = std::make_unique<AccessMap<HappensBefore>>(order_, map_memory_);
   std::map<Moment, Accessor> accessors_;  ///< Of the starts in `accesses_`.
   std::set<std::pair<std::string, std::string>> reported_;
 };

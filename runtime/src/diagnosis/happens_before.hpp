@@ -43,9 +43,7 @@ class HappensBefore {
 
   // As the Order of an AccessMap.
   using Token = Moment;
-  [[nodiscard]] static std::uintptr_t key(Moment moment) noexcept { return moment; }
   [[nodiscard]] static bool is_over(Moment moment) noexcept { return moment == no_moment; }
-  static void prefetch(Moment /*moment*/) noexcept {}
   /// Stands for all of `moments`, and is no part of the order.
   [[nodiscard]] Moment join(std::span<const Moment> moments);
 

@@ -121,10 +121,10 @@ Submission::Submission(Lane& lane, Blueprint& blueprint, const std::optional<Tim
   if (builder_ == nullptr) return;
   BorrowedLaunches& after = builder_->after;
   after.clear();
-  if (builder_->order != nullptr) builder_->order->find_conflicts(blueprint_, after);
-  if (needs_edge(lane, builder_->start)) after.add(builder_->start);
+  if (builder_->order != nullptr) builder_->order->find_conflicts({blueprint.reads, blueprint.writes}, after);
+  if (needs_edge(lane, builder_->start)) after.add(Handles::node(builder_->start));
   if (!after.all().empty()) {
-    for (const Launch& launch : blueprint.after) after.add(launch);
+    for (const Launch& launch : blueprint.after) after.add(Handles::node(launch));
     blueprint.after = after.all();
   }
   frame_.builder = nullptr;
@@ -138,12 +138,21 @@ void Submission::arm(const Launch& launch) noexcept {
   if (blueprint_.has_timeout) lane_.core.timers.arm(lane_, *Handles::node(launch), timeout_);
 }
 
-void Submission::record(const Launch& launch) noexcept {
-  DataOrder* flow = order();
-  if (flow == nullptr) return;
-  // A flow comes back to each of its launches, however few edges they have.
-  if (builder_->after.all().size() <= 1) lane_.recent_nodes.add(Handles::node(launch)->weak());
-  flow->record(blueprint_, launch);
+// The commonest call in a flow, with all that is known of it compiled in.
+[[gnu::flatten, gnu::noinline]] Launch submit_in_build(Lane& lane, std::size_t count, Closure closure,
+                                                       const LaunchOptions& options, std::source_location where) {
+  Blueprint blueprint = blueprint_of(Kind::tasks, count, closure, options, where);
+  blueprint.priority = Priority::normal;
+  Submission submission(lane, blueprint, std::nullopt);
+  if (Siblings::is_wide(blueprint.after)) [[unlikely]] {
+    Launch launch = lane.siblings.add(lane, blueprint);
+    if (submission.is_recorded()) submission.record(launch);
+    return launch;
+  }
+  blueprint.has_second_handle = submission.is_recorded();
+  Launch launch = add_unobserved_launch(lane, blueprint);
+  if (blueprint.has_second_handle) submission.record(Handles::adopt(*Handles::node(launch)));
+  return launch;
 }
 
 [[gnu::flatten]] Launch add_group(Lane& lane, const LaunchOptions& options, std::source_location where,
@@ -166,7 +175,7 @@ void Submission::record(const Launch& launch) noexcept {
       fail_build(lane, *Handles::node(handle));
     }
   }
-  submission.record(handle);
+  if (submission.is_recorded()) submission.record(handle);
   return handle;
 }
 

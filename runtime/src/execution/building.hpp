@@ -26,16 +26,19 @@ class BorrowedLaunches {
     for (Launch& launch : room_) Handles::point(launch, nullptr);
   }
 
-  void add(const Launch& launch) {
-    if (size_ == room_.size()) [[unlikely]] {
-      room_.emplace_back();
+  void add(Node* node) {
+    if (node == nullptr) return;
+    if (room_.begin() + static_cast<std::ptrdiff_t>(size_) == room_.end()) [[unlikely]] {
+      grow();
     }
-    Handles::point(room_[size_++], Handles::node(launch));
+    Handles::point(room_[size_++], node);
   }
   void clear() noexcept { size_ = 0; }
   [[nodiscard]] std::span<const Launch> all() const noexcept { return {room_.data(), size_}; }
 
  private:
+  [[gnu::noinline]] void grow() { room_.resize(2 * size_ + 4); }
+
   std::vector<Launch> room_;  ///< Those from `size_` on are stale.
   std::size_t size_ = 0;
 };
@@ -45,8 +48,8 @@ class DataOrder {
  public:
   virtual ~DataOrder() = default;
   /// Adds the earlier launches that this one must come after. They last until the next call of either.
-  virtual void find_conflicts(const Blueprint& blueprint, BorrowedLaunches& after) = 0;
-  virtual void record(const Blueprint& blueprint, const Launch& launch) noexcept = 0;
+  virtual void find_conflicts(const Footprint& footprint, BorrowedLaunches& after) = 0;
+  virtual void record(const Footprint& footprint, Launch launch) noexcept = 0;
 };
 
 struct Builder {
@@ -67,9 +70,13 @@ class Submission {
 
   /// Null outside a flow.
   [[nodiscard]] DataOrder* order() const noexcept { return builder_ != nullptr ? builder_->order : nullptr; }
+  /// Whether later launches of a flow may have to come after this one.
+  [[nodiscard]] bool is_recorded() const noexcept {
+    return order() != nullptr && !(blueprint_.reads.empty() && blueprint_.writes.empty());
+  }
   void arm(const Launch& launch) noexcept;
-  /// Has later launches of a flow come after this one.
-  void record(const Launch& launch) noexcept;
+  /// Only if `is_recorded`.
+  void record(Launch launch) noexcept { order()->record({blueprint_.reads, blueprint_.writes}, std::move(launch)); }
 
  private:
   Lane& lane_;
@@ -107,9 +114,13 @@ template <class Add>
   Submission submission(lane, blueprint, options.timeout);
   Launch launch = add(blueprint);
   submission.arm(launch);
-  submission.record(launch);
+  if (submission.is_recorded()) submission.record(launch);
   return launch;
 }
+
+/// The same for tasks of normal priority with no timeout, on a lane that has no recorder and no observers.
+[[nodiscard]] Launch submit_in_build(Lane& lane, std::size_t count, Closure closure, const LaunchOptions& options,
+                                     std::source_location where);
 
 [[nodiscard]] LaunchOptions with_footprint(const LaunchOptions& options, Footprint footprint);
 

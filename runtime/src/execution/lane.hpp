@@ -12,6 +12,7 @@
 #include "execution/siblings.hpp"
 #include "execution/spares.hpp"
 #include "execution/victim_choice.hpp"
+#include "graph/block_pool.hpp"
 #include "graph/failure.hpp"
 #include "graph/group_pool.hpp"
 #include "graph/recent_nodes.hpp"
@@ -100,6 +101,7 @@ struct Lane {
   Racy<std::size_t> chunk_first;
   Journal journal;
   RecentNodes recent_nodes;
+  BlockPool::Reserve flow_memory;
   Siblings siblings;
   GroupPool::Cache groups;
 

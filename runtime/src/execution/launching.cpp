@@ -48,7 +48,7 @@ namespace {
 [[gnu::always_inline]] inline Launch insert(Lane& lane, Node& node, const Blueprint& blueprint, std::uint32_t edges,
                                             const Node* failed, bool is_observed) noexcept {
   Core& core = lane.core;
-  node.references.store(2, relaxed);
+  node.references.store(blueprint.has_second_handle ? 3 : 2, relaxed);
   Launch handle = Handles::adopt(node);
   if (blueprint.kind == Kind::event) ++core.graph.unset_events;
   if (blueprint.priority != Priority::normal) [[unlikely]] {
@@ -62,8 +62,9 @@ namespace {
   node.group = counts_later ? core.graph.epochs.open() : blueprint.kind == Kind::event ? nullptr : &enter_group(lane);
   const std::uint64_t id = next_node_id(core.scheduler->traits.keeps_order);
   if (is_observed) lane.tell(&Observer::launched, WeakNode{&node, id}, blueprint);
-  // With one edge each, launches have no use for older nodes.
-  if (blueprint.after.size() > 1) lane.recent_nodes.add({&node, id}, Handles::node(blueprint.after.back()));
+  // With one edge each, launches have no use for older nodes, and a flow fetches its own.
+  if (blueprint.after.size() > 1 && !blueprint.has_second_handle)
+    lane.recent_nodes.add({&node, id}, Handles::node(blueprint.after.back()));
 
   // With neither an edge nor a hold, one count of our own takes the node down the same path as any other.
   const std::uint32_t own_count = edges == 0 && !blueprint.held ? 1 : 0;

@@ -9,11 +9,12 @@
 namespace weft::detail {
 namespace {
 
-/// The next launch of a chain is probably in its launcher's cache. Its first edge lies less than a line into its tail.
+/// The next launch of a chain is probably in its launcher's cache. Each edge in its tail begins less than a line
+/// after the first place for one.
 void prefetch_successor(const Node& node) noexcept {
   const auto* edge = reinterpret_cast<const std::byte*>(node.successors.load(relaxed));
   if (edge == nullptr) return;
-  const std::byte* successor = edge - offsetof(Node, tail);
+  const std::byte* successor = edge - (offsetof(Node, tail) + Node::tail_size % sizeof(Edge));
   prefetch_for_write(successor, sizeof(Node));
   // One launch is not time enough for the fetch. A chain that was made in one go lies in address order, though.
   if (reinterpret_cast<std::uintptr_t>(edge) - reinterpret_cast<std::uintptr_t>(&node) < 2 * sizeof(Node)) {

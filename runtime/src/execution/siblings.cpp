@@ -15,7 +15,7 @@ WeakNode weak_of(const Launch& launch) noexcept {
 
 }  // namespace
 
-Launch Siblings::add(Lane& lane, Blueprint blueprint) {
+[[gnu::noinline]] Launch Siblings::add(Lane& lane, Blueprint blueprint) {
   // A timeout cuts only its own edges, and observers must see the user's graph.
   if (blueprint.has_timeout || lane.observers != nullptr) return add_launch(lane, blueprint);
   compare(blueprint.after, lane.is_in_task() ? lane.group() : *lane.core.graph.epochs.open());

@@ -18,6 +18,10 @@ struct Lane;
 
 class Siblings {
  public:
+  [[nodiscard]] static bool is_wide(std::span<const Launch> after) noexcept {
+    return after.size() >= tuning::fewest_shared_predecessors;
+  }
+
   /// `add_launch`, for a user's launch of tasks with many predecessors.
   [[nodiscard]] Launch add(Lane& lane, Blueprint blueprint);
 

@@ -37,10 +37,10 @@ WeakNode first_need(Lane& lane, Node& node, Phase phase) noexcept {
   const auto newest = std::views::reverse | std::views::take(most_looked_at);
   if (node.kind == Kind::group && node.inner != nullptr) {
     for (const Members::Member& member : node.inner->members.from(0) | newest) {
-      if (!member.is_event && is_pending(member.node)) return member.node;
+      if (!member.is_event() && is_pending(member.node)) return member.node;
     }
   } else if (phase == Phase::waiting) {
-    for (const Edge& edge : std::span(node.edges, node.layout.edge_count()) | newest) {
+    for (const Edge& edge : node.edges() | newest) {
       if (const WeakNode predecessor = predecessor_of(edge); predecessor.node != nullptr) return predecessor;
     }
   }

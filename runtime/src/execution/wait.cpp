@@ -251,7 +251,7 @@ class Wait : public Goal, public Watcher {
       const auto members = group->members.from(watch.next_member);
       scratch.reserve_unvisited(members.size());
       for (const Members::Member& member : members) {
-        if (!member.is_event && is_pending(member.node)) scratch.unvisited.push_back(member.node);
+        if (!member.is_event() && is_pending(member.node)) scratch.unvisited.push_back(member.node);
       }
       watch.next_member = group->members.next_place();
     }

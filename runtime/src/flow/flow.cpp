@@ -1,7 +1,7 @@
 #include "flow/flow.hpp"
 
 #include "execution/service.hpp"
-#include "flow/local_launch.hpp"
+#include "flow/held_launches.hpp"
 #include "graph/access_map.hpp"
 
 namespace weft::detail {
@@ -10,52 +10,43 @@ namespace {
 /// The regions of one build, whose tokens are its launches.
 class Flow : public DataOrder {
  public:
-  using Token = LocalLaunch;
+  using Token = HeldLaunches::Ticket;
 
-  explicit Flow(Lane& lane) : lane_(lane) {}
+  /// Observers need an edge even to what is done.
+  explicit Flow(Lane& lane)
+      : lane_(lane), accesses_(*this, lane.flow_memory), launches_(accesses_.memory(), lane.observers != nullptr) {}
 
-  [[nodiscard]] static std::uintptr_t key(const Token& token) noexcept {
-    return reinterpret_cast<std::uintptr_t>(token.get());
-  }
-  static void prefetch(const Token& token) noexcept {
-    // Fetching an address that is not mapped walks the page tables every time.
-    if (const Node* node = node_of(token)) prefetch_for_write(node);
-  }
-  /// A failure is never over, so what conflicts with it is skipped however late it is launched. Observers need all.
-  [[nodiscard]] bool is_over(const Token& token) const noexcept {
-    const Node* node = node_of(token);
-    if (node == nullptr) return true;
-    if (lane_.observers != nullptr || node->phase() != Phase::done) return false;
-    *token.get() = {};  // While its line is here.
-    return true;
-  }
+  /// A failure is never over, so what conflicts with it is skipped however late it is launched.
+  [[nodiscard]] bool is_over(Token token) noexcept { return !launches_.holds(token); }
   /// In the flow's own group: cancelling a group inside must not fail a join that others need.
   [[nodiscard, gnu::noinline]] Token join(std::span<const Token> tokens) {
     BorrowedLaunches launches;
     borrow(tokens, launches);
     Accelerator* gpu = common_gpu(launches.all());
-    if (gpu == nullptr) return {tokens_, add_join(lane_, *group, launches.all())};
+    if (gpu == nullptr) return launches_.add(add_join(lane_, *group, launches.all()));
     static const std::string name = "join in a flow";
     auto nothing = [](std::size_t) {};
-    return {tokens_, gpu->launch(lane_, {.closure = stored<decltype(nothing)>(nothing),
-                                         .name = name,
-                                         .where = group->node->where,
-                                         .after = launches.all()})};
+    return launches_.add(gpu->launch(lane_, {.closure = stored<decltype(nothing)>(nothing),
+                                             .name = name,
+                                             .where = group->node->where,
+                                             .after = launches.all()}));
   }
 
-  [[gnu::flatten, gnu::noinline]] void find_conflicts(const Blueprint& blueprint, BorrowedLaunches& after) override {
+  [[gnu::flatten, gnu::noinline]] void find_conflicts(const Footprint& footprint, BorrowedLaunches& after) override {
     if (is_broken_) throw std::bad_alloc();
-    accesses_.find_conflicts({blueprint.reads, blueprint.writes}, found_);
+    accesses_.find_conflicts(footprint, found_);
     borrow(found_, after);
   }
 
-  [[gnu::flatten, gnu::noinline]] void record(const Blueprint& blueprint, const Launch& launch) noexcept override {
-    const Footprint footprint{blueprint.reads, blueprint.writes};
+  [[gnu::flatten, gnu::noinline]] void record(const Footprint& footprint, Launch launch) noexcept override {
     try {
-      if (is_broken_ || (footprint.reads.empty() && footprint.writes.empty())) return;
-      Token token(tokens_, launch);
-      if (Handles::node(launch)->kind == Kind::group) token = with_events(footprint, token);
+      if (is_broken_) return;
+      const Kind kind = Handles::node(launch)->kind;
+      if (kind == Kind::device) launches_.note_clutter();  // A Train takes only launches that have no handle.
+      Token token = launches_.add(std::move(launch));
+      if (kind == Kind::group) token = with_events(footprint, token);
       accesses_.record(footprint, token);
+      if (launches_.is_cluttered(std::max(accesses_.size(), tokens_at_prune_))) prune();
     } catch (const std::bad_alloc&) {
       is_broken_ = true;
     }
@@ -64,13 +55,21 @@ class Flow : public DataOrder {
   Group* group = nullptr;
 
  private:
-  [[nodiscard]] static const Node* node_of(const Token& token) noexcept {
-    return token.get() != nullptr ? Handles::node(*token.get()) : nullptr;
-  }
-  static void borrow(std::span<const Token> tokens, BorrowedLaunches& launches) {
-    for (const Token& token : tokens) {
-      if (node_of(token) != nullptr) launches.add(*token.get());
+  void borrow(std::span<const Token> tokens, BorrowedLaunches& borrowed) const {
+    for (const Token token : tokens) {
+      borrowed.add(launches_.find(token));
     }
+  }
+
+  /// Lets go of the launches that others have replaced in the map.
+  [[gnu::noinline]] void prune() {
+    tokens_at_prune_ = 0;
+    launches_.keep_only([&](const auto& keep) {
+      accesses_.for_each_token([&](Token token) {
+        keep(token);
+        ++tokens_at_prune_;
+      });
+    });
   }
 
   /// The GPU that can join these with an empty launch, which keeps their edges on the device. That launch shares
@@ -88,10 +87,10 @@ class Flow : public DataOrder {
   }
 
   /// A group takes the place of its members in the map, but does not wait for the events among them.
-  [[nodiscard, gnu::noinline]] Token with_events(Footprint footprint, const Token& inner) {
+  [[nodiscard, gnu::noinline]] Token with_events(Footprint footprint, Token inner) {
     accesses_.find_conflicts(footprint, found_);
-    std::erase_if(found_, [](const Token& other) {
-      const Node* node = node_of(other);
+    std::erase_if(found_, [&](Token other) {
+      const Node* node = launches_.find(other);
       return node == nullptr || (node->kind != Kind::event && node->kind != Kind::join);
     });
     if (found_.empty()) return inner;
@@ -100,9 +99,10 @@ class Flow : public DataOrder {
   }
 
   Lane& lane_;
-  Token::Pool tokens_;
-  AccessMap<Flow> accesses_{*this};
+  AccessMap<Flow> accesses_;
+  HeldLaunches launches_;
   std::vector<Token> found_;
+  std::size_t tokens_at_prune_ = 0;
   bool is_broken_ = false;  ///< A launch is missing from the map, so no later one can be ordered.
 };
 

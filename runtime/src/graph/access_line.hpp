@@ -9,11 +9,11 @@
 //
 // `Order` says what a token is:
 //
-//   Order::Token                          comparable by `Order::key(token)`, which is zero for a default one
-//   order.is_over(token)                  nothing need come after it any more; true of a default one
-//   Order::prefetch(token)                it is about to be copied or destroyed
-//   order.join(tokens)                    a token that comes after all of them
+//   Order::Token           an integer
+//   order.is_over(token)   nothing need come after it any more; true of zero
+//   order.join(tokens)     a token that comes after all of them
 
+#include "graph/block_pool.hpp"
 #include "platform/step_count.hpp"
 #include "platform/tuning.hpp"
 
@@ -21,6 +21,7 @@
 #include <bit>
 #include <cstdint>
 #include <memory>
+#include <memory_resource>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -32,20 +33,26 @@ struct Interval {
   std::uintptr_t end = 0;
 };
 
+/// What the lines of one map share.
+struct LineStore {
+  BlockPool& memory;  ///< It goes with the map.
+  std::size_t stretches = 0;
+  bool is_closing = false;  ///< So no stretch need be given back.
+};
+
 template <class Order>
 class AccessLine {
  public:
   using Token = Order::Token;
   using Tokens = std::vector<Token>;
 
-  /// `count` follows the number of stretches.
-  AccessLine(Order& order, std::size_t& count) noexcept : order_(order), count_(count) {}
+  AccessLine(Order& order, LineStore& store) noexcept : order_(order), store_(store) {}
   AccessLine(const AccessLine& other)
-      : order_(other.order_), count_(other.count_), root_(clone(other.root_)), is_tagged_(other.is_tagged_) {}
+      : order_(other.order_), store_(other.store_), root_(clone(other.root_)), is_tagged_(other.is_tagged_) {}
   AccessLine& operator=(const AccessLine&) = delete;
   ~AccessLine() {
-    count_ -= size_;
-    destroy(std::move(root_));
+    store_.stretches -= size_;
+    if (store_.is_closing) std::ignore = root_.release();
   }
 
   [[nodiscard]] bool empty() const noexcept { return !root_; }
@@ -58,17 +65,26 @@ class AccessLine {
     same != nullptr ? add_own(*same, writes, found) : add_conflicts_in_tree(range, writes, found);
   }
 
-  void add_read(Interval range, const Token& token) {
+  void add_read(Interval range, Token token) {
     Stretch* same = exactly(range);
     same != nullptr ? add_reader(*same, token) : add_read_in_tree(range, token);
   }
 
   /// With a default token it forgets the range.
-  void add_write(Interval range, const Token& token) {
+  void add_write(Interval range, Token token) {
     Stretch* written = exactly(range);
     if (written == nullptr) written = &merge_into_one(range);
     written->writer = token;
     written->readers.clear();
+  }
+
+  void for_each_token(const auto& visit) {
+    for_all(root_.get(), [&](const Stretch& one) {
+      visit(one.writer);
+      std::ranges::for_each(one.readers, visit);
+      std::ranges::for_each(one.tags, visit);
+      if (one.writers) std::ranges::for_each(*one.writers, visit);
+    });
   }
 
   /// Forgets the accesses that are over.
@@ -86,7 +102,11 @@ class AccessLine {
 
  private:
   struct Stretch;
-  using Tree = std::unique_ptr<Stretch>;
+  struct GiveBack {
+    void operator()(Stretch* stretch) const noexcept { stretch->readers.get_allocator().delete_object(stretch); }
+  };
+  using Tree = std::unique_ptr<Stretch, GiveBack>;
+  using List = std::pmr::vector<Token>;
 
   /// They lie end to end, from the first to the last address.
   struct Stretch {
@@ -95,9 +115,9 @@ class AccessLine {
     Tree left{};
     Tree right{};
     Token writer{};
-    Tokens readers{};
-    Tokens tags{};                    ///< More readers, of every stretch in its subtree.
-    std::optional<Tokens> writers{};  ///< Of its subtree, if they have been asked for since it changed.
+    List readers;
+    List tags;                      ///< More readers, of every stretch in its subtree.
+    std::optional<List> writers{};  ///< Of its subtree, if they have been asked for since it changed.
 
     [[nodiscard]] std::uint64_t rank() const noexcept { return scrambled(begin); }
   };
@@ -133,6 +153,10 @@ class AccessLine {
         last_found_.removals == removals_ && address >= last->begin && address < last->end) {
       return {last, last->end};
     }
+    if (Stretch* known = recent_at(address)) {
+      last_found_ = {known, removals_};
+      return {known, known->end};
+    }
     Place place;
     for (Stretch* next = root_.get(); next != nullptr;) {
       count_step();
@@ -152,41 +176,48 @@ class AccessLine {
   /// Most programs name the same regions again and again. Unless there are tags or summaries to keep right, such a
   /// stretch can be used without its ancestors, and a hash table finds it.
   [[nodiscard]] Stretch* exactly(Interval range) {
-    if (recent_.empty() || is_tagged_) [[unlikely]] {
-      return look_up(range);
-    }
-    const Recent& recent = recent_of(range.begin);
-    const bool is_known =
-        recent.removals == removals_ && recent.stretch->begin == range.begin && recent.stretch->end == range.end;
-    return is_known ? recent.stretch : look_up(range);
+    if (is_tagged_) return nullptr;
+    Stretch* stretch = recent_at(range.begin);
+    if (stretch == nullptr) stretch = look_up(range.begin);
+    return stretch != nullptr && stretch->end == range.end ? stretch : nullptr;
+  }
+  [[nodiscard, gnu::noinline]] Stretch* look_up(std::uintptr_t begin) {
+    Stretch* stretch = around(begin).stretch;
+    if (stretch == nullptr || stretch->begin != begin) return nullptr;
+    remember(*stretch);
+    return stretch;
   }
   [[nodiscard]] Recent& recent_of(std::uintptr_t begin) noexcept {
     return recent_[begin * golden_ratio >> recent_shift_];
   }
-  [[nodiscard, gnu::noinline]] Stretch* look_up(Interval range) {
-    if (is_tagged_ || !root_) return nullptr;
+  [[nodiscard]] Stretch* recent_at(std::uintptr_t begin) noexcept {
+    if (recent_.empty()) return nullptr;
+    const Recent& recent = recent_of(begin);
+    return recent.removals == removals_ && recent.stretch->begin == begin ? recent.stretch : nullptr;
+  }
+  void remember(Stretch& stretch) {
     if (recent_.size() < 2 * size_) {
-      recent_.assign(std::bit_ceil(4 * size_), {});
+      const auto earlier =
+          std::exchange(recent_, std::pmr::vector<Recent>(std::bit_ceil(4 * size_ + 12), &store_.memory));
       recent_shift_ = std::countl_zero(std::uint64_t{recent_.size() - 1});
+      for (const Recent& recent : earlier) {
+        if (recent.removals == removals_) recent_of(recent.stretch->begin) = recent;
+      }
     }
-    Stretch* stretch = around(range.begin).stretch;
-    if (stretch == nullptr || stretch->begin != range.begin) return nullptr;
-    recent_of(range.begin) = {stretch, removals_};
-    return stretch->end == range.end ? stretch : nullptr;
+    recent_of(stretch.begin) = {&stretch, removals_};
   }
 
-  void add_unless_over(const Token& token, Tokens& found) {
-    Order::prefetch(token);
+  void add_unless_over(Token token, Tokens& found) {
     if (!order_.is_over(token)) found.push_back(token);
   }
   void add_own(Stretch& stretch, bool writes, Tokens& found) {
     add_unless_over(stretch.writer, found);
     if (!writes || stretch.readers.empty()) return;
-    for (const Token& reader : shortened(stretch.readers, tuning::most_unjoined)) add_unless_over(reader, found);
+    for (Token reader : shortened(stretch.readers, tuning::most_unjoined)) add_unless_over(reader, found);
   }
 
   [[gnu::noinline]] void add_conflicts_in_tree(Interval range, bool writes, Tokens& found) {
-    const auto add = [&](const Token& token) { add_unless_over(token, found); };
+    const auto add = [&](Token token) { add_unless_over(token, found); };
     const auto add_one = [&](Stretch& one) { add_own(one, writes, found); };
     const auto add_subtree = [&](Stretch& top) {
       if (!writes) return static_cast<void>(std::ranges::for_each(writers_under(top), add));
@@ -202,41 +233,43 @@ class AccessLine {
     for_range(root_.get(), range, writes, {}, add_one, add_subtree);
   }
 
-  [[gnu::noinline]] void add_read_in_tree(Interval range, const Token& token) {
+  [[gnu::noinline]] void add_read_in_tree(Interval range, Token token) {
     cut(range.begin);
     cut(range.end);
+    if (Stretch* same = exactly(range)) return add_reader(*same, token);
     const auto tag = [&](Stretch& top) {
       is_tagged_ = true;
       add_to(top.tags, token);
     };
-    for_range(root_.get(), range, false, {}, [&](Stretch& one) { add_reader(one, token); }, tag);
+    for_range(
+        root_.get(), range, false, {}, [&](Stretch& one) { add_reader(one, token); }, tag);
   }
 
   /// For tags and summaries.
-  void add_to(Tokens& tokens, const Token& token) {
+  void add_to(List& tokens, Token token) {
     if (order_.is_over(token)) return;
-    if (std::ranges::find(tokens, Order::key(token), &Order::key) != tokens.end()) return;
+    if (std::ranges::find(tokens, token) != tokens.end()) return;
     tokens.push_back(token);
     shortened(tokens, tuning::most_in_summary);
   }
   /// They are joined only once something is to come after them, which for most data is never.
-  void add_reader(Stretch& stretch, const Token& token) {
-    Tokens& readers = stretch.readers;
+  void add_reader(Stretch& stretch, Token token) {
+    List& readers = stretch.readers;
     if (readers.size() == readers.capacity()) make_room(readers);
     readers.push_back(token);
   }
-  [[gnu::noinline]] void make_room(Tokens& readers) {
+  [[gnu::noinline]] void make_room(List& readers) {
     if (readers.size() >= tuning::most_unjoined) drop_what_is_over(readers);
     readers.reserve(std::max(4 * readers.size(), tuning::most_in_summary));
   }
-  [[gnu::noinline]] const Tokens& shortened(Tokens& tokens, std::size_t most) {
+  [[gnu::noinline]] const List& shortened(List& tokens, std::size_t most) {
     if (tokens.size() <= most) return tokens;
     drop_what_is_over(tokens);
     if (2 * tokens.size() > most) tokens.assign(1, order_.join(tokens));
     return tokens;
   }
-  void drop_what_is_over(Tokens& tokens) noexcept {
-    std::erase_if(tokens, [&](const Token& token) { return order_.is_over(token); });
+  void drop_what_is_over(List& tokens) noexcept {
+    std::erase_if(tokens, [&](Token token) { return order_.is_over(token); });
   }
 
   /// Hands the tags down one level.
@@ -245,7 +278,7 @@ class AccessLine {
     if (!stretch.tags.empty()) hand_tags_down(stretch);
   }
   [[gnu::noinline]] void hand_tags_down(Stretch& stretch) {
-    for (const Token& token : stretch.tags) {
+    for (Token token : stretch.tags) {
       add_reader(stretch, token);
       if (stretch.left) add_to(stretch.left->tags, token);
       if (stretch.right) add_to(stretch.right->tags, token);
@@ -253,19 +286,20 @@ class AccessLine {
     stretch.tags.clear();
   }
   void prepare_change(Stretch& stretch) {
+    if (!is_tagged_) return count_step();
     untag(stretch);
     stretch.writers.reset();
   }
 
-  const Tokens& writers_under(Stretch& top) {
+  const List& writers_under(Stretch& top) {
     if (top.writers) return *top.writers;
     count_step();
     is_tagged_ = true;
-    Tokens writers;
+    List writers = list();
     add_to(writers, top.writer);
     for (Stretch* child : {top.left.get(), top.right.get()}) {
       if (child == nullptr) continue;
-      for (const Token& token : writers_under(*child)) add_to(writers, token);
+      for (Token token : writers_under(*child)) add_to(writers, token);
     }
     return top.writers.emplace(std::move(writers));
   }
@@ -322,7 +356,7 @@ class AccessLine {
   void cut(std::uintptr_t address) {
     const auto [earlier, end] = around(address);
     if (earlier != nullptr && earlier->begin == address) return;
-    Tree added = make({.begin = address, .end = end});
+    Tree added = make(address, end);
     Tree* link = &root_;
     for (; *link && (*link)->rank() > added->rank();
          link = address < (*link)->begin ? &(*link)->left : &(*link)->right) {
@@ -336,6 +370,7 @@ class AccessLine {
       added->readers = shortened(earlier->readers, tuning::most_unjoined);
     }
     *link = std::move(added);
+    remember(**link);
   }
 
   /// Returns a stretch for just `range`, with no tag or summary above it.
@@ -361,7 +396,7 @@ class AccessLine {
 
   /// Of blank stretches in a row it keeps the first, unless that is the first of all.
   void flatten(Tree top, std::vector<Tree>& kept) {
-    const auto is_blank = [](const Stretch& one) { return Order::key(one.writer) == 0 && one.readers.empty(); };
+    const auto is_blank = [](const Stretch& one) { return one.writer == 0 && one.readers.empty(); };
     while (top) {
       prepare_change(*top);
       flatten(std::move(top->left), kept);
@@ -377,37 +412,35 @@ class AccessLine {
     }
   }
 
-  /// Letting go of a token may touch memory that another core has. This overlaps those misses.
-  static void destroy(Tree top) noexcept {
-    while (top) {
-      std::ranges::for_each(top->readers, &Order::prefetch);
-      destroy(std::move(top->left));
-      top = std::move(top->right);
-    }
-  }
-
   [[nodiscard]] Tree clone(const Tree& top) {
     if (!top) return nullptr;
-    return make({top->begin, top->end, clone(top->left), clone(top->right), top->writer, top->readers, top->tags});
+    Tree copy = make(top->begin, top->end);
+    copy->left = clone(top->left);
+    copy->right = clone(top->right);
+    copy->writer = top->writer;
+    copy->readers = top->readers;
+    copy->tags = top->tags;
+    return copy;
   }
-  [[nodiscard]] Tree make(Stretch stretch) {
+  [[nodiscard]] Tree make(std::uintptr_t begin, std::uintptr_t end) {
     count_step();
-    Tree made = std::make_unique<Stretch>(std::move(stretch));
+    void* room = store_.memory.allocate(sizeof(Stretch), alignof(Stretch));
     ++size_;
-    ++count_;
-    return made;
+    ++store_.stretches;
+    return Tree(::new (room) Stretch{.begin = begin, .end = end, .readers = list(), .tags = list()});
   }
+  [[nodiscard]] List list() const noexcept { return List(&store_.memory); }
   void count_removed() noexcept {
     --size_;
-    --count_;
+    --store_.stretches;
   }
 
   Order& order_;
-  std::size_t& count_;
+  LineStore& store_;
   std::size_t size_ = 0;
   Tree root_;
   bool is_tagged_ = false;  ///< There may be tags or summaries.
-  std::vector<Recent> recent_;
+  std::pmr::vector<Recent> recent_{&store_.memory};
   Recent last_found_;
   int recent_shift_ = 0;
   std::uint64_t removals_ = 1;

@@ -73,7 +73,10 @@ class AccessMap {
   using Token = Order::Token;
   using Tokens = std::vector<Token>;
 
-  explicit AccessMap(Order& order) noexcept : order_(order) {}
+  AccessMap(Order& order, BlockPool::Reserve& reserve) : order_(order), memory_(reserve) {}
+  AccessMap(const AccessMap&) = delete;
+  AccessMap& operator=(const AccessMap&) = delete;
+  ~AccessMap() { store_.is_closing = true; }
 
   /// Sets `found` to what an access of this footprint must come after, each once.
   void find_conflicts(Footprint footprint, Tokens& found) {
@@ -83,16 +86,26 @@ class AccessMap {
     if (may_have_repeats(found)) drop_repeats(found);
   }
 
-  void record(Footprint footprint, const Token& token) {
+  void record(Footprint footprint, Token token) {
     for (const Region& region : footprint.reads) add(region, false, token);
     for (const Region& region : footprint.writes) add(region, true, token);
-    if (size_ > sweep_at_) sweep();
+    if (size() > sweep_at_) sweep();
   }
 
   void forget(const Region& region) { add(region, true, {}); }
 
+  /// Some may come twice, and some be zero.
+  void for_each_token(const auto& visit) {
+    line_.for_each_token(visit);
+    for (auto& [stride, plane] : planes_) {
+      for (auto& [row, band] : plane) band.columns.for_each_token(visit);
+    }
+    if (last_wide_read_) visit(last_wide_read_->second);
+  }
+
+  [[nodiscard]] BlockPool& memory() noexcept { return memory_; }
   /// How many stretches it has.
-  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] std::size_t size() const noexcept { return store_.stretches; }
 
  private:
   using Line = AccessLine<Order>;
@@ -150,14 +163,14 @@ class AccessMap {
     if (tokens.size() > tuning::most_in_summary) return true;
     for (auto one = tokens.begin(); one != tokens.end(); ++one) {
       for (auto other = tokens.begin(); other != one; ++other) {
-        if (Order::key(*one) == Order::key(*other)) return true;
+        if (*one == *other) return true;
       }
     }
     return false;
   }
   [[gnu::noinline]] static void drop_repeats(Tokens& tokens) {
-    std::ranges::sort(tokens, {}, &Order::key);
-    tokens.erase(std::ranges::unique(tokens, {}, &Order::key).begin(), tokens.end());
+    std::ranges::sort(tokens);
+    tokens.erase(std::ranges::unique(tokens).begin(), tokens.end());
   }
 
   /// Whether the line alone has a say in it.
@@ -211,7 +224,7 @@ class AccessMap {
     band->second.end = row;
   }
 
-  void add(Plane& plane, Rectangle area, bool writes, const Token& token) {
+  void add(Plane& plane, Rectangle area, bool writes, Token token) {
     auto band = plane.find(area.rows.begin);
     if (band == plane.end() || band->second.end != area.rows.end) {
       cut(plane, area.rows.begin);
@@ -221,7 +234,7 @@ class AccessMap {
     for (std::uintptr_t row = area.rows.begin; row < area.rows.end; row = (band++)->second.end) {
       if (band == plane.end() || band->first != row) {
         const std::uintptr_t end = band != plane.end() ? std::min(band->first, area.rows.end) : area.rows.end;
-        band = plane.emplace_hint(band, row, Band{end, Line(order_, size_)});
+        band = plane.emplace_hint(band, row, Band{end, Line(order_, store_)});
       }
       if (writes) last_wide_read_.reset();
       Line& columns = band->second.columns;
@@ -239,14 +252,14 @@ class AccessMap {
     plane.erase(plane.lower_bound(area.rows.begin), plane.lower_bound(area.rows.end));
   }
 
-  void add(const Region& region, bool writes, const Token& token) {
+  void add(const Region& region, bool writes, Token token) {
     if (!is_plain(region)) [[unlikely]] {
       return add_anywhere(Shape(region), writes, token);
     }
     writes ? line_.add_write(first_row(region), token) : line_.add_read(first_row(region), token);
   }
 
-  [[gnu::noinline]] void add_anywhere(Shape shape, bool writes, const Token& token) {
+  [[gnu::noinline]] void add_anywhere(Shape shape, bool writes, Token token) {
     if (shape.rows > 1) {
       return for_each_rectangle(shape, [&](Rectangle area) { add(planes_[shape.stride], area, writes, token); });
     }
@@ -265,13 +278,14 @@ class AccessMap {
       std::erase_if(plane, [](const auto& entry) { return entry.second.columns.empty(); });
     }
     std::erase_if(planes_, [](const auto& entry) { return entry.second.empty(); });
-    sweep_at_ = 2 * size_ + tuning::fewest_swept;
+    sweep_at_ = 2 * size() + tuning::fewest_swept;
   }
 
   Order& order_;
-  std::size_t size_ = 0;
+  BlockPool memory_;
+  LineStore store_{memory_};
   std::size_t sweep_at_ = tuning::fewest_swept;
-  Line line_{order_, size_};
+  Line line_{order_, store_};
   std::map<std::size_t, Plane> planes_;                    ///< By stride.
   std::optional<std::pair<Shape, Token>> last_wide_read_;  ///< With its writers in the planes, until one is written.
 };

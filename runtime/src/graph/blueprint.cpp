@@ -8,7 +8,7 @@
 namespace weft::detail {
 namespace {
 
-/// Hands out the node's tail, front to back.
+/// Hands out the node's tail from both ends.
 class Tail {
  public:
   explicit Tail(Node& node) noexcept : node_(node) {}
@@ -18,11 +18,16 @@ class Tail {
 
   /// Null when it does not fit.
   [[nodiscard]] void* take(std::size_t bytes) noexcept {
-    if (bytes > Node::tail_size - used_) [[unlikely]] {
+    if (bytes > end_ - used_) [[unlikely]] {
       return nullptr;
     }
     const std::size_t rounded = (bytes + alignof(Edge) - 1) / alignof(Edge) * alignof(Edge);
     return node_.tail.data() + std::exchange(used_, used_ + rounded);
+  }
+
+  /// The same from the back, for a multiple of an edge's alignment.
+  [[nodiscard]] void* take_last(std::size_t bytes) noexcept {
+    return bytes <= end_ - used_ ? node_.tail.data() + (end_ -= bytes) : nullptr;
   }
 
   Layout layout;  ///< Written to the node at the end.
@@ -30,6 +35,7 @@ class Tail {
  private:
   Node& node_;
   std::size_t used_ = 0;
+  std::size_t end_ = Node::tail_size;
 };
 
 Node& blank_node(std::uint64_t owner, const Blueprint& blueprint) {
@@ -56,10 +62,9 @@ Node& blank_node(std::uint64_t owner, const Blueprint& blueprint) {
   node.closure_type = &no_closure;
   node.name = "";
   node.where = blueprint.where;
-  node.unfinished = blueprint.count;
+  if (blueprint.count > 1) node.unfinished = blueprint.count;
   if (kind >= Kind::enqueue) node.offload = blueprint.offload;
   if (kind == Kind::group) node.inner = blueprint.inner;
-  node.edges = nullptr;
   return node;
 }
 
@@ -80,13 +85,16 @@ void store_closure(Node& node, Tail& tail, const Closure& closure) {
 void store_edges(Node& node, Tail& tail, std::size_t count, Edge* lent) {
   if (count == 0) return;
   if (count > Layout::max_edges) throw std::length_error("a launch cannot depend on more than 2^28 - 1 others");
-  void* room = tail.take(count * sizeof(Edge));
-  if (room == nullptr) room = lent;
+  void* room = tail.take_last(count * sizeof(Edge));
   if (room == nullptr) {
-    room = allocate_edges(count);
-    tail.layout.add(Layout::owns_edges);
+    if (lent == nullptr || count <= Node::most_edges_in_tail) {
+      room = allocate_edges(count);
+      tail.layout.add(Layout::owns_edges);
+    } else {
+      room = lent;
+    }
+    ::new (tail.take_last(sizeof(void*))) Edge*(static_cast<Edge*>(room));
   }
-  node.edges = static_cast<Edge*>(room);
   tail.layout.add(static_cast<std::uint32_t>(count));
   for (std::size_t i = 0; i < count; ++i) ::new (static_cast<Edge*>(room) + i) Edge{nullptr, &node, nullptr};
 }
@@ -159,7 +167,7 @@ Node& make_node(std::uint64_t owner, const Blueprint& blueprint, std::size_t edg
 
 void delete_closure(const ClosureType& type, void* closure) noexcept {
   if (type.destroy != nullptr) type.destroy(closure);
-  ::operator delete(closure, std::align_val_t{type.alignment});
+  ::operator delete (closure, std::align_val_t{type.alignment});
 }
 
 void destroy_closure(Node& node) noexcept {
@@ -174,7 +182,7 @@ void free_spill(Node& node) noexcept {
   if (!node.layout.has(Layout::owns_edges | Layout::owns_name)) [[likely]] {
     return;  // One test for the usual node.
   }
-  if (node.layout.has(Layout::owns_edges) && !node.has_cut_edges) free_edges(node.edges, node.layout.edge_count());
+  if (node.layout.has(Layout::owns_edges) && !node.has_cut_edges) free_edges(node.edges());
   if (node.layout.has(Layout::owns_name)) delete[] node.name;
 }
 

@@ -77,7 +77,7 @@ std::uint32_t cut_edges(Node& node, bool also_within_group, std::atomic<std::int
   if (!*own_lock) return 0;
   std::uint32_t cut = 0;
   Edge* swept = nullptr;
-  for (Edge& edge : std::span(node.edges, node.layout.edge_count())) {
+  for (Edge& edge : node.edges()) {
     const WeakNode weak = predecessor_of(edge);
     if (weak.node == nullptr) continue;
     const NodeLock lock(weak);

@@ -46,7 +46,7 @@ template <class EnterGroup>
                                                                   std::span<const Launch> after, FailureLedger& ledger,
                                                                   bool needs_count, EnterGroup enter_group) noexcept {
   // Once the last edge is linked the node may run and free its edges, so count in locals.
-  Edge* edge = node.edges;
+  Edge* edge = edges != 0 ? node.edges().data() : nullptr;
   std::uint32_t unlinked = edges;
   for (const Launch& launch : after) {
     Node* predecessor = Handles::node(launch);

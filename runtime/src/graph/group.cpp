@@ -71,7 +71,8 @@ void Members::add(WeakNode node, bool is_event, const std::atomic<std::uint64_t>
   if (list_.size() == list_.capacity()) [[unlikely]] {
     make_room(unfinished.load(relaxed) & ~Group::closed);
   }
-  list_.emplace_back() = {node, next_place_++, is_event};
+  list_.emplace_back() = {node, next_place_ + (is_event ? 1 : 0)};
+  next_place_ += 2;
 }
 
 [[gnu::noinline]] void Members::make_room(std::uint64_t unfinished) {

@@ -36,8 +36,10 @@ class Members {
  public:
   struct Member {
     WeakNode node;
-    std::uint64_t place;  ///< Counts all that were ever listed.
-    bool is_event;        ///< It is cancelled with the group, but not waited for.
+    std::uint64_t place;  ///< Rises with each that was ever listed, and is odd for an event.
+
+    /// It is cancelled with the group, but not waited for.
+    [[nodiscard]] bool is_event() const noexcept { return place % 2 != 0; }
   };
 
   /// `unfinished` is the group's count, which says whether dropping is worth a try.
@@ -81,13 +83,6 @@ struct Group {
   alignas(line_pair) std::atomic<std::uint64_t> count{closed};  ///< With the `closed` bit.
   Group* next = nullptr;  ///< Among the epochs, or among those that a canceller has yet to visit.
 
-  // Under the node's lock.
-  alignas(cache_line) Members members;
-  Failure* own_failures = nullptr;  ///< That began in it, newest first. It has a reference to each.
-  std::size_t own_failure_count = 0;
-  std::size_t prune_at = 0;
-  std::unique_ptr<ForeignFailures> foreign_failures;
-
   // Read by all, and written seldom.
   alignas(line_pair) Racy<std::uint64_t> epoch{no_epoch};  ///< Fixed while anything is counted.
   Racy<bool> is_awaited{false};                            ///< The `closed` bit again.
@@ -99,6 +94,13 @@ struct Group {
   Group* outer = nullptr;
   Launch start;           ///< A member that stands for the group's predecessors.
   FailureRef stop_cause;  ///< What its members are cancelled with. Fixed before `is_stopped` is set.
+
+  // Under the node's lock. Beside the count, each thread that fetched that would take this line from the builder.
+  alignas(cache_line) Members members;
+  Failure* own_failures = nullptr;  ///< That began in it, newest first. It has a reference to each.
+  std::size_t own_failure_count = 0;
+  std::size_t prune_at = 0;
+  std::unique_ptr<ForeignFailures> foreign_failures;
 };
 
 /// Calls `visit(WeakNode)` for each launch that a locked node may still wait for: its predecessors, or its members.
@@ -107,7 +109,7 @@ void for_each_prerequisite(const Node& node, Visit visit) {
   if (node.kind != Kind::group) return for_each_predecessor(node, visit);
   if (node.inner == nullptr) return;
   for (const Members::Member& member : node.inner->members.from(0)) {
-    if (!member.is_event && is_pending(member.node)) visit(member.node);
+    if (!member.is_event() && is_pending(member.node)) visit(member.node);
   }
 }
 

@@ -17,7 +17,7 @@ bool drops_last_reference(Node& node) noexcept {
 /// Few nodes have any, so this is kept out of the paths that free one.
 [[gnu::noinline]] void free_belongings(Node& node) noexcept {
   if (node.failure != nullptr) release(*node.failure);
-  if (node.has_cut_edges && node.layout.has(Layout::owns_edges)) free_edges(node.edges, node.layout.edge_count());
+  if (node.has_cut_edges && node.layout.has(Layout::owns_edges)) free_edges(node.edges());
   if (owns_offload(node.kind)) node.offload->recycle();
 }
 

@@ -147,8 +147,9 @@ class Layout {
 inline constexpr ClosureType no_closure{};
 
 struct alignas(cache_line) Node {
-  static constexpr std::size_t tail_size = 80;
+  static constexpr std::size_t tail_size = 88;
   static constexpr std::size_t tail_alignment = 16;
+  static constexpr std::size_t most_edges_in_tail = tail_size / sizeof(Edge);
 
   std::atomic<State> state{State(0, Phase::free)};
   std::atomic<std::uint32_t> references{0};
@@ -176,13 +177,14 @@ struct alignas(cache_line) Node {
   const ClosureType* closure_type = &no_closure;
   const char* name = "";
   std::source_location where;
+  /// As far as they fit: the closure, then the name, and at its end the edges or else their address.
+  alignas(tail_alignment) std::array<std::byte, tail_size> tail;
+  // Last, so that a small launch of one task leaves this cache line alone.
   union {
     std::size_t unfinished = 0;  ///< Of several tasks, while it runs. Used through `std::atomic_ref`.
     Offload* offload;            ///< Kind::device and Kind::message, which own it, and Kind::enqueue.
     Group* inner;                ///< Kind::group only, under the lock. Null once it has drained.
   };
-  Edge* edges = nullptr;
-  alignas(tail_alignment) std::array<std::byte, tail_size> tail;  ///< The closure, edges and name, as far as they fit.
 
   [[nodiscard]] Phase phase() const noexcept { return state.load(std::memory_order_acquire).phase(); }
   /// Only for a caller that keeps the node alive.
@@ -195,6 +197,15 @@ struct alignas(cache_line) Node {
   [[nodiscard]] void* closure() noexcept {
     return layout.has(Layout::closure_in_tail) ? tail.data() : *std::launder(reinterpret_cast<void**>(tail.data()));
   }
+  [[nodiscard]] std::span<Edge> edges() noexcept {
+    const std::size_t number = layout.edge_count();
+    std::byte* end = tail.data() + tail_size;
+    if (number <= most_edges_in_tail && !layout.has(Layout::owns_edges)) [[likely]] {
+      return {reinterpret_cast<Edge*>(end) - number, number};
+    }
+    return {*std::launder(reinterpret_cast<Edge**>(end) - 1), number};
+  }
+  [[nodiscard]] std::span<const Edge> edges() const noexcept { return const_cast<Node&>(*this).edges(); }
 };
 
 static_assert(sizeof(Node) == 3 * cache_line);
@@ -266,7 +277,7 @@ class NodeLock {
 /// Calls `visit(WeakNode)` for each predecessor that a locked node still waits for.
 template <class Visit>
 void for_each_predecessor(const Node& node, Visit visit) {
-  for (const Edge& edge : std::span(node.edges, node.layout.edge_count())) {
+  for (const Edge& edge : node.edges()) {
     if (const WeakNode predecessor = predecessor_of(edge); predecessor.node != nullptr) visit(predecessor);
   }
 }

@@ -140,9 +140,10 @@ void* allocate_edges(std::size_t count) {
   return ::operator new(count * sizeof(Edge));
 }
 
-void free_edges(Edge* edges, std::size_t count) noexcept {
-  if (count > tuning::most_edges_sent_back) return ::operator delete(edges);
-  if (count <= edges_in_a_free_node)
+void free_edges(std::span<Edge> room) noexcept {
+  Edge* edges = room.data();
+  if (room.size() > tuning::most_edges_sent_back) return ::operator delete(edges);
+  if (room.size() <= edges_in_a_free_node)
     return shelve(reinterpret_cast<Node*>(reinterpret_cast<std::byte*>(edges) - cache_line));
   edges->next = retired_edges.load(relaxed);
   while (!retired_edges.compare_exchange_weak(edges->next, edges, std::memory_order_release, relaxed)) {

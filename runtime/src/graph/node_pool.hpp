@@ -39,7 +39,7 @@ class NodeReserve {
 /// Uninitialised room for edges that do not fit in their node. One thread takes it and another frees it, which malloc
 /// is slow at, so a few edges borrow a free node, and more go back to a launcher to be freed.
 [[nodiscard]] void* allocate_edges(std::size_t count);
-void free_edges(Edge* edges, std::size_t count) noexcept;
+void free_edges(std::span<Edge> room) noexcept;
 
 /// An id that no other launch has. Ids rise within a thread; with `in_process_order` they rise across threads too.
 [[nodiscard]] std::uint64_t next_node_id(bool in_process_order) noexcept;

@@ -19,16 +19,12 @@ class RecentNodes {
  public:
   RecentNodes() noexcept { ring_.fill(this); }
 
-  /// Where nothing says how far back the thread will go, it fetches launches of several ages.
-  void add(WeakNode made) noexcept {
+  /// Nothing says how far back the thread will go, so it fetches launches of several ages. Launches that reach equally
+  /// far back for their last predecessor, which may be null, form rows. The next ones will depend on the launches after
+  /// that, and their handles will replace those of the row before.
+  void add(WeakNode made, Node* last_predecessor) noexcept {
     for (std::uint64_t age = 64; age <= ring_.size(); age *= 2) fetch(made.id - age);
     ring_[made.id % ring_.size()] = made.node;
-  }
-
-  /// Launches that reach equally far back for their last predecessor, which may be null, form rows. The next ones will
-  /// depend on the launches after that, and their handles will replace those of the row before.
-  void add(WeakNode made, Node* last_predecessor) noexcept {
-    add(made);
     if (last_predecessor == nullptr) return;
     const std::uint64_t row = made.id - last_predecessor->weak().id;
     if (row != std::exchange(last_row_, row)) return;

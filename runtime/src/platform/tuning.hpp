@@ -186,6 +186,10 @@ inline constexpr std::size_t most_unjoined = 32;
 inline constexpr std::size_t most_in_summary = 8;
 /// A flow's map, like a wait's watches, forgets what has ended whenever it has doubled and grown by this many.
 inline constexpr std::size_t fewest_swept = 4096;
+/// A flow comes back to a launch this much later, to let go of it. Sooner, it would often meet its worker there.
+inline constexpr std::size_t fewest_held_slots = 256;
+/// It takes twice as many slots once this share of them was still taken.
+inline constexpr std::size_t crowded_share = 4;
 
 // Memory.
 
@@ -204,6 +208,8 @@ inline constexpr std::size_t group_batch = 32;
 inline constexpr std::size_t group_prefetch_distance = 3;
 /// A group that is reused keeps its room for up to this many members.
 inline constexpr std::size_t most_members_kept = 64;
+/// A thread keeps up to this much of its flows' memory for the next, which is enough for some 20,000 launches.
+inline constexpr std::size_t most_map_bytes_kept = std::size_t{2} << 20;
 /// A thread's frames are allocated this many at a time, which is deeper than most programs nest.
 inline constexpr std::size_t frames_per_block = 64;
 /// A wait that has no memory keeps this many prerequisites in view, on its stack. Where more lie side by side, it may
