@@ -103,6 +103,32 @@ TEST(AccessMap, FindsEveryLastConflictAndNothingThatDoesNotConflict) {
   }
 }
 
+TEST_F(AccessMaps, ListEveryTokenThatTheyMayStillName) {
+  std::mt19937_64 random(1);
+  const std::vector<std::uint64_t> memory(1024);
+  std::set<std::size_t> listed;
+  for (std::size_t step = 0; step < (sanitized ? 300 : 3000); ++step) {
+    // Many small tiles and then reads of all, twice over, make summaries and a last wide read.
+    const bool is_wide = step % 100 >= 98;
+    const RandomRegions reads(memory, 3, random);
+    const RandomRegions writes(memory, step % 300 < 100 ? 1 : 0, random);
+    const std::size_t first_new = numbers.members.size();
+    if (is_wide) {
+      read(memory);
+    } else if (step % 300 >= 200) {
+      write(Region::strided(std::span(memory).subspan(step % 100 / 20 * 64 + step % 20, 1), 2, 32));
+    } else {
+      access(reads.regions, writes.regions);
+    }
+    for (std::size_t join = first_new; join < numbers.members.size(); ++join) {
+      found.insert(found.end(), numbers.members[join].begin(), numbers.members[join].end());
+    }
+    for (const std::size_t token : found) ASSERT_TRUE(token >= first_new || listed.contains(token)) << "step " << step;
+    listed.clear();
+    map.for_each_token([&](std::size_t token) { listed.insert(token); });
+  }
+}
+
 TEST_F(AccessMaps, TakeLogarithmicStepsForScattersGathersAndWideReads) {
   const auto costs = [&](std::size_t count) {
     const std::span cells = unbacked_cells(2 * count);

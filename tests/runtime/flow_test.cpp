@@ -146,6 +146,25 @@ TEST_P(Flows, KeepOldEdgesAndFailuresWhileTheyForgetWhatLaterLaunchesReplaced) {
   for (const Launch& launch : held) EXPECT_EQ(launch.status(), Status::done);
 }
 
+TEST_P(Flows, HoldFewLaunchesOfALongChainThatIsSkippedOrObserved) {
+  for (const bool is_observed : {false, true}) {
+    Options chosen = options();
+    chosen.check_deps = is_observed;
+    TaskSystem system(chosen);
+    const Event first = system.event();
+    is_observed ? first.set() : first.fail(Boom());
+    int cell = 0;
+    const std::size_t before = detail::nodes_in_use();
+    const Launch flow = system.flow([&] {
+      system.launch(0, nothing, {.after = {first}, .writes = {Region::of(cell)}});
+      for (int i = 0; i < 10'000; ++i) system.launch(0, nothing, {.writes = {Region::of(cell)}});
+      EXPECT_LT(detail::nodes_in_use() - before, 300);
+    });
+    system.wait(system.ended(flow));
+    EXPECT_EQ(flow.status(), is_observed ? Status::done : Status::failed);
+  }
+}
+
 TEST_P(Flows, OrderThousandsOfLaunchesOfWhichAnyShareIsPending) {
   std::mt19937_64 random(1);
   for (const std::size_t gated : {0, 3, 40, 200}) {

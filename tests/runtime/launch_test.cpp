@@ -162,8 +162,7 @@ TEST_P(Launches, KeepClosureNameAndEdgesApartWhateverRoomEachTakes) {
   };
   [&]<std::size_t... Less>(std::index_sequence<Less...> /*sizes*/) {
     (try_closure(std::integral_constant<std::size_t, Less + 1>()), ...);
-  }
-  (std::make_index_sequence<10>());
+  }(std::make_index_sequence<10>());
 }
 
 TEST_P(Launches, AddNothingWhenTheClosureCannotBeCopied) {

@@ -143,7 +143,8 @@ void Submission::arm(const Launch& launch) noexcept {
                                                        const LaunchOptions& options, std::source_location where) {
   Blueprint blueprint = blueprint_of(Kind::tasks, count, closure, options, where);
   blueprint.priority = Priority::normal;
-  Submission submission(lane, blueprint, std::nullopt);
+  static constexpr std::optional<Timeout> no_timeout;
+  Submission submission(lane, blueprint, no_timeout);
   if (Siblings::is_wide(blueprint.after)) [[unlikely]] {
     Launch launch = lane.siblings.add(lane, blueprint);
     if (submission.is_recorded()) submission.record(launch);

@@ -42,7 +42,7 @@ class Flow : public DataOrder {
     try {
       if (is_broken_) return;
       const Kind kind = Handles::node(launch)->kind;
-      if (kind == Kind::device) launches_.note_clutter();  // A Train takes only launches that have no handle.
+      if (kind == Kind::device) launches_.expect_clutter();  // A Train takes only launches that have no handle.
       Token token = launches_.add(std::move(launch));
       if (kind == Kind::group) token = with_events(footprint, token);
       accesses_.record(footprint, token);

@@ -31,6 +31,7 @@ class HeldLaunches {
     prefetch(last_ + tuning::node_prefetch_distance);
     slot_of(last_) = {last_, Handles::node(launch)};
     Handles::point(launch, nullptr);
+    if (expects_clutter_) ++clutter_;
     return last_;
   }
 
@@ -46,9 +47,10 @@ class HeldLaunches {
     return slot.ticket == ticket ? slot.node : nullptr;
   }
 
-  /// Counts a launch that is better let go as soon as its ticket has been dropped. One that has ended counts itself.
-  void note_clutter() noexcept { ++clutter_; }
-  /// Whether there are enough of them to pay for a `keep_only` that visits about `tickets`.
+  /// From now on, launches are better let go as soon as their tickets have been dropped. A launch that is held past
+  /// its end does this too, since all after it may be.
+  void expect_clutter() noexcept { expects_clutter_ = true; }
+  /// Whether enough have come since to pay for a `keep_only` that visits about `tickets`.
   [[nodiscard]] bool is_cluttered(std::size_t tickets) const noexcept {
     return clutter_ > tickets + mask_ / (2 * tuning::crowded_share);
   }
@@ -86,7 +88,7 @@ class HeldLaunches {
 
   [[gnu::noinline]] void pass_over() {
     prefetch(last_ + tuning::node_prefetch_distance);
-    if (has_ended(slot_of(last_).node->phase())) note_clutter();
+    if (keeps_done_ || slot_of(last_).node->phase() > Phase::done) expect_clutter();
     if (last_ - lap_start_ > mask_) {
       lap_start_ = last_;
       passed_ = 0;
@@ -116,7 +118,8 @@ class HeldLaunches {
   Ticket last_ = 0;
   Ticket lap_start_ = 0;
   std::size_t passed_ = 0;   ///< Slots that were found taken since then.
-  std::size_t clutter_ = 0;  ///< Since the last `keep_only`.
+  std::size_t clutter_ = 0;  ///< Launches that may be, since the last `keep_only`.
+  bool expects_clutter_ = false;
   const bool keeps_done_;
 };
 

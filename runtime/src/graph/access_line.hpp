@@ -241,8 +241,7 @@ class AccessLine {
       is_tagged_ = true;
       add_to(top.tags, token);
     };
-    for_range(
-        root_.get(), range, false, {}, [&](Stretch& one) { add_reader(one, token); }, tag);
+    for_range(root_.get(), range, false, {}, [&](Stretch& one) { add_reader(one, token); }, tag);
   }
 
   /// For tags and summaries.

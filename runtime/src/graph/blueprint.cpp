@@ -87,6 +87,7 @@ void store_edges(Node& node, Tail& tail, std::size_t count, Edge* lent) {
   if (count > Layout::max_edges) throw std::length_error("a launch cannot depend on more than 2^28 - 1 others");
   void* room = tail.take_last(count * sizeof(Edge));
   if (room == nullptr) {
+    static_assert(sizeof(void*) <= Node::tail_size % sizeof(Edge), "a replay's borrowed closure must leave the room");
     if (lent == nullptr || count <= Node::most_edges_in_tail) {
       room = allocate_edges(count);
       tail.layout.add(Layout::owns_edges);
@@ -167,7 +168,7 @@ Node& make_node(std::uint64_t owner, const Blueprint& blueprint, std::size_t edg
 
 void delete_closure(const ClosureType& type, void* closure) noexcept {
   if (type.destroy != nullptr) type.destroy(closure);
-  ::operator delete (closure, std::align_val_t{type.alignment});
+  ::operator delete(closure, std::align_val_t{type.alignment});
 }
 
 void destroy_closure(Node& node) noexcept {

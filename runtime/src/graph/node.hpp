@@ -179,7 +179,7 @@ struct alignas(cache_line) Node {
   std::source_location where;
   /// As far as they fit: the closure, then the name, and at its end the edges or else their address.
   alignas(tail_alignment) std::array<std::byte, tail_size> tail;
-  // Last, so that a small launch of one task leaves this cache line alone.
+  // Last, so that a small launch with one task and no edge leaves this cache line alone.
   union {
     std::size_t unfinished = 0;  ///< Of several tasks, while it runs. Used through `std::atomic_ref`.
     Offload* offload;            ///< Kind::device and Kind::message, which own it, and Kind::enqueue.
