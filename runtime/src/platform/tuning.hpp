@@ -208,7 +208,7 @@ inline constexpr std::size_t group_batch = 32;
 inline constexpr std::size_t group_prefetch_distance = 3;
 /// A group that is reused keeps its room for up to this many members.
 inline constexpr std::size_t most_members_kept = 64;
-/// A thread keeps up to this much of its flows' memory for the next, which is enough for some 20,000 launches.
+/// A thread keeps up to this much of its flows' memory for the next. A larger flow faults in the rest each time.
 inline constexpr std::size_t most_map_bytes_kept = std::size_t{2} << 20;
 /// A thread's frames are allocated this many at a time, which is deeper than most programs nest.
 inline constexpr std::size_t frames_per_block = 64;
