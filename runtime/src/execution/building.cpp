@@ -21,7 +21,7 @@ bool needs_edge(const Lane& lane, const Launch& launch) noexcept {
 }
 
 /// Makes the group's node. The group has the one count that its build holds, and outside a task that thread's credit.
-Launch open_group(Lane& lane, Blueprint& blueprint) {
+Launch open_group(Lane& lane, Blueprint& blueprint, bool is_observed) {
   const auto give_back = [&](Group* group) { lane.groups.give_back(*group); };
   std::unique_ptr<Group, decltype(give_back)> taken(&lane.groups.take(), give_back);
   blueprint.held = true;
@@ -34,7 +34,7 @@ Launch open_group(Lane& lane, Blueprint& blueprint) {
   group.is_stopped.store(false, relaxed);
   group.is_timed = blueprint.has_timeout || (lane.is_in_task() && lane.group().is_timed);
   group.depth = lane.is_in_task() ? lane.group().depth + 1 : 1;
-  Launch handle = add_made_node(lane, node, blueprint);
+  Launch handle = add_made_node(lane, node, blueprint, is_observed);
   group.outer = node.group;
   group.epoch = group.outer->epoch;
   group.priority = node.priority;
@@ -82,12 +82,18 @@ class BuildFrame {
   ~BuildFrame() {
     frame_.builder = nullptr;
     lane_.frames.pop(frame_);
-    if (lane_.credit.leave(group_)) end_drained(lane_, group_);
-    if (is_outermost_) lane_.credit.settle();
+    if (is_outermost_ ? lane_.credit.leave_and_settle(group_) : lane_.credit.leave(group_)) end_drained(lane_, group_);
     if (!was_busy_) lane_.end_work();
   }
 
   void use(Builder& builder) noexcept { frame_.builder = &builder; }
+  void call(const std::function<void(const Launch&)>& build, const Launch& handle) noexcept {
+    try {
+      build(handle);
+    } catch (...) {
+      fail_build(lane_, *Handles::node(handle));
+    }
+  }
 
  private:
   Lane& lane_;
@@ -97,6 +103,26 @@ class BuildFrame {
   const bool was_busy_;
   const Inside inside_{lane_};
 };
+
+[[gnu::flatten, gnu::noinline]] Launch add_any_group(Lane& lane, const LaunchOptions& options,
+                                                     std::source_location where,
+                                                     const std::function<void(const Launch&)>& build, DataOrder* flow) {
+  Blueprint blueprint = blueprint_of(Kind::group, 0, {}, options, where);
+  Submission submission(lane, blueprint, options.timeout);
+  const std::unique_ptr<PreparedLaunch> start = blueprint.after.empty() ? nullptr : prepare_start(lane, blueprint);
+  Launch handle = open_group(lane, blueprint, lane.observers != nullptr);
+  Group* group = blueprint.inner;
+  {
+    Builder builder{.order = flow != nullptr ? flow : submission.order()};
+    BuildFrame frame(lane, *group);
+    if (start) group->start = builder.start = start->add(blueprint.after);
+    if (start || builder.order != nullptr) frame.use(builder);
+    submission.arm(handle);
+    frame.call(build, handle);
+  }
+  if (submission.is_recorded()) submission.record(handle);
+  return handle;
+}
 
 }  // namespace
 
@@ -145,38 +171,23 @@ void Submission::arm(const Launch& launch) noexcept {
   blueprint.priority = Priority::normal;
   static constexpr std::optional<Timeout> no_timeout;
   Submission submission(lane, blueprint, no_timeout);
-  if (Siblings::is_wide(blueprint.after)) [[unlikely]] {
-    Launch launch = lane.siblings.add(lane, blueprint);
-    if (submission.is_recorded()) submission.record(launch);
-    return launch;
-  }
-  blueprint.has_second_handle = submission.is_recorded();
-  Launch launch = add_unobserved_launch(lane, blueprint);
-  if (blueprint.has_second_handle) submission.record(Handles::adopt(*Handles::node(launch)));
+  blueprint.is_held_by_flow = submission.is_recorded();
+  Launch launch =
+      Siblings::is_wide(blueprint.after) ? lane.siblings.add(lane, blueprint) : add_unobserved_launch(lane, blueprint);
+  if (blueprint.is_held_by_flow) submission.record(Handles::adopt(*Handles::node(launch)));
   return launch;
 }
 
 [[gnu::flatten]] Launch add_group(Lane& lane, const LaunchOptions& options, std::source_location where,
                                   const std::function<void(const Launch&)>& build, DataOrder* flow) {
   if (!lane.frames.has_room(2)) throw std::bad_alloc();
-  Blueprint blueprint = blueprint_of(Kind::group, 0, {}, options, where);
-  Submission submission(lane, blueprint, options.timeout);
-  const std::unique_ptr<PreparedLaunch> start = blueprint.after.empty() ? nullptr : prepare_start(lane, blueprint);
-  Launch handle = open_group(lane, blueprint);
-  Group* group = blueprint.inner;
-  {
-    Builder builder{.order = submission.order() != nullptr ? submission.order() : flow};
-    BuildFrame frame(lane, *group);
-    if (start) group->start = builder.start = start->add(blueprint.after);
-    if (start || builder.order != nullptr) frame.use(builder);
-    submission.arm(handle);
-    try {
-      build(handle);
-    } catch (...) {
-      fail_build(lane, *Handles::node(handle));
-    }
+  if (flow != nullptr || !is_plain(lane, options) || options.after.begin() != options.after.end() ||
+      lane.observers != nullptr) {
+    return add_any_group(lane, options, where, build, flow);
   }
-  if (submission.is_recorded()) submission.record(handle);
+  Blueprint blueprint{.kind = Kind::group, .name = options.name, .priority = options.priority, .where = where};
+  Launch handle = open_group(lane, blueprint, false);
+  BuildFrame(lane, *blueprint.inner).call(build, handle);
   return handle;
 }
 

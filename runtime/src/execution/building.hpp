@@ -124,7 +124,7 @@ template <class Add>
 
 [[nodiscard]] LaunchOptions with_footprint(const LaunchOptions& options, Footprint footprint);
 
-/// TaskSystem::group. With `flow` it is a flow, unless it is inside the build of one already.
+/// TaskSystem::group. With `flow` it is a flow, and must not be in the build of another.
 [[nodiscard]] Launch add_group(Lane& lane, const LaunchOptions& options, std::source_location where,
                                const std::function<void(const Launch&)>& build, DataOrder* flow);
 

@@ -59,6 +59,13 @@ class Credit {
     return group.leave(balance);
   }
 
+  /// `leave` and `settle`, in one step if the thread has no other share.
+  [[nodiscard]] bool leave_and_settle(Group& group) noexcept {
+    const std::uint64_t balance = own_.group == &group ? std::exchange(own_, {}).balance : 0;
+    settle();
+    return group.leave(balance + 1);
+  }
+
  private:
   struct Share {
     Group* group = nullptr;

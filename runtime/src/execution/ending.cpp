@@ -12,12 +12,8 @@
 namespace weft::detail {
 namespace {
 
-/// The one way in which a ready launch is offered to all. The node is locked until `lock` is reset.
-[[gnu::noinline]] void publish(Lane& lane, std::optional<NodeLock>& lock, Node& node) noexcept {
-  const Ready ready{node.weak(), node.group->epoch, node.priority, lane.draw_lot()};
-  lock->set_phase(Phase::ready);
-  tell_ready(*lock, node);
-  lock.reset();
+/// The one way in which a ready launch is offered to all.
+[[gnu::always_inline]] inline void offer(Lane& lane, const Ready& ready) noexcept {
   jitter();
   try {
     lane.core.scheduler->push(lane, ready);
@@ -26,6 +22,15 @@ namespace {
   }
   jitter();
   lane.core.lot.announce(ready.epoch, 1);
+}
+
+/// The node is locked until `lock` is reset.
+[[gnu::noinline]] void publish(Lane& lane, std::optional<NodeLock>& lock, Node& node) noexcept {
+  const Ready ready{node.weak(), node.group->epoch, node.priority, lane.draw_lot()};
+  lock->set_phase(Phase::ready);
+  tell_ready(*lock, node);
+  lock.reset();
+  offer(lane, ready);
 }
 
 /// Returns the node that is to end now, if the group has one.
@@ -225,6 +230,13 @@ class Cascade {
 };
 
 }  // namespace
+
+[[gnu::noinline]] void publish_new(Lane& lane, Node& node, std::uint64_t id) noexcept {
+  const Ready ready{{&node, id}, node.group->epoch, node.priority, lane.draw_lot()};
+  node.pending.store(0, relaxed);
+  node.state.store(State(id, Phase::ready), std::memory_order_release);
+  offer(lane, ready);
+}
 
 [[gnu::noinline, gnu::flatten]] void count_down(Lane& lane, Node& node, std::uint32_t count) noexcept {
   if (!reaches_zero(node, count)) return;

@@ -7,6 +7,10 @@
 
 namespace weft::detail {
 
+/// Brings a launch of tasks that waits for nothing from Phase::free to ready. Nobody can be watching it yet, so that
+/// takes no lock.
+void publish_new(Lane& lane, Node& node, std::uint64_t id) noexcept;
+
 /// Takes `count` off the node's pending edges and holds. At zero the node is published or, if it has nothing to run,
 /// ended. Never runs a task.
 void count_down(Lane& lane, Node& node, std::uint32_t count) noexcept;

@@ -48,7 +48,7 @@ namespace {
 [[gnu::always_inline]] inline Launch insert(Lane& lane, Node& node, const Blueprint& blueprint, std::uint32_t edges,
                                             const Node* failed, bool is_observed) noexcept {
   Core& core = lane.core;
-  node.references.store(blueprint.has_second_handle ? 3 : 2, relaxed);
+  node.references.store(blueprint.is_held_by_flow ? 3 : 2, relaxed);
   Launch handle = Handles::adopt(node);
   if (blueprint.kind == Kind::event) ++core.graph.unset_events;
   if (blueprint.priority != Priority::normal) [[unlikely]] {
@@ -56,26 +56,34 @@ namespace {
   }
   Group* outer = lane.is_in_task() ? &lane.group() : nullptr;
   Group* holder = outer != nullptr && outer->node != nullptr ? outer : nullptr;
-  if (holder != nullptr) adopt(*holder, node);
+  if (holder != nullptr && (holder->priority != Priority::normal || holder->is_stopped.load(relaxed)))
+    adopt(*holder, node);
   // A task's launches are counted at no cost, and observers need the epoch now.
   const bool counts_later = blueprint.kind != Kind::event && outer == nullptr && !is_observed;
   node.group = counts_later ? core.graph.epochs.open() : blueprint.kind == Kind::event ? nullptr : &enter_group(lane);
   const std::uint64_t id = next_node_id(core.scheduler->traits.keeps_order);
   if (is_observed) lane.tell(&Observer::launched, WeakNode{&node, id}, blueprint);
   // With one edge each, launches have no use for older nodes, and a flow fetches its own.
-  if (blueprint.after.size() > 1 && !blueprint.has_second_handle)
+  if (blueprint.after.size() > 1 && !blueprint.is_held_by_flow)
     lane.recent_nodes.add({&node, id}, Handles::node(blueprint.after.back()));
 
-  // With neither an edge nor a hold, one count of our own takes the node down the same path as any other.
-  const std::uint32_t own_count = edges == 0 && !blueprint.held ? 1 : 0;
-  node.pending.store(edges + own_count + (blueprint.held ? 1 : 0), relaxed);
-  node.state.store(State(id, Phase::waiting), std::memory_order_release);
-  if (failed != nullptr) [[unlikely]] {
-    inherit_failure(node, *failed, core.graph.failures);
+  const bool is_free = edges == 0 && !blueprint.held;
+  const auto count_now = [&] { node.group = &enter_group(lane); };
+  if (is_free && blueprint.kind == Kind::tasks && blueprint.count != 0 && failed == nullptr &&
+      node.failure == nullptr) {
+    if (counts_later) count_now();
+    publish_new(lane, node, id);
+  } else {
+    // With neither an edge nor a hold, one count of our own takes the node down the same path as any other.
+    node.pending.store(edges + (is_free || blueprint.held ? 1 : 0), relaxed);
+    node.state.store(State(id, Phase::waiting), std::memory_order_release);
+    if (failed != nullptr) [[unlikely]] {
+      inherit_failure(node, *failed, core.graph.failures);
+    }
+    const std::uint32_t own =
+        link_edges(node, edges, blueprint.after, core.graph.failures, counts_later, count_now) + (is_free ? 1 : 0);
+    if (own != 0) count_down(lane, node, own);
   }
-  const std::uint32_t unlinked = link_edges(node, edges, blueprint.after, core.graph.failures, counts_later,
-                                            [&] { node.group = &enter_group(lane); });
-  if (own_count + unlinked != 0) count_down(lane, node, own_count + unlinked);
   if (holder != nullptr) list_member(lane, *holder, node);
   return handle;
 }
@@ -138,8 +146,8 @@ Group& enter_group(Lane& lane) noexcept {
 
 Launch add_unobserved_launch(Lane& lane, const Blueprint& blueprint) { return add(lane, blueprint, false); }
 
-[[gnu::flatten]] Launch add_made_node(Lane& lane, Node& node, const Blueprint& blueprint) noexcept {
-  return insert(lane, node, blueprint, node.layout.edge_count(), nullptr, lane.observers != nullptr);
+[[gnu::flatten]] Launch add_made_node(Lane& lane, Node& node, const Blueprint& blueprint, bool is_observed) noexcept {
+  return insert(lane, node, blueprint, node.layout.edge_count(), nullptr, is_observed);
 }
 
 PreparedLaunch::PreparedLaunch(Lane& lane, const Blueprint& blueprint, std::size_t edges)
@@ -151,7 +159,7 @@ PreparedLaunch::~PreparedLaunch() {
 
 Launch PreparedLaunch::add(std::span<const Launch> after) noexcept {
   blueprint_.after = after;
-  return add_made_node(lane_, *std::exchange(node_, nullptr), blueprint_);
+  return add_made_node(lane_, *std::exchange(node_, nullptr), blueprint_, lane_.observers != nullptr);
 }
 
 Node& add_observed_node(Lane& lane, const Blueprint& blueprint) {

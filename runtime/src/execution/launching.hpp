@@ -13,7 +13,7 @@ namespace weft::detail {
 [[nodiscard]] Launch add_unobserved_launch(Lane& lane, const Blueprint& blueprint);
 
 /// The same for a node from `make_node`.
-[[nodiscard]] Launch add_made_node(Lane& lane, Node& node, const Blueprint& blueprint) noexcept;
+[[nodiscard]] Launch add_made_node(Lane& lane, Node& node, const Blueprint& blueprint, bool is_observed) noexcept;
 
 /// `add_launch` in two steps, for a call that makes several launches: all that can throw, and later the rest.
 class PreparedLaunch {

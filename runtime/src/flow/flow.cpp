@@ -46,7 +46,9 @@ class Flow : public DataOrder {
       Token token = launches_.add(std::move(launch));
       if (kind == Kind::group) token = with_events(footprint, token);
       accesses_.record(footprint, token);
-      if (launches_.is_cluttered(std::max(accesses_.size(), tokens_at_prune_))) prune();
+      if (launches_.is_cluttered(accesses_.size())) {
+        launches_.keep_only([&](const auto& keep) { accesses_.for_each_token(keep); });
+      }
     } catch (const std::bad_alloc&) {
       is_broken_ = true;
     }
@@ -59,17 +61,6 @@ class Flow : public DataOrder {
     for (const Token token : tokens) {
       borrowed.add(launches_.find(token));
     }
-  }
-
-  /// Lets go of the launches that others have replaced in the map.
-  [[gnu::noinline]] void prune() {
-    tokens_at_prune_ = 0;
-    launches_.keep_only([&](const auto& keep) {
-      accesses_.for_each_token([&](Token token) {
-        keep(token);
-        ++tokens_at_prune_;
-      });
-    });
   }
 
   /// The GPU that can join these with an empty launch, which keeps their edges on the device. That launch shares
@@ -102,14 +93,16 @@ class Flow : public DataOrder {
   AccessMap<Flow> accesses_;
   HeldLaunches launches_;
   std::vector<Token> found_;
-  std::size_t tokens_at_prune_ = 0;
   bool is_broken_ = false;  ///< A launch is missing from the map, so no later one can be ordered.
 };
 
 }  // namespace
 
-Launch add_flow(Lane& lane, const LaunchOptions& options, std::source_location where,
-                const std::function<void(const Launch&)>& build) {
+[[gnu::noinline]] Launch add_flow(Lane& lane, const LaunchOptions& options, std::source_location where,
+                                  const std::function<void(const Launch&)>& build) {
+  if (const Builder* outer = lane.frames.top().builder; outer != nullptr && outer->order != nullptr) {
+    return add_group(lane, options, where, build, nullptr);  // It goes on with the outer flow's regions.
+  }
   Flow flow(lane);
   const auto begin = [&](const Launch& handle) {
     flow.group = &lane.group();

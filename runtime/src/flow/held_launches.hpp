@@ -3,6 +3,7 @@
 #include "graph/node.hpp"
 #include "platform/tuning.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <memory_resource>
 #include <utility>
@@ -50,14 +51,16 @@ class HeldLaunches {
   /// From now on, launches are better let go as soon as their tickets have been dropped. A launch that is held past
   /// its end does this too, since all after it may be.
   void expect_clutter() noexcept { expects_clutter_ = true; }
-  /// Whether enough have come since to pay for a `keep_only` that visits about `tickets`.
+  /// Whether enough have come since to pay for a `keep_only` that visits about `tickets`, or as many as the last.
   [[nodiscard]] bool is_cluttered(std::size_t tickets) const noexcept {
-    return clutter_ > tickets + mask_ / (2 * tuning::crowded_share);
+    return clutter_ > std::max(tickets, last_visited_) + mask_ / (2 * tuning::crowded_share);
   }
   /// Lets go of all but the tickets that `for_each_ticket(visit)` visits.
   [[gnu::noinline]] void keep_only(const auto& for_each_ticket) {
     Slots kept(slots_.size(), slots_.get_allocator());
+    last_visited_ = 0;
     for_each_ticket([&](Ticket ticket) {
+      ++last_visited_;
       if (find(ticket) != nullptr) kept[ticket & mask_] = std::exchange(slot_of(ticket), {});
     });
     release_slots();
@@ -119,6 +122,7 @@ class HeldLaunches {
   Ticket lap_start_ = 0;
   std::size_t passed_ = 0;   ///< Slots that were found taken since then.
   std::size_t clutter_ = 0;  ///< Launches that may be, since the last `keep_only`.
+  std::size_t last_visited_ = 0;
   bool expects_clutter_ = false;
   const bool keeps_done_;
 };

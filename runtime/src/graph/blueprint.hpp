@@ -23,8 +23,8 @@ struct Blueprint {
   std::span<const Region> writes{};
   bool held = false;  ///< It also waits for one call of `release_hold`.
   bool has_timeout = false;
-  bool has_second_handle = false;  ///< The caller adopts one more reference, which spares an atomic.
-  Offload* offload = nullptr;      ///< A device or message node owns it once `add_launch` has returned.
+  bool is_held_by_flow = false;  ///< Which adopts one more reference, to spare an atomic.
+  Offload* offload = nullptr;    ///< A device or message node owns it once `add_launch` has returned.
   Group* inner = nullptr;
   /// Room for an edge per launch in `after`, if the node has none. It says that this and the name outlive the launch.
   Edge* lent_edges = nullptr;
