@@ -81,7 +81,7 @@ class StandInGpu::Api : public detail::DeviceApi {
 
   void enter() noexcept override {}
   void leave() noexcept override {}
-  void become_watcher() noexcept override {}
+  void as_poller(const std::function<void()>& poll) noexcept override { poll(); }
 
   Code create_stream(Stream& stream, Priority priority) noexcept override {
     const Inside inside;

@@ -24,7 +24,8 @@ class Turns : public ::testing::Test {
     }
   }
 
-  Parker keeper;
+  int calls = 0;
+  std::function<void()> keeper = [this] { ++calls; };
   std::array<Callback, 6> callbacks;
   std::array<Node, 6> nodes;
 };
@@ -33,9 +34,9 @@ TEST_F(Turns, GoToTheMostUrgentAndThenTheOldest) {
   Turnstile turnstile(1, keeper);
   nodes[4].priority = Priority::high;
   EXPECT_TRUE(turnstile.admit(nodes[3]));
-  EXPECT_FALSE(keeper.is_signalled());
+  EXPECT_EQ(calls, 0);
   for (const int index : {2, 0, 4, 1}) EXPECT_FALSE(turnstile.admit(nodes[index]));
-  EXPECT_TRUE(keeper.is_signalled());
+  EXPECT_EQ(calls, 1);
   EXPECT_EQ(turnstile.leave(nodes[3]), &nodes[4]);
   EXPECT_EQ(turnstile.call_next(), nullptr);
   EXPECT_EQ(turnstile.leave(nodes[4]), nodes.data());

@@ -6,6 +6,7 @@
 
 #include <weft/cuda/device.hpp>
 #include <weft/cuda/error.hpp>
+#include <weft/cuda/per_stream.hpp>
 
 #include <array>
 
@@ -31,11 +32,7 @@ class CudaApi : public DeviceApi {
     if (!is_only_device_) pop_context();
   }
 
-  void become_watcher() noexcept override {
-    cudaSetDevice(ordinal_);
-    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-    cudaThreadExchangeStreamCaptureMode(&mode);
-  }
+  void as_poller(const std::function<void()>& poll) noexcept override { call_on_gpu(ordinal_, poll); }
 
   Code create_stream(Stream& stream, Priority priority) noexcept override {
     // Lower numbers are more urgent, and CUDA's default is the least.

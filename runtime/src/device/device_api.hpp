@@ -31,8 +31,8 @@ class DeviceApi {
   /// Makes this GPU the calling thread's, until `leave`.
   virtual void enter() noexcept = 0;
   virtual void leave() noexcept = 0;
-  /// Readies the calling thread for `query`, which must not disturb another thread's stream capture.
-  virtual void become_watcher() noexcept = 0;
+  /// Calls `poll` with this GPU current, and so that its queries disturb no other thread's stream capture.
+  virtual void as_poller(const std::function<void()>& poll) noexcept = 0;
 
   [[nodiscard]] virtual Code create_stream(Stream& stream, Priority priority) noexcept = 0;
   /// Only timed markers, which cost more, serve `elapsed`.

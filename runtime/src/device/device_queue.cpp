@@ -53,6 +53,7 @@ DeviceQueue::DeviceQueue(Core& core, std::unique_ptr<DeviceApi> api, int ordinal
   watched_.reserve(tuning::max_streams);
   turnstile_.set_pace(calm_pace(most_turns_));
   watcher_ = Thread(ThreadTraits::of_service(), "weft-gpu", [this] { watch(); });
+  core.pollers.add(*this);
 }
 
 void DeviceQueue::LaunchList::push_back(GpuLaunch& launch) noexcept {

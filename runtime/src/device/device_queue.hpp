@@ -30,7 +30,7 @@
 
 namespace weft::detail {
 
-class DeviceQueue : public Service, public Accelerator {
+class DeviceQueue : public Service, public Accelerator, public Poller {
  public:
   DeviceQueue(Core& core, std::unique_ptr<DeviceApi> api, int ordinal);
 
@@ -49,6 +49,8 @@ class DeviceQueue : public Service, public Accelerator {
 
   [[nodiscard]] bool is_idle() noexcept override;
   void stop() noexcept override;
+  [[nodiscard]] bool poll_when_idle(Lane& lane) noexcept override;
+  void poll_between_tasks(Lane& lane) noexcept override;
 
  private:
   struct Stream;
@@ -167,12 +169,15 @@ class DeviceQueue : public Service, public Accelerator {
   void abandon(GpuLaunch& launch, Stream& stream);
   void count_chained() noexcept { chained_.store(chained_.load(relaxed) + 1, relaxed); }
   void tell_watcher() noexcept;
+  void call_watcher() noexcept;
   void put_down(Stream& stream);
   void require(DeviceApi::Code code, const GpuLaunch& launch) const;
 
-  // On the watcher thread.
+  // On the thread that has `polling_`.
   void watch() noexcept;
+  void poll_until_stopped(Lane& lane) noexcept;
   void rest(Nanoseconds quiet, bool has_line, bool is_crowded) noexcept;
+  void leave_polls_to_workers(Nanoseconds nap) noexcept;
   void keep_turnstile(Lane& lane, Clock::time_point now) noexcept;
   [[nodiscard]] std::size_t count_dry() const noexcept;
   void pace_callbacks() noexcept;
@@ -215,12 +220,17 @@ class DeviceQueue : public Service, public Accelerator {
   alignas(line_pair) std::atomic<bool> has_news_{false};  ///< Something changed that the watcher has not seen.
   std::atomic<bool> has_stopped_{false};                  ///< The same for a launch that may be waiting.
   std::atomic<bool> is_poll_wanted_{false};               ///< A hint: a chain has no follower, or a launch no stream.
-  std::atomic<bool> is_back_soon_{false};                 ///< The watcher takes a short nap, as all CPUs are busy.
+  std::atomic<bool> is_back_soon_{false};                 ///< All CPUs are busy, and the next poll is near.
   std::atomic<bool> stopping_{false};
   /// A hint for the pace of polls: threads that enqueue at once overwrite each other's.
   alignas(line_pair) std::atomic<bool> is_enqueueing_{false};
-  alignas(line_pair) std::vector<Watched> watched_;  ///< The watcher's alone, like the next eight.
-  std::uint32_t chained_then_ = 0;                   ///< When `watched_` was filled, like the next.
+  /// When a worker should poll in the watcher's place, by the FastClock. Zero unless the watcher has left that to them.
+  alignas(line_pair) std::atomic<Nanoseconds> workers_poll_at_{};
+  std::atomic<bool> counts_on_workers_{false};  ///< So much that a thread which turns idle must wake it.
+  /// The watcher holds it except while it leaves the polls to workers. It guards the rest of this block.
+  alignas(line_pair) SpinLock polling_;
+  std::vector<Watched> watched_;
+  std::uint32_t chained_then_ = 0;  ///< When `watched_` was filled, like the next.
   bool saw_keepers_ = false;
   LaunchList passed_;
   LaunchList to_retry_;
@@ -228,8 +238,11 @@ class DeviceQueue : public Service, public Accelerator {
   Clock::time_point next_look_at_line_;
   Clock::time_point last_look_at_joins_;
   std::size_t next_overtakers_ = 0;
+  Clock::time_point last_change_ = Clock::now();
+  Nanoseconds busy_nap_ = tuning::busy_poll_nap;
+  bool has_worker_polled_ = false;
   alignas(line_pair) Parker watcher_parker_;
-  Turnstile turnstile_{most_turns_, watcher_parker_};
+  Turnstile turnstile_{most_turns_, [this] { call_watcher(); }};
   Thread watcher_;  ///< Last, since it uses the rest.
 };
 

@@ -1,5 +1,9 @@
 // DeviceQueue's watcher thread. It polls markers, because a host callback takes twice as long to arrive and never
 // does after a fault.
+//
+// While every CPU runs tasks, each of its wake-ups interrupts one, and nobody can use its news before a task has ended.
+// So it lets workers poll between their tasks, and naps longer for as long as they do. No result depends on them: a
+// nap always ends by itself.
 
 #include "device/device_queue.hpp"
 
@@ -31,11 +35,14 @@ bool are_all_cpus_busy(Lane& lane) noexcept {
 
 void DeviceQueue::watch() noexcept {
   prctl(PR_SET_TIMERSLACK, 1000UL);  // The default 50 µs would triple the shortest nap.
-  api_->become_watcher();
   Lane& lane = core_.lane_without_fail();
   lane.is_service = true;
+  polling_.lock();  // And stays so, since no poll may follow a stop.
+  api_->as_poller([&] { poll_until_stopped(lane); });
+}
+
+void DeviceQueue::poll_until_stopped(Lane& lane) noexcept {
   const SpinPolicy& spin = core_.settings.spin;
-  auto last_change = Clock::now();
   BurstDetector bursts;
   RightOfWay right_of_way;
   bool is_crowded = false;  // Holding a poll back would then take a task's CPU.
@@ -47,7 +54,7 @@ void DeviceQueue::watch() noexcept {
     if (is_poll_wanted_.load(relaxed) && is_poll_wanted_.exchange(false, relaxed)) bursts.end(chained_);
     is_crowded = is_crowded && are_all_cpus_busy(lane);
     if (!is_crowded && !bursts.lets_poll(now, chained_)) {
-      last_change = now;
+      last_change_ = now;
       core_.expect_news();
       spin.pause();
       continue;
@@ -60,12 +67,12 @@ void DeviceQueue::watch() noexcept {
     bursts.note_poll(now);
     pace_callbacks();
     if (retire_passed(lane, fault)) {
-      last_change = Clock::now();
+      last_change_ = Clock::now();
     } else if (has_news_.load()) {
       spin.pause();
     } else {
       is_crowded = are_all_cpus_busy(lane);
-      rest(now - last_change, has_line, is_crowded);
+      rest(now - last_change_, has_line, is_crowded);
     }
   }
 }
@@ -73,26 +80,65 @@ void DeviceQueue::watch() noexcept {
 // Between two polls, once nothing has happened for `quiet`.
 void DeviceQueue::rest(Nanoseconds quiet, bool has_line, bool is_crowded) noexcept {
   const SpinPolicy& spin = core_.settings.spin;
+  if (!is_crowded) busy_nap_ = tuning::busy_poll_nap;
   const bool is_due = has_line || quiet < (watched_.empty() ? 2 : tuning::budgets_for_a_kernel) * spin.budget;
   if (is_due && !is_crowded) {
     if (!watched_.empty()) core_.expect_news();
     return spin.pause();
   }
-  if (watched_.empty() && !has_line && !saw_keepers_ && (!is_crowded || quiet >= tuning::busy_watch)) {
+  if (watched_.empty() && !has_line && !saw_keepers_ && (!is_crowded || quiet >= tuning::idle_busy_naps * busy_nap_)) {
     watcher_parker_.park();
     return;
   }
-  const Nanoseconds least = is_crowded ? tuning::busy_poll_nap : tuning::shortest_poll_nap;
+  const Nanoseconds least = !is_crowded ? tuning::shortest_poll_nap : has_line ? tuning::busy_poll_nap : busy_nap_;
   const Nanoseconds nap =
       has_line ? least : std::clamp(quiet / tuning::poll_nap_share, least, tuning::longest_poll_nap);
   is_back_soon_.store(is_crowded && nap == least);
-  watcher_parker_.park(nap);
+  if (is_crowded && nap == busy_nap_) {
+    leave_polls_to_workers(nap);
+  } else {
+    watcher_parker_.park(nap);
+  }
   is_back_soon_.store(false);
 }
 
-// A watcher that is not woken clears `is_back_soon_` later than this has read it, and then reads `has_news_`.
+void DeviceQueue::leave_polls_to_workers(Nanoseconds nap) noexcept {
+  has_worker_polled_ = false;
+  workers_poll_at_.store(FastClock::now() + tuning::worker_poll_interval, relaxed);
+  counts_on_workers_.store(nap > tuning::busy_poll_nap, relaxed);
+  polling_.unlock();
+  const bool is_woken = watcher_parker_.park(nap);
+  polling_.lock();
+  workers_poll_at_.store({}, relaxed);
+  counts_on_workers_.store(false, relaxed);
+  busy_nap_ = has_worker_polled_ && !is_woken ? std::min(2 * nap, tuning::longest_busy_nap) : tuning::busy_poll_nap;
+}
+
+void DeviceQueue::poll_between_tasks(Lane& lane) noexcept {
+  const Nanoseconds due = workers_poll_at_.load(relaxed);
+  if (due == Nanoseconds{} || !FastClock::has_come(due, FastClock::now())) return;
+  const std::unique_lock lock(polling_, std::try_to_lock);
+  if (!lock) return;
+  has_worker_polled_ = true;
+  workers_poll_at_.store(FastClock::now() + tuning::worker_poll_interval, relaxed);
+  if (turnstile_.has_line()) keep_turnstile(lane, Clock::now());
+  api_->as_poller([&] {
+    if (retire_passed(lane, query_markers())) last_change_ = Clock::now();
+  });
+}
+
+bool DeviceQueue::poll_when_idle(Lane& /*lane*/) noexcept {
+  if (counts_on_workers_.load(relaxed) && counts_on_workers_.exchange(false, relaxed)) watcher_parker_.unpark();
+  return false;
+}
+
 void DeviceQueue::tell_watcher() noexcept {
   has_news_.store(true);
+  call_watcher();
+}
+
+// A watcher that is not woken clears `is_back_soon_` later than this has read it, and then looks for news and a line.
+void DeviceQueue::call_watcher() noexcept {
   if (!is_back_soon_.load() || !are_all_cpus_busy(core_.lane_without_fail())) watcher_parker_.unpark();
 }
 
@@ -122,7 +168,7 @@ void DeviceQueue::pace_callbacks() noexcept {
   if (!watched_.empty()) turnstile_.set_pace(pace_for(watched_.size(), count_dry(), most_turns_));
 }
 
-// Only this thread retires launches, so it can query them without the mutex. Where the device is the slower side, the
+// Only the poller retires launches, so it can query them without the mutex. Where the device is the slower side, the
 // strides grow, so that a watcher which has fallen behind is soon level again, and not only once all has ended.
 const DeviceQueue::GpuLaunch* DeviceQueue::find_passed(const Watched& watched, DeviceApi::Code& fault) noexcept {
   const auto has_passed = [&](const GpuLaunch* launch) {
@@ -153,7 +199,8 @@ void DeviceQueue::look_at_streams() noexcept {
 
 DeviceApi::Code DeviceQueue::query_markers() noexcept {
   // After a pause, most of what was enqueued meanwhile has passed too.
-  if (chained_.load(relaxed) - chained_then_ >= tuning::shortest_burst) {
+  if (chained_.load(relaxed) - chained_then_ >= tuning::shortest_burst ||
+      (is_back_soon_.load(relaxed) && has_news_.load(relaxed))) {
     const std::scoped_lock lock(mutex_);
     look_at_streams();
   }

@@ -3,6 +3,7 @@
 #include "execution/deadlocks.hpp"
 #include "execution/lanes.hpp"
 #include "execution/loop_history.hpp"
+#include "execution/pollers.hpp"
 #include "execution/stragglers.hpp"
 #include "execution/timers.hpp"
 #include "execution/watchdog_link.hpp"
@@ -15,8 +16,6 @@
 #include <memory>
 
 namespace weft::detail {
-
-class Poller;
 
 /// What the threads of one TaskSystem share. Events and Devices keep it too, so it can outlive the TaskSystem, closed.
 /// System, at the top, puts it together and takes it down.
@@ -54,7 +53,7 @@ class Core : public std::enable_shared_from_this<Core> {
   Observers observers{log};
   const std::unique_ptr<Shuffle> shuffle = settings.shuffle ? std::make_unique<Shuffle>(*settings.shuffle) : nullptr;
   std::unique_ptr<Scheduler> scheduler;
-  std::atomic<Poller*> poller{nullptr};  ///< Set at most once.
+  Pollers pollers;
   ParkingLot lot;
   TaskGraph graph;
   Lanes lanes{*this};

@@ -3,7 +3,6 @@
 #include "execution/core.hpp"
 #include "execution/ending.hpp"
 #include "execution/running.hpp"
-#include "execution/service.hpp"
 #include "execution/stealing.hpp"
 #include "platform/jitter.hpp"
 
@@ -55,10 +54,12 @@ class Idling {
     }
   }
 
-  /// The thread has run a launch. Others that end one at about the same time may have a successor to spare, and would
-  /// have queued it by the end of a look for work.
-  void expect_delivery() noexcept {
-    if (!lane_.task_cost.is_cheap() && !lane_.core.scheduler->has_own_ready(lane_)) start_receiving();
+  /// The thread has run `work`. Others that end a launch at about the same time may have a successor to spare, and
+  /// would have queued it by the end of a look for work.
+  void follow(const Work& work) noexcept {
+    if (lane_.task_cost.is_cheap()) return;
+    if (is_outermost_ && lane_.is_worker()) lane_.core.pollers.poll_between_tasks(lane_);
+    if (work.launch.node != nullptr && !lane_.core.scheduler->has_own_ready(lane_)) start_receiving();
   }
 
   /// The thread has found no work.
@@ -76,7 +77,7 @@ class Idling {
       lane_.end_work();
     }
     Core& core = lane_.core;
-    if (Poller* poller = core.poller.load(std::memory_order_acquire); poller != nullptr && poller->poll(lane_)) {
+    if (core.pollers.poll_when_idle(lane_)) {
       idle_since_ = now;
       return;
     }
@@ -252,7 +253,7 @@ std::exception_ptr help_until(Lane& lane, Goal& goal) noexcept {
     if (work) {
       idling.end();
       run_work(lane, work, goal.scope);
-      if (work.launch.node != nullptr) idling.expect_delivery();
+      idling.follow(work);
     } else {
       idling.pause();
     }

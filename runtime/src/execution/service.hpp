@@ -24,14 +24,6 @@ class Service {
   virtual void stop() noexcept = 0;
 };
 
-/// A service that threads with nothing to do can move on, which saves the way through its own thread.
-class Poller {
- public:
-  virtual ~Poller() = default;
-  /// Never waits, and runs no code of the user's. Says whether anything happened.
-  [[nodiscard]] virtual bool poll(Lane& lane) noexcept = 0;
-};
-
 /// Work for a GPU that can be enqueued again and again.
 class DeviceGraph {
  public:

@@ -23,7 +23,7 @@ bool Turnstile::admit(Node& node) noexcept {
   if (line_.size() == 1) {
     has_line_.store(true);
     lock.unlock();
-    keeper_.unpark();
+    call_keeper_();
   }
   return false;
 }

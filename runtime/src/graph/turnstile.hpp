@@ -6,10 +6,11 @@
 //
 // A launch whose count reaches zero takes a turn or joins the line, still in Phase::waiting. A holder gives its turn up
 // as it ends. That is only an order of preference: a holder may block, or find no thread. So whoever starts a line
-// wakes a keeper, which lets launches past holders that do not move on.
+// calls a keeper, which lets launches past holders that do not move on.
 
 #include "graph/node.hpp"
 
+#include <functional>
 #include <mutex>
 #include <vector>
 
@@ -25,7 +26,10 @@ class Turnstile {
   };
 
   /// No later pace may have more turns.
-  Turnstile(std::uint8_t turns, Parker& keeper) : keeper_(keeper), pace_({turns, true}) { holders_.reserve(turns); }
+  Turnstile(std::uint8_t turns, std::function<void()> call_keeper)
+      : call_keeper_(std::move(call_keeper)), pace_({turns, true}) {
+    holders_.reserve(turns);
+  }
 
   /// False if the node has joined the line.
   [[nodiscard]] bool admit(Node& node) noexcept;
@@ -69,7 +73,7 @@ class Turnstile {
   [[nodiscard]] Node* call_first() noexcept;
   [[nodiscard]] Node* take_first() noexcept;
 
-  Parker& keeper_;
+  const std::function<void()> call_keeper_;
   alignas(line_pair) SpinLock lock_;
   std::vector<Ticket> holders_;  ///< It has room for all.
   bool has_moved_ = false;

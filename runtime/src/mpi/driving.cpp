@@ -26,7 +26,7 @@ bool any_task_runs(Lane& lane) noexcept {
 
 }  // namespace
 
-bool MessageQueue::poll(Lane& lane) noexcept {
+bool MessageQueue::poll_when_idle(Lane& lane) noexcept {
   if (under_way_.load(relaxed) == 0 || heavy_.load(relaxed) != 0 || !driver_.try_lock()) return false;
   was_helped_.store(true, relaxed);
   return drive(lane, false);

@@ -15,7 +15,7 @@ namespace weft::detail {
 
 MessageQueue::MessageQueue(Core& core) : core_(core) {
   thread_ = Thread(ThreadTraits::of_service(), "weft-mpi", [this] { serve(); });
-  core.poller.store(this, std::memory_order_release);  // Release: pairs with the idle threads' load.
+  core.pollers.add(*this);
 }
 
 void MessageQueue::stop() noexcept {

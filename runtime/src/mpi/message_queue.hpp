@@ -41,7 +41,7 @@ class MessageQueue final : public Service, public Poller {
 
   [[nodiscard]] Core& core() const noexcept { return core_; }
 
-  [[nodiscard]] bool poll(Lane& lane) noexcept override;
+  [[nodiscard]] bool poll_when_idle(Lane& lane) noexcept override;
   [[nodiscard]] bool is_idle() noexcept override { return under_way_.load() == 0; }
   void stop() noexcept override;
 

@@ -275,8 +275,12 @@ inline constexpr nanoseconds shortest_poll_nap = 20us;
 inline constexpr nanoseconds longest_poll_nap = 50ms;
 /// While every CPU runs tasks it does not spin, and naps at least this long: nobody is free to use its news.
 inline constexpr nanoseconds busy_poll_nap = 250us;
-/// It then goes on with those naps for this long with nothing to watch, since each wake-up would interrupt a task.
-inline constexpr nanoseconds busy_watch = 600us;
+/// Workers poll between their tasks meanwhile, at most this often. While they do its naps double, up to about the time
+/// slice that it might have to wait for anyway.
+inline constexpr nanoseconds worker_poll_interval = 100us;
+inline constexpr nanoseconds longest_busy_nap = 4ms;
+/// It goes on for this many such naps with nothing to watch, since each wake-up would interrupt a task.
+inline constexpr int idle_busy_naps = 3;
 /// A turn of a loop on the device holds as many rounds as have this many kernels. More would save a few percent, and
 /// each that the last turn skips still costs a microsecond.
 inline constexpr std::size_t kernels_per_turn = 16;
