@@ -16,7 +16,11 @@ thread_local bool has_run_load = false;
 class BusyCpus : public ::testing::TestWithParam<Variant> {
  protected:
   BusyCpus() {
-    gpu.before_queries([this] { workers_queries += has_run_load ? 1 : 0; });
+    gpu.before_queries([this] {
+      if (!has_run_load) return;
+      ++workers_queries;
+      if (faults_for_a_worker) gpu.fault();
+    });
     for (std::size_t worker = 0; worker < 2 * workers; ++worker) load();
   }
   ~BusyCpus() override {
@@ -51,12 +55,13 @@ class BusyCpus : public ::testing::TestWithParam<Variant> {
   const std::size_t workers = detail::usable_cpus();
   std::atomic<bool> is_over{false};
   std::atomic<bool> is_stuck{false};
+  std::atomic<bool> faults_for_a_worker{false};
   std::atomic<std::size_t> stuck{0};
   std::atomic<int> workers_queries{0};
   TaskSystem tasks{{.variant = GetParam(), .threads = workers + 1}};
   StandInGpu gpu{tasks};
 };
-INSTANTIATE_TEST_SUITE_P(Pools, BusyCpus, ::testing::Values(Variant::spin, Variant::sleep),
+INSTANTIATE_TEST_SUITE_P(Pools, BusyCpus, ::testing::Values(Variant::spawn, Variant::spin, Variant::sleep),
                          [](const auto& pool) { return std::string(to_string(pool.param)); });
 
 TEST_P(BusyCpus, PollBetweenTheirTasks) { count_until_workers_poll(); }
@@ -73,11 +78,14 @@ TEST_P(BusyCpus, StillHearOfTheDeviceOnceNoTaskEnds) {
   EXPECT_EQ(stuck, workers);
 }
 
-TEST_P(BusyCpus, StillLearnOfAFault) {
-  count_until_workers_poll();
-  const Launch faulty = gpu.kernel([&] { gpu.fault(); }, {.priority = Priority::high});
-  await([&] { return faulty.status() == Status::failed; });
-  EXPECT_THROW(tasks.wait(faulty), StandInError);
+TEST_P(BusyCpus, ReportAFaultThatAWorkerFinds) {
+  faults_for_a_worker = true;
+  Launch last;
+  while (last.status() == Status::done) {
+    last = gpu.kernel([] {}, {.priority = Priority::high});
+    await([&] { return last.status() != Status::pending; });
+  }
+  EXPECT_THAT(thrown<StandInError>([&] { tasks.wait(last); }), ::testing::HasSubstr("faulted with these in flight"));
 }
 
 }  // namespace

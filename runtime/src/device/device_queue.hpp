@@ -226,7 +226,8 @@ class DeviceQueue : public Service, public Accelerator, public Poller {
   alignas(line_pair) std::atomic<bool> is_enqueueing_{false};
   /// When a worker should poll in the watcher's place, by the FastClock. Zero unless the watcher has left that to them.
   alignas(line_pair) std::atomic<Nanoseconds> workers_poll_at_{};
-  std::atomic<bool> counts_on_workers_{false};  ///< So much that a thread which turns idle must wake it.
+  /// The length of its nap meanwhile. A thread that turns idle clears it, and ends a nap that has grown.
+  std::atomic<Nanoseconds> undisturbed_nap_{};
   /// The watcher holds it except while it leaves the polls to workers. It guards the rest of this block.
   alignas(line_pair) SpinLock polling_;
   std::vector<Watched> watched_;

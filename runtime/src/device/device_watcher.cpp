@@ -2,8 +2,8 @@
 // does after a fault.
 //
 // While every CPU runs tasks, each of its wake-ups interrupts one, and nobody can use its news before a task has ended.
-// So it lets workers poll between their tasks, and naps longer for as long as they do. No result depends on them: a
-// nap always ends by itself.
+// So it lets workers poll between their tasks, and naps longer for as long as they do and no thread is idle. No result
+// depends on them: a nap always ends by itself.
 
 #include "device/device_queue.hpp"
 
@@ -80,38 +80,35 @@ void DeviceQueue::poll_until_stopped(Lane& lane) noexcept {
 // Between two polls, once nothing has happened for `quiet`.
 void DeviceQueue::rest(Nanoseconds quiet, bool has_line, bool is_crowded) noexcept {
   const SpinPolicy& spin = core_.settings.spin;
-  if (!is_crowded) busy_nap_ = tuning::busy_poll_nap;
+  const Nanoseconds busy_nap = std::exchange(busy_nap_, tuning::busy_poll_nap);
   const bool is_due = has_line || quiet < (watched_.empty() ? 2 : tuning::budgets_for_a_kernel) * spin.budget;
   if (is_due && !is_crowded) {
     if (!watched_.empty()) core_.expect_news();
     return spin.pause();
   }
-  if (watched_.empty() && !has_line && !saw_keepers_ && (!is_crowded || quiet >= tuning::idle_busy_naps * busy_nap_)) {
+  if (watched_.empty() && !has_line && !saw_keepers_ && (!is_crowded || quiet >= tuning::idle_busy_naps * busy_nap)) {
     watcher_parker_.park();
     return;
   }
-  const Nanoseconds least = !is_crowded ? tuning::shortest_poll_nap : has_line ? tuning::busy_poll_nap : busy_nap_;
+  const Nanoseconds least = !is_crowded ? tuning::shortest_poll_nap : has_line ? tuning::busy_poll_nap : busy_nap;
   const Nanoseconds nap =
       has_line ? least : std::clamp(quiet / tuning::poll_nap_share, least, tuning::longest_poll_nap);
-  is_back_soon_.store(is_crowded && nap == least);
-  if (is_crowded && nap == busy_nap_) {
-    leave_polls_to_workers(nap);
-  } else {
-    watcher_parker_.park(nap);
-  }
-  is_back_soon_.store(false);
+  if (is_crowded && nap == least) return leave_polls_to_workers(nap);
+  watcher_parker_.park(nap);
 }
 
 void DeviceQueue::leave_polls_to_workers(Nanoseconds nap) noexcept {
   has_worker_polled_ = false;
+  is_back_soon_.store(true);
   workers_poll_at_.store(FastClock::now() + tuning::worker_poll_interval, relaxed);
-  counts_on_workers_.store(nap > tuning::busy_poll_nap, relaxed);
+  undisturbed_nap_.store(nap, relaxed);
   polling_.unlock();
   const bool is_woken = watcher_parker_.park(nap);
-  polling_.lock();
+  while (!polling_.try_lock()) std::this_thread::sleep_for(tuning::shortest_poll_nap);  // Its holder needs the CPU.
+  const bool none_was_idle = undisturbed_nap_.exchange({}, relaxed) == nap;
   workers_poll_at_.store({}, relaxed);
-  counts_on_workers_.store(false, relaxed);
-  busy_nap_ = has_worker_polled_ && !is_woken ? std::min(2 * nap, tuning::longest_busy_nap) : tuning::busy_poll_nap;
+  is_back_soon_.store(false);
+  if (has_worker_polled_ && none_was_idle && !is_woken) busy_nap_ = std::min(2 * nap, tuning::longest_busy_nap);
 }
 
 void DeviceQueue::poll_between_tasks(Lane& lane) noexcept {
@@ -123,12 +120,17 @@ void DeviceQueue::poll_between_tasks(Lane& lane) noexcept {
   workers_poll_at_.store(FastClock::now() + tuning::worker_poll_interval, relaxed);
   if (turnstile_.has_line()) keep_turnstile(lane, Clock::now());
   api_->as_poller([&] {
-    if (retire_passed(lane, query_markers())) last_change_ = Clock::now();
+    const DeviceApi::Code fault = query_markers();
+    pace_callbacks();
+    if (retire_passed(lane, fault)) last_change_ = Clock::now();
   });
 }
 
 bool DeviceQueue::poll_when_idle(Lane& /*lane*/) noexcept {
-  if (counts_on_workers_.load(relaxed) && counts_on_workers_.exchange(false, relaxed)) watcher_parker_.unpark();
+  if (undisturbed_nap_.load(relaxed) != Nanoseconds{} &&
+      undisturbed_nap_.exchange({}, relaxed) > tuning::busy_poll_nap) {
+    watcher_parker_.unpark();
+  }
   return false;
 }
 

@@ -6,8 +6,8 @@ namespace weft::detail {
 
 struct Lane;
 
-/// A service that the pool's threads can move on, which saves the way through its own thread. Its calls run no code of
-/// the user's, and wait for no other poll.
+/// A service that the pool's threads can move on, which saves the way through its own thread. Its calls run no task,
+/// and wait for no other poll.
 class Poller {
  public:
   virtual ~Poller() = default;
