@@ -44,6 +44,29 @@ namespace {
                               ", which it is in");
 }
 
+/// Takes the node out of Phase::free. With `needs_count` it is not counted in its group yet.
+[[gnu::always_inline]] inline void enter_graph(Lane& lane, WeakNode made, const Blueprint& blueprint,
+                                               std::uint32_t edges, const Node* failed, bool needs_count) noexcept {
+  Node& node = *made.node;
+  FailureLedger& ledger = lane.core.graph.failures;
+  const bool is_unhindered = edges == 0 && !blueprint.held;
+  const bool will_run = blueprint.kind == Kind::tasks && blueprint.count != 0 && failed == nullptr;
+  const auto count = [&] { node.group = &enter_group(lane); };
+  if (is_unhindered && will_run && node.failure == nullptr) {
+    if (needs_count) count();
+    return publish_new(lane, node, made.id);
+  }
+  // With neither an edge nor a hold, one count of our own takes the node down the same path as any other.
+  const std::uint32_t own_count = is_unhindered ? 1 : 0;
+  node.pending.store(edges + own_count + (blueprint.held ? 1 : 0), relaxed);
+  node.state.store(State(made.id, Phase::waiting), std::memory_order_release);
+  if (failed != nullptr) [[unlikely]] {
+    inherit_failure(node, *failed, ledger);
+  }
+  const std::uint32_t unlinked = link_edges(node, edges, blueprint.after, ledger, needs_count, count);
+  if (own_count + unlinked != 0) count_down(lane, node, own_count + unlinked);
+}
+
 /// `failed` is a predecessor that has ended with a failure, and that the node has no edge for.
 [[gnu::always_inline]] inline Launch insert(Lane& lane, Node& node, const Blueprint& blueprint, std::uint32_t edges,
                                             const Node* failed, bool is_observed) noexcept {
@@ -56,8 +79,9 @@ namespace {
   }
   Group* outer = lane.is_in_task() ? &lane.group() : nullptr;
   Group* holder = outer != nullptr && outer->node != nullptr ? outer : nullptr;
-  if (holder != nullptr && (holder->priority != Priority::normal || holder->is_stopped.load(relaxed)))
+  if (holder != nullptr && (holder->priority != Priority::normal || holder->is_stopped.load(relaxed))) {
     adopt(*holder, node);
+  }
   // A task's launches are counted at no cost, and observers need the epoch now.
   const bool counts_later = blueprint.kind != Kind::event && outer == nullptr && !is_observed;
   node.group = counts_later ? core.graph.epochs.open() : blueprint.kind == Kind::event ? nullptr : &enter_group(lane);
@@ -66,24 +90,7 @@ namespace {
   // With one edge each, launches have no use for older nodes, and a flow fetches its own.
   if (blueprint.after.size() > 1 && !blueprint.is_held_by_flow)
     lane.recent_nodes.add({&node, id}, Handles::node(blueprint.after.back()));
-
-  const bool is_free = edges == 0 && !blueprint.held;
-  const auto count_now = [&] { node.group = &enter_group(lane); };
-  if (is_free && blueprint.kind == Kind::tasks && blueprint.count != 0 && failed == nullptr &&
-      node.failure == nullptr) {
-    if (counts_later) count_now();
-    publish_new(lane, node, id);
-  } else {
-    // With neither an edge nor a hold, one count of our own takes the node down the same path as any other.
-    node.pending.store(edges + (is_free || blueprint.held ? 1 : 0), relaxed);
-    node.state.store(State(id, Phase::waiting), std::memory_order_release);
-    if (failed != nullptr) [[unlikely]] {
-      inherit_failure(node, *failed, core.graph.failures);
-    }
-    const std::uint32_t own =
-        link_edges(node, edges, blueprint.after, core.graph.failures, counts_later, count_now) + (is_free ? 1 : 0);
-    if (own != 0) count_down(lane, node, own);
-  }
+  enter_graph(lane, {&node, id}, blueprint, edges, failed, counts_later);
   if (holder != nullptr) list_member(lane, *holder, node);
   return handle;
 }

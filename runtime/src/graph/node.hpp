@@ -4,9 +4,10 @@
 //
 //   waiting --(pending reaches 0)--> ready --(a thread claims it)--> running --> done | failed | skipped | cancelled
 //
-// A node with nothing to run (a closure's destructor counts) goes from waiting straight to its end. The phase changes
-// only under the node's lock. To spare that lock, a launch of tasks that is never offered to all, since the thread that
-// ended its last predecessor has a thread for it, stays in `waiting` while it runs.
+// A node with nothing to run (a closure's destructor counts) goes from waiting straight to its end, and a new launch of
+// tasks that waits for nothing begins as ready. The phase changes only under the node's lock. To spare that lock, a
+// launch of tasks that is never offered to all, since the thread that ended its last predecessor has a thread for it,
+// stays in `waiting` while it runs.
 //
 // Edges. A successor owns its edges and counts them in `pending`. It links each into its predecessor's list under the
 // predecessor's lock, unless that has ended. A node ends under the same lock and takes the whole list with it. So each
