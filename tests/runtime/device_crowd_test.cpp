@@ -12,7 +12,7 @@ namespace {
 
 thread_local bool has_run_load = false;
 
-/// Every CPU runs one task after another, until the test ends.
+/// Every CPU runs one task after another, until the test ends. Under `spawn` they would seldom all be busy.
 class BusyCpus : public ::testing::TestWithParam<Variant> {
  protected:
   BusyCpus() {
@@ -61,7 +61,7 @@ class BusyCpus : public ::testing::TestWithParam<Variant> {
   TaskSystem tasks{{.variant = GetParam(), .threads = workers + 1}};
   StandInGpu gpu{tasks};
 };
-INSTANTIATE_TEST_SUITE_P(Pools, BusyCpus, ::testing::Values(Variant::spawn, Variant::spin, Variant::sleep),
+INSTANTIATE_TEST_SUITE_P(Pools, BusyCpus, ::testing::Values(Variant::spin, Variant::sleep),
                          [](const auto& pool) { return std::string(to_string(pool.param)); });
 
 TEST_P(BusyCpus, PollBetweenTheirTasks) { count_until_workers_poll(); }
