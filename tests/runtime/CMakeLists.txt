@@ -21,9 +21,9 @@ weft_add_test(weft_runtime_tests
   LIBRARIES weft_stand_in_gpu)
 
 weft_add_test(weft_group_tests
-  SOURCES access_map_test.cpp credit_test.cpp device_crowd_test.cpp device_guest_test.cpp
-          flow_test.cpp future_test.cpp group_stress_test.cpp
-          group_test.cpp guest_test.cpp rounds_test.cpp spare_test.cpp timeout_test.cpp turnstile_test.cpp
+  SOURCES access_map_test.cpp credit_test.cpp device_crowd_test.cpp device_guest_test.cpp flow_test.cpp future_test.cpp
+          group_stress_test.cpp group_test.cpp guest_test.cpp rounds_test.cpp spare_test.cpp timeout_test.cpp
+          turnstile_test.cpp
   LIBRARIES weft_stand_in_gpu ${CMAKE_DL_LIBS})
 
 add_library(weft_unloaded_library MODULE hosts/unloaded_library.cpp)

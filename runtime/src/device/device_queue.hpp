@@ -5,8 +5,8 @@
 // A GPU launch is two nodes. The *enqueue* node is an ordinary task that calls the callback. It depends on the CPU
 // predecessors and on the enqueue nodes of the GPU ones, whose work it waits for on the device: by following them on
 // their stream, or through their markers. The *device* node, which the handle names, owns the closure and depends on
-// the enqueue node and on the GPU predecessors' device nodes. Enqueueing puts a hold on it, which the watcher thread
-// releases when the marker behind the work has passed.
+// the enqueue node and on the GPU predecessors' device nodes. Enqueueing puts a hold on it, which the watcher thread,
+// or a worker that polls in its place, releases when the marker behind the work has passed.
 //
 // A stream carries one chain at a time, so a long kernel delays only its own dependents. When no stream is free, or the
 // chain's is full, the task puts a hold on its own node and returns, and the watcher releases that when there is room.
